@@ -1,0 +1,28 @@
+/* files.h: reading, listing and saving files.
+ * A call that can fail returns NULL for success, or the reason as a static string. */
+#pragma once
+#include "base/text.h"
+
+enum { LFX_MAX_TEXT_FILE_SIZE = 16 << 20 };
+
+typedef enum lfx_file_kind { LFX_NO_FILE, LFX_PLAIN_FILE, LFX_FOLDER } lfx_file_kind;
+
+typedef LFX_VEC(const char *) lfx_names;
+
+/* Follows links. Devices and pipes count as no file, since reading one may never end. */
+lfx_file_kind lfx_file_kind_of(const char *path);
+
+/* The absolute path with links resolved, or NULL if there is no such file. */
+const char *lfx_real_path(lfx_arena *arena, const char *path);
+
+const char *lfx_read_bytes(lfx_arena *arena, const char *path, lfx_span *bytes);
+
+/* Every text input comes through here. Drops a UTF-8 byte-order mark, turns CRLF and CR into LF,
+ * and refuses UTF-16 and binary data. A NUL follows the text. */
+const char *lfx_read_text(lfx_arena *arena, const char *path, lfx_span *text);
+
+const char *lfx_list_folder(lfx_arena *arena, const char *path, lfx_names *names);
+
+/* Makes missing folders, writes under a temporary name and renames. A file that already holds
+ * these bytes is left untouched, and `*changed` is false. */
+const char *lfx_save(lfx_arena *scratch, const char *path, lfx_span bytes, bool *changed);

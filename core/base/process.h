@@ -1,0 +1,17 @@
+/* process.h: clocks, terminals, and a watchdog for code that cannot be interrupted. */
+#pragma once
+#include <stdbool.h>
+
+double lfx_wall_seconds(void);
+/* Processor time of the calling thread, which a busy machine does not inflate. */
+double lfx_thread_seconds(void);
+
+bool lfx_is_terminal(int descriptor);
+
+typedef struct lfx_watchdog lfx_watchdog;
+
+/* Calls `bark` on another thread once the calling thread has used `seconds` of processor time.
+ * Returns NULL if no thread can be started. */
+lfx_watchdog *lfx_watchdog_start(double seconds, void (*bark)(const void *context),
+                                 const void *context);
+void lfx_watchdog_stop(lfx_watchdog *watchdog);

@@ -1,0 +1,75 @@
+/* sets.h: sets of key assignments, as hash-consed decision diagrams.
+ *
+ * A key is a number and so is each of its values. A node tests one key and has a child for each
+ * value. Equal sets have equal handles, so `==` compares them. The leaves of a set are LFX_EMPTY
+ * and LFX_ALL; a labelled diagram may have any leaf below LFX_FIRST_NODE, with 0 for "nothing".
+ *
+ * Calls that take a const space may run on several threads at once. The others may give up when
+ * the diagrams outgrow LFX_MAX_DIAGRAM_WORDS. */
+#pragma once
+#include "base/arena.h"
+
+typedef uint32_t lfx_set;
+typedef uint16_t lfx_value; /* an assignment is one of these for each key */
+
+enum {
+    LFX_EMPTY = 0,
+    LFX_ALL = 1,
+    LFX_FIRST_NODE = 1 << 24,
+    LFX_MAX_DIAGRAM_WORDS = 32 << 20,
+};
+
+typedef struct lfx_key_shape {
+    lfx_value arity;
+    lfx_value preferred; /* the value that examples take where they can */
+} lfx_key_shape;
+
+typedef struct lfx_space {
+    lfx_arena *arena;
+    uint32_t key_count;
+    const lfx_key_shape *keys;
+    const uint32_t *key_at_level;
+    uint32_t *level_of_key;
+    lfx_words pool;  /* each node is its level, then its children */
+    lfx_words stack; /* children of the nodes being made */
+    uint32_t *unique, unique_mask, node_count;
+    struct lfx_memo *memo;
+    uint32_t memo_mask;
+} lfx_space;
+
+/* Borrows `keys` and `order`, which lists every key, the root's first. */
+void lfx_space_init(lfx_space *space, lfx_arena *arena, uint32_t key_count,
+                    const lfx_key_shape *keys, const uint32_t *order);
+
+static inline bool lfx_is_leaf(lfx_set set) {
+    return set < LFX_FIRST_NODE;
+}
+
+static inline uint32_t lfx_node_key(const lfx_space *space, lfx_set node) {
+    return space->key_at_level[space->pool.items[node - LFX_FIRST_NODE]];
+}
+
+static inline lfx_set lfx_node_child(const lfx_space *space, lfx_set node, uint32_t value) {
+    return space->pool.items[node - LFX_FIRST_NODE + 1 + value];
+}
+
+/* The leaf that an assignment reaches: for a set, whether it is a member. */
+static inline uint32_t lfx_set_at(const lfx_space *space, lfx_set set, const lfx_value *values) {
+    while (!lfx_is_leaf(set))
+        set = lfx_node_child(space, set, values[lfx_node_key(space, set)]);
+    return set;
+}
+
+/* A node on `key`. Every key that the children test must come later in the order. */
+lfx_set lfx_set_node(lfx_space *space, uint32_t key, const lfx_set *children);
+
+lfx_set lfx_set_and(lfx_space *space, lfx_set a, lfx_set b);
+/* Also joins two labelled diagrams that never both have a label. */
+lfx_set lfx_set_or(lfx_space *space, lfx_set a, lfx_set b);
+lfx_set lfx_set_minus(lfx_space *space, lfx_set a, lfx_set b);
+/* `label` inside the set, and 0 outside. */
+lfx_set lfx_set_label(lfx_space *space, lfx_set set, uint32_t label);
+
+/* These two make no nodes. */
+bool lfx_set_meets(lfx_space *space, lfx_set a, lfx_set b);
+bool lfx_set_within(lfx_space *space, lfx_set part, lfx_set whole);

@@ -1,0 +1,27 @@
+/* walks.h: questions about one diagram as a whole, and diagrams made from others' leaves. */
+#pragma once
+#include "keys/sets.h"
+
+/* The number of assignments in the set. */
+double lfx_set_size(const lfx_space *space, lfx_arena *scratch, lfx_set set);
+
+/* Fills `values` with a member of the set, which must not be empty, near the preferred values. */
+void lfx_set_example(const lfx_space *space, lfx_set set, lfx_value *values);
+
+/* A member chosen by `*seed`, which it advances. Not uniform, but any member can come up. */
+void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_value *values);
+
+/* Replaces each leaf L other than 0 by `labels[L - 1]`, which may be 0. */
+lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram,
+                        const uint32_t *labels);
+
+/* A diagram with a label for each pair of labels that `a` and `b` have together. Label N stands
+ * for `pairs[2N - 2]` and `pairs[2N - 1]`. It is 0 where either is. */
+lfx_set lfx_set_pair(lfx_space *space, lfx_arena *scratch, lfx_set a, lfx_set b, lfx_words *pairs);
+
+/* The diagram with leaf `i + 1` for `sets[i]`. The sets must not overlap. */
+lfx_set lfx_set_index(lfx_space *space, const lfx_set *sets, uint32_t count);
+
+/* The diagram with `key` held at `value`. */
+lfx_set lfx_set_fix(lfx_space *space, lfx_arena *scratch, lfx_set diagram, uint32_t key,
+                    lfx_value value);
