@@ -1,0 +1,87 @@
+--- The build description. `tools/make` generates makefiles from it and runs them; it first
+--- writes build/generated/embedded.c with tools/lib/embed.lua.
+
+local CONFIGURATIONS = { "release", "debug", "sanitize" }
+local SANITIZERS = { "-fsanitize=address,undefined", "-fno-sanitize-recover=all" }
+
+--- The values of one kind of flag ("I" or "l") that pkg-config gives for some packages.
+local function pkg_config(flag, packages)
+  local pipe = assert(io.popen("pkg-config --cflags --libs " .. packages))
+  local text = " " .. pipe:read("*a")
+  pipe:close()
+  assert(text:find("%S"), "pkg-config does not know " .. packages)
+  local values = {}
+  for value in text:gmatch("%s%-" .. flag .. "(%S+)") do
+    values[#values + 1] = value
+  end
+  return values
+end
+
+local function new_project(name, project_kind)
+  project(name)
+  kind(project_kind)
+  language("C++") -- picks the linker; each file is still compiled as its own language
+  for _, config in ipairs(CONFIGURATIONS) do
+    filter("configurations:" .. config)
+    targetdir("build/" .. config)
+    objdir("build/obj/" .. config .. "/" .. name)
+  end
+  filter({})
+end
+
+--- Archives wherever Debian has them: every shared library adds to the time of every run.
+local function link_core()
+  links({ "luafx_core", "glslang-default-resource-limits" })
+  links(pkg_config("l", "spirv glslang"))
+  for _, part in ipairs({ "c", "cpp", "reflect", "hlsl", "msl", "glsl", "core" }) do
+    links({ "spirv-cross-" .. part })
+  end
+  links({ ":liblua5.4.a", ":liblz4.a" })
+  links(pkg_config("l", "libuv-static"))
+  links({ "m" })
+end
+
+workspace("luafx")
+configurations(CONFIGURATIONS)
+location("build/make")
+cdialect("C11")
+cppdialect("C++17")
+defines({ "_GNU_SOURCE" })
+includedirs({ "core" })
+symbols("On")
+buildoptions({ "-Wall", "-Wextra", "-Wshadow", "-Wvla", "-Werror", "-pthread" })
+for _, folder in ipairs(pkg_config("I", "lua5.4 spirv-cross-c-shared")) do
+  buildoptions({ "-isystem" .. folder })
+end
+linkoptions({ "-pthread" })
+
+filter("configurations:release")
+optimize("On")
+
+filter("configurations:sanitize")
+buildoptions({ "-O1", "-fno-omit-frame-pointer" })
+buildoptions(SANITIZERS)
+linkoptions(SANITIZERS)
+
+new_project("luafx_core", "StaticLib")
+files({ "core/**.c", "core/**.cpp" })
+removefiles({ "core/bind/main.c" })
+
+new_project("luafx", "ConsoleApp")
+files({ "core/bind/main.c", "build/generated/embedded.c" })
+link_core()
+-- Scripts may load C modules, which expect their host to provide Lua's API.
+linkoptions({ "'-Wl,--export-dynamic-symbol=lua*'" })
+
+filter("configurations:release")
+linkoptions({ "-static-libstdc++", "-static-libgcc" })
+-- In this order `new` is libstdc++'s, on top of mimalloc's malloc. Debian's mimalloc is built as
+-- C, so its own `new` would end the process where we need bad_alloc.
+links({ ":libstdc++.a", "mimalloc" })
+
+if #os.matchfiles("spec/c/*.c") > 0 then
+  new_project("core_tests", "ConsoleApp")
+  files({ "spec/c/*.c" })
+  link_core()
+  links({ "cmocka" })
+end
