@@ -21,7 +21,7 @@ have() { command -v "$1" >/dev/null; }
 
 # usage STATUS: prints the comment that opens the running script, and exits.
 usage() {
-    sed -n '2,/^[^#]/s/^# \?//p' "${BASH_SOURCE[-1]}" >&$(($1 ? 2 : 1))
+    sed -n '1d; /^#/!q; s/^# \?//p' "${BASH_SOURCE[-1]}" >&$(($1 ? 2 : 1))
     exit "$1"
 }
 
