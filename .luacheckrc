@@ -1,0 +1,15 @@
+std = "lua54"
+max_line_length = 100
+
+files["spec/**/*.lua"] = { std = "+busted" }
+files[".luacheckrc"] = { std = "+luacheckrc" }
+
+-- stylua: ignore
+local premake = {
+  "buildoptions", "cdialect", "configuration", "configurations", "cppdialect", "defines",
+  "excludes", "files", "filter", "flags", "includedirs", "kind", "language", "linkoptions",
+  "links", "location", "objdir", "optimize", "os.matchfiles", "os.mkdir", "path", "project",
+  "removefiles", "solution", "symbols", "targetdir", "workspace",
+}
+files["premake5.lua"] = { read_globals = premake }
+files["tools/lib/premake4.lua"] = { globals = premake }
