@@ -1,0 +1,29 @@
+--- The benchmark's rows. A row either builds a workload, perhaps beside a peer, or counts the
+--- variants of a generated case. One with no goal is there for information.
+local cost_cases = require("tools.benchmark.cost_cases")
+
+---@class bench.Row
+---@field name string
+---@field workload string?
+---@field platform string? default "vulkan"
+---@field peer ("oracle"|"everyday")?
+---@field case bench.CostCase?
+---@field min_ratio number? the peer's wall time over luafx's
+---@field max_megabytes number?
+---@field max_seconds number?
+
+---@type bench.Row[]
+local rows = {
+  { name = "gltf_small/everyday", workload = "gltf_small", peer = "everyday", min_ratio = 50 },
+  { name = "gltf_small/oracle", workload = "gltf_small", peer = "oracle" },
+  { name = "gltf_medium/oracle", workload = "gltf_medium", peer = "oracle", min_ratio = 1.4 },
+  { name = "gltf_large/memory", workload = "gltf_large", max_megabytes = 1000 },
+  { name = "gltf_large/oracle", workload = "gltf_large", peer = "oracle" },
+  { name = "minetest_nodes/oracle", workload = "minetest_nodes", peer = "oracle" },
+}
+
+for _, case in ipairs(cost_cases.ALL) do
+  table.insert(rows, { name = "variants/" .. case.name, case = case, max_seconds = 0.5 })
+end
+
+return rows

@@ -1,0 +1,45 @@
+--- Judges results against their goals, and writes them as the lines of a Markdown table.
+local report = {}
+
+report.HEADER = [[
+| Measure | luafx | Peak memory | Peer | Ratio | Goal | Result |
+| --- | ---: | ---: | ---: | ---: | --- | --- |]]
+
+---@param timing bench.Timing
+---@return string
+local function duration(timing)
+  return (timing.seconds < 1 and "%.3f s" or "%.2f s"):format(timing.seconds)
+end
+
+---@param result bench.Result
+---@return string line
+---@return boolean met whether no goal was missed
+function report.line(result)
+  local row, luafx, peer = result.row, result.luafx, result.peer
+  local ratio = peer and peer.seconds / luafx.seconds
+  local goals, met = {}, true
+  local function goal(text, holds)
+    table.insert(goals, text)
+    met = met and holds
+  end
+  if row.min_ratio then goal(("at least %gx"):format(row.min_ratio), ratio >= row.min_ratio) end
+  if row.max_seconds then
+    goal(("under %g s"):format(row.max_seconds), luafx.seconds < row.max_seconds)
+  end
+  if row.max_megabytes then
+    goal(("under %g MB"):format(row.max_megabytes), luafx.megabytes < row.max_megabytes)
+  end
+
+  local cells = {
+    "`" .. row.name .. "`",
+    duration(luafx),
+    ("%.0f MB"):format(luafx.megabytes),
+    peer and duration(peer) or "",
+    ratio and ("%.2fx"):format(ratio) or "",
+    table.concat(goals, ", "),
+    #goals == 0 and "" or met and "met" or "**missed**",
+  }
+  return "| " .. table.concat(cells, " | ") .. " |", met
+end
+
+return report
