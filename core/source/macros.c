@@ -1,0 +1,170 @@
+/* macros.c: the macro table, which holds each name's definitions by key set. */
+#include "source/scanner.h"
+
+#include <string.h>
+
+static bool parse_parameters(lfx_scanner *s, lfx_line *rest, lfx_macro *macro) {
+    uint32_t at = 1;
+    for (bool more = at < rest->count && rest->items[at].text != ')'; more;) {
+        if (at == rest->count || rest->items[at].kind != LFX_NAME)
+            return false;
+        LFX_EACH (lfx_symbol, earlier, macro->parameters) {
+            if (*earlier == rest->items[at].text)
+                return false;
+        }
+        LFX_PUSH(s->scratch, macro->parameters, rest->items[at].text);
+        more = ++at < rest->count && rest->items[at].text == ',';
+        at += more;
+    }
+    bool closed = at < rest->count && rest->items[at].text == ')';
+    *rest = lfx_line_after(*rest, at + 1);
+    return closed;
+}
+
+const lfx_macro *lfx_macro_parse(lfx_scanner *s, lfx_line words, lfx_set set, lfx_place place) {
+    const char *name = lfx_spelling(s->symbols, words.items[0].text);
+    lfx_macro *macro = LFX_NEW(s->scratch, lfx_macro, 1);
+    lfx_line body = lfx_line_after(words, 1);
+    if (body.count && body.items[0].text == '(' && !(body.items[0].flags & LFX_AFTER_SPACE)) {
+        macro->kind = LFX_FUNCTION_MACRO;
+        if (!parse_parameters(s, &body, macro)) {
+            lfx_fault(s, set, place,
+                      "the parameters of macro '%s' must be different names, as in %s(a, b)", name,
+                      name);
+            return NULL;
+        }
+    }
+    if (body.count && (body.items[0].text == LFX_SYM_PASTE || LFX_LAST(body).text == LFX_SYM_PASTE)) {
+        lfx_fault(s, set, place, "'##' cannot start or end macro '%s'", name);
+        return NULL;
+    }
+    LFX_EACH (const lfx_token, token, body)
+        macro->pastes |= token->text == LFX_SYM_PASTE || token->text == '#';
+    macro->body = body;
+    return macro;
+}
+
+static bool same_macro(const lfx_macro *a, const lfx_macro *b) {
+    if (!a || !b)
+        return a == b;
+    if (a->kind != b->kind || a->line_offset != b->line_offset || a->body.count != b->body.count ||
+        a->parameters.count != b->parameters.count)
+        return false;
+    for (uint32_t i = 0; i < a->parameters.count; i++)
+        if (a->parameters.items[i] != b->parameters.items[i])
+            return false;
+    for (uint32_t i = 0; i < a->body.count; i++)
+        if (a->body.items[i].text != b->body.items[i].text)
+            return false;
+    return true;
+}
+
+static void set_number(lfx_scanner *s, const char *name, int number, lfx_set set) {
+    const char *text = number ? lfx_format(s->scratch, "%d", number) : NULL;
+    lfx_macro_set_text(s, &(lfx_predefined){.name = name, .text = text, .set = set});
+}
+
+static void set_extension(lfx_scanner *s, lfx_symbol name, lfx_version version, lfx_set set) {
+    const char *spelling = lfx_spelling(s->symbols, name);
+    set_number(s, spelling, s->desc->has_extension(spelling, version), set);
+}
+
+static bool follows_version(const char *name) {
+    return strcmp(name, "GL_ES") == 0 || strcmp(name, "GL_FRAGMENT_PRECISION_HIGH") == 0 ||
+           strcmp(name, "GL_core_profile") == 0 || strcmp(name, "GL_compatibility_profile") == 0;
+}
+
+lfx_meanings *lfx_macro_slot_of(lfx_scanner *s, lfx_symbol name) {
+    LFX_RESERVE(s->scratch, s->macros, name + 1);
+    if (!s->macros.items[name].seen) {
+        s->macros.items[name].seen = true;
+        /* Asking the compiler starts it, so only names that the source uses are asked about. */
+        const char *spelling = lfx_spelling(s->symbols, name);
+        if (s->desc->has_extension && lfx_starts_with(spelling, "GL_") &&
+            !follows_version(spelling)) {
+            LFX_PUSH(s->scratch, s->extensions, name);
+            LFX_EACH (const lfx_version_set, entry, s->scan->versions)
+                set_extension(s, name, entry->version, entry->set);
+        }
+    }
+    return &s->macros.items[name].meanings;
+}
+
+void lfx_macro_set(lfx_scanner *s, lfx_symbol name, lfx_meaning meaning) {
+    lfx_meanings *meanings = lfx_macro_slot_of(s, name);
+    bool needs_entry = meaning.macro || meaning.reads.count;
+    uint32_t kept = 0;
+    LFX_EACH (lfx_meaning, old, *meanings) {
+        if (needs_entry && !old->reads.count && !meaning.reads.count &&
+            same_macro(old->macro, meaning.macro)) {
+            old->set = lfx_set_or(s->space, old->set, meaning.set);
+            needs_entry = false;
+        } else {
+            old->set = lfx_set_minus(s->space, old->set, meaning.set);
+        }
+        if (old->set != LFX_EMPTY)
+            meanings->items[kept++] = *old;
+    }
+    meanings->count = kept;
+    if (needs_entry && meaning.set != LFX_EMPTY)
+        LFX_PUSH(s->scratch, *meanings, meaning);
+}
+
+void lfx_macro_set_text(lfx_scanner *s, const lfx_predefined *predefined) {
+    const char *line =
+        lfx_format(s->scratch, "%s %s", predefined->name, predefined->text ? predefined->text : "");
+    lfx_line words = lfx_lex(s->scratch, s->symbols, lfx_span_of(line));
+    if (!words.count)
+        return;
+    lfx_meaning meaning = {.set = predefined->set, .reads = predefined->reads};
+    if (predefined->text)
+        meaning.macro = lfx_macro_parse(s, words, predefined->set, s->scan->file);
+    lfx_macro_set(s, words.items[0].text, meaning);
+}
+
+void lfx_macro_set_version(lfx_scanner *s, lfx_version version, lfx_set set) {
+    bool listed = false;
+    LFX_EACH (lfx_version_set, entry, s->scan->versions) {
+        bool same = memcmp(&entry->version, &version, sizeof version) == 0;
+        entry->set = (same ? lfx_set_or : lfx_set_minus)(s->space, entry->set, set);
+        listed |= same;
+    }
+    if (!listed)
+        LFX_PUSH(s->sources->arena, s->scan->versions, (lfx_version_set){version, set});
+
+    set_number(s, "__VERSION__", version.number, set);
+    set_number(s, "GL_ES", version.es, set);
+    set_number(s, "GL_FRAGMENT_PRECISION_HIGH", version.es || version.number >= 130, set);
+    set_number(s, "GL_core_profile", !version.es && version.number >= 150, set);
+    set_number(s, "GL_compatibility_profile", version.compatibility, set);
+    LFX_EACH (lfx_symbol, name, s->extensions)
+        set_extension(s, *name, version, set);
+}
+
+lfx_meanings lfx_macro_read(lfx_scanner *s, lfx_symbol name, lfx_set set) {
+    lfx_meanings found = {0};
+    const lfx_meanings all = *lfx_macro_slot_of(s, name);
+    lfx_spend(s, all.count / 8);
+    lfx_set rest = set;
+    LFX_EACH (const lfx_meaning, meaning, all) {
+        lfx_set part = lfx_set_and(s->space, meaning->set, set);
+        if (part == LFX_EMPTY)
+            continue;
+        LFX_EACH (const uint32_t, key, meaning->reads)
+            s->scan->reads[*key] = lfx_set_or(s->space, s->scan->reads[*key], part);
+        if (meaning->macro) {
+            LFX_PUSH(s->scratch, found, (lfx_meaning){.set = part, .macro = meaning->macro});
+            rest = lfx_set_minus(s->space, rest, part);
+        }
+    }
+    if (rest != LFX_EMPTY)
+        LFX_PUSH(s->scratch, found, (lfx_meaning){.set = rest});
+    return found;
+}
+
+lfx_set lfx_macro_defined(lfx_scanner *s, lfx_symbol name, lfx_set set) {
+    lfx_meanings meanings = lfx_macro_read(s, name, set);
+    if (meanings.count && !LFX_LAST(meanings).macro)
+        return lfx_set_minus(s->space, set, LFX_LAST(meanings).set);
+    return set;
+}

@@ -1,0 +1,72 @@
+/* scan.h: preprocesses a shader once for every assignment of its keys at the same time.
+ *
+ * The result is a list of runs of tokens, each guarded by the key set in which it is present. The
+ * text for one assignment is the runs that contain it, in order. Guards leave the constraints out:
+ * the allowed set only decides which branches are worth reading and which faults count. */
+#pragma once
+#include "keys/sets.h"
+#include "source/sources.h"
+
+typedef struct lfx_version {
+    uint16_t number;
+    bool es, compatibility;
+} lfx_version;
+
+/* Reads "450", "300 es" and the like. Returns false if GLSL has no such version. */
+bool lfx_version_parse(const char *text, lfx_version *version);
+const char *lfx_version_text(lfx_arena *arena, lfx_version version);
+
+/* A macro from outside the source. Later ones replace earlier ones where their sets overlap. */
+typedef struct lfx_predefined {
+    const char *name; /* may have parameters: "SQUARE(x)" */
+    const char *text; /* NULL undefines */
+    lfx_set set;
+    lfx_words reads; /* the keys that looking at it reads */
+} lfx_predefined;
+
+typedef struct lfx_scan_desc {
+    uint32_t file;
+    lfx_version version; /* until a #version says otherwise */
+    LFX_VEC(lfx_predefined) macros;
+    lfx_set allowed;
+    /* Says whether the compiler predefines a macro that starts with GL_. NULL means none. */
+    bool (*has_extension)(const char *name, lfx_version version);
+} lfx_scan_desc;
+
+typedef struct lfx_run {
+    uint32_t first, count; /* in the scan's tokens */
+    lfx_set set;
+} lfx_run;
+
+typedef LFX_VEC(lfx_run) lfx_runs;
+
+typedef struct lfx_version_set {
+    lfx_version version;
+    lfx_set set;
+} lfx_version_set;
+
+/* One branch of an #if, for messages. */
+typedef struct lfx_branch {
+    lfx_line directive;
+    uint32_t inclusion, last_line;
+} lfx_branch;
+
+typedef struct lfx_scan {
+    lfx_tokens tokens;
+    lfx_runs runs;
+    LFX_VEC(lfx_version_set) versions;
+    LFX_VEC(lfx_branch) branches; /* inner ones first */
+    lfx_place file;
+    lfx_set known;  /* where the runs are the whole text: no fault and no branch left unread */
+    lfx_set *reads; /* for each key, where preprocessing looks at it */
+    lfx_diags diags;
+} lfx_scan;
+
+/* Results live in the sources' arena. Faults go to `scan->diags`, and the scan carries on. */
+void lfx_scan_file(lfx_sources *sources, lfx_space *space, lfx_arena *scratch,
+                   const lfx_scan_desc *desc, lfx_scan *scan);
+
+/* Records a fault if it can happen, and takes `set` out of what is known. */
+void lfx_scan_fault(lfx_scan *scan, lfx_space *space, lfx_set allowed, lfx_diag fault);
+
+lfx_version lfx_scan_version(const lfx_scan *scan, const lfx_space *space, const lfx_value *values);

@@ -1,0 +1,47 @@
+/* sources.h: finds the files of one effect, and reads and lexes each of them once. */
+#pragma once
+#include "base/files.h"
+#include "source/lexer.h"
+
+typedef struct lfx_file {
+    const char *path;    /* as diagnostics name it */
+    const char *problem; /* why it could not be read, or NULL */
+    lfx_line tokens;
+} lfx_file;
+
+/* One reading of a file. Inclusion 0 is no file, and ends every chain. */
+typedef struct lfx_inclusion {
+    uint32_t file;
+    lfx_place from; /* the #include */
+} lfx_inclusion;
+
+/* What `#include Name` stands for. */
+typedef struct lfx_composition {
+    const char *name, *path;
+} lfx_composition;
+
+typedef struct lfx_sources {
+    lfx_arena *arena;
+    lfx_symbols symbols;
+    lfx_names search_folders;
+    LFX_VEC(lfx_composition) compositions;
+    LFX_VEC(lfx_file) files; /* file 0 is no file */
+    LFX_VEC(lfx_inclusion) inclusions;
+    lfx_table by_path, by_real_path;
+} lfx_sources;
+
+void lfx_sources_init(lfx_sources *sources, lfx_arena *arena);
+
+/* Two paths to one file give one number. Returns 0 if there is no such file. */
+uint32_t lfx_sources_open(lfx_sources *sources, const char *path);
+
+/* Looks for `name` beside the file `from`, then in the search folders. Returns 0 if absent. */
+uint32_t lfx_sources_find(lfx_sources *sources, uint32_t from, const char *name);
+
+/* The path that the words after #include spell, or NULL if they are not "x" or <x>. */
+const char *lfx_include_name(lfx_sources *sources, lfx_line words);
+/* The path of the composition that the words after #include name, or NULL. */
+const char *lfx_composed_path(const lfx_sources *sources, lfx_line words);
+
+uint32_t lfx_sources_include(lfx_sources *sources, uint32_t file, lfx_place from);
+const char *lfx_place_path(const lfx_sources *sources, lfx_place place);

@@ -1,0 +1,49 @@
+/* shader.h: one stage of one pass, from its source file to its variants. */
+#pragma once
+#include "runtime/luafx.h"
+#include "variants/closing.h"
+
+typedef struct lfx_shader {
+    /* Filled by the caller. */
+    lfx_sources *sources;
+    lfx_space *space;
+    lfx_stage stage;
+    lfx_scan_desc input;
+    lfx_symbol entry;
+    uint32_t limit;
+    bool keep_dead_code;
+
+    /* Filled by lfx_find_variants. */
+    lfx_scan scan; /* its diags gather every fault of this shader */
+    lfx_declarations declarations;
+    lfx_live_runs live;
+    bool too_many;     /* closing stopped far past the limit, and found no variants */
+    lfx_words classes; /* one key set a variant */
+    lfx_set diagram;   /* from an assignment to its variant, counted from 1 */
+} lfx_shader;
+
+/* The live code of one assignment. */
+typedef struct lfx_listing {
+    lfx_version version;
+    lfx_tokens tokens;
+    LFX_VEC(struct lfx_listed) declarations;
+} lfx_listing;
+
+typedef struct lfx_listed {
+    const lfx_declaration *declaration;
+    uint32_t first, end; /* in the listing's tokens */
+} lfx_listed;
+
+/* Shaders that share sources and a space must not do this at the same time. */
+void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch);
+
+lfx_closing_desc lfx_closing_of(const lfx_shader *shader);
+
+/* An allowed assignment of a variant, counted from 0. */
+void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value *values);
+
+/* Safe on several threads. */
+lfx_listing lfx_list(const lfx_shader *shader, lfx_arena *arena, const lfx_value *values);
+
+/* The listing as GLSL that a person can read, starting with its #version. */
+lfx_span lfx_listing_text(lfx_arena *arena, const lfx_symbols *symbols, const lfx_listing *listing);
