@@ -32,8 +32,8 @@ void *lfx_grow(lfx_arena *arena, void *items, size_t item_size, uint32_t *capaci
 
 #define LFX_RESERVE(arena, vec, wanted)                                                            \
     ((void)((size_t)(wanted) > (vec).capacity &&                                                   \
-            ((vec).items = lfx_grow((arena), (vec).items, sizeof *(vec).items, &(vec).capacity,    \
-                                    (wanted)))))
+            ((vec).items =                                                                         \
+                 lfx_grow((arena), (vec).items, sizeof *(vec).items, &(vec).capacity, (wanted)))))
 
 /* The value must not itself push to `vec`. */
 #define LFX_PUSH(arena, vec, ...)                                                                  \

@@ -11,6 +11,13 @@ typedef struct frame {
 } frame;
 
 static _Thread_local frame *innermost;
+static _Thread_local void (*last_resort)(void *context, const char *message);
+static _Thread_local void *last_resort_context;
+
+void lfx_set_last_resort(void (*leave)(void *context, const char *message), void *context) {
+    last_resort = leave;
+    last_resort_context = context;
+}
 
 bool lfx_guard(void (*work)(void *context), void *context, lfx_failure *failure) {
     frame *outer = innermost;
@@ -26,11 +33,16 @@ bool lfx_guard(void (*work)(void *context), void *context, lfx_failure *failure)
 }
 
 void lfx_give_up(const char *format, ...) {
-    if (!innermost)
-        abort();
+    lfx_failure failure;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(innermost->failure->message, sizeof innermost->failure->message, format, arguments);
+    vsnprintf(failure.message, sizeof failure.message, format, arguments);
     va_end(arguments);
-    longjmp(innermost->target, 1);
+    if (innermost) {
+        *innermost->failure = failure;
+        longjmp(innermost->target, 1);
+    }
+    if (last_resort)
+        last_resort(last_resort_context, failure.message);
+    abort();
 }

@@ -14,5 +14,8 @@ typedef struct lfx_failure {
 /* Runs `work`. If it gives up, returns false with the reason in `*failure`. Guards nest. */
 bool lfx_guard(void (*work)(void *context), void *context, lfx_failure *failure);
 
-/* Returns to this thread's innermost guard, which must exist. */
+/* Says what giving up does on this thread outside any guard. `leave` must not return. */
+void lfx_set_last_resort(void (*leave)(void *context, const char *message), void *context);
+
+/* Returns to this thread's innermost guard, or takes its last resort. One of them must exist. */
 _Noreturn void lfx_give_up(const char *format, ...) LFX_PRINTF(1);

@@ -24,7 +24,8 @@ static double size_from(counting *c, lfx_set set, uint32_t level) {
     const lfx_space *space = c->space;
     if (set == LFX_EMPTY)
         return 0;
-    uint32_t top = lfx_is_leaf(set) ? space->key_count : space->level_of_key[lfx_node_key(space, set)];
+    uint32_t top =
+        lfx_is_leaf(set) ? space->key_count : space->level_of_key[lfx_node_key(space, set)];
     double skipped = 1;
     for (; level < top; level++)
         skipped *= space->keys[space->key_at_level[level]].arity;
@@ -109,7 +110,8 @@ static lfx_set pair(walk *w, lfx_set a, lfx_set b) {
     if (!lfx_is_leaf(a) || !lfx_is_leaf(b))
         return rebuild(w, pair, a, b);
     uint32_t fresh = w->pairs->count / 2 + 1;
-    uint32_t label = lfx_table_add(w->scratch, &w->seen, (lfx_hash){(uint64_t)a << 32 | b, 0}, fresh);
+    uint32_t label =
+        lfx_table_add(w->scratch, &w->seen, (lfx_hash){(uint64_t)a << 32 | b, 0}, fresh);
     if (label == fresh)
         lfx_words_append(w->scratch, w->pairs, (uint32_t[]){a, b}, 2);
     if (label >= LFX_FIRST_NODE - 1)

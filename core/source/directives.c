@@ -5,7 +5,8 @@
 #include <string.h>
 
 bool lfx_version_parse(const char *text, lfx_version *version) {
-    static const uint16_t desktop[] = {110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460};
+    static const uint16_t desktop[] = {110, 120, 130, 140, 150, 330, 400,
+                                       410, 420, 430, 440, 450, 460};
     char *profile;
     long number = strtol(text, &profile, 10);
     profile += strspn(profile, " ");
@@ -48,7 +49,8 @@ static void set_version(lfx_scanner *s, lfx_line words, lfx_place place, lfx_set
     /* Includes that stand alone in an editor often repeat the version. */
     LFX_EACH (const lfx_version_set, entry, s->scan->versions) {
         if (entry->version.number != version.number)
-            lfx_fault(s, lfx_set_and(s->space, lfx_set_and(s->space, entry->set, s->has_version), set),
+            lfx_fault(s,
+                      lfx_set_and(s->space, lfx_set_and(s->space, entry->set, s->has_version), set),
                       place, "'#version %s' disagrees with the earlier '#version %s'", text,
                       lfx_version_text(s->scratch, entry->version));
     }
@@ -70,8 +72,8 @@ static void set_line_in(lfx_scanner *s, lfx_line words, lfx_place place, uint32_
         /* Before 330, the number is that of the directive's own line. */
         bool names_own_line = !entry->version.es && entry->version.number < 330;
         lfx_macro *macro = LFX_NEW(s->scratch, lfx_macro, 1);
-        *macro = (lfx_macro){.kind = LFX_LINE_MACRO,
-                             .line_offset = number + names_own_line - next_line};
+        *macro =
+            (lfx_macro){.kind = LFX_LINE_MACRO, .line_offset = number + names_own_line - next_line};
         lfx_macro_set(s, LFX_SYM_LINE_MACRO,
                       (lfx_meaning){.set = lfx_set_and(s->space, entry->set, set), .macro = macro});
     }

@@ -132,7 +132,8 @@ void lfx_order_keys(lfx_sources *sources, lfx_arena *scratch, const lfx_order_de
                     uint32_t *order) {
     survey s = {.sources = sources, .scratch = scratch};
     LFX_EACH (const lfx_keyed_name, name, desc->names)
-        add_keys(&s, behind(&s, lfx_intern(&sources->symbols, lfx_span_of(name->name))), name->keys);
+        add_keys(&s, behind(&s, lfx_intern(&sources->symbols, lfx_span_of(name->name))),
+                 name->keys);
     LFX_EACH (const lfx_words, keys, desc->groups)
         add_group(&s, *keys);
     LFX_EACH (const uint32_t, file, desc->files) {

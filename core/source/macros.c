@@ -34,7 +34,8 @@ const lfx_macro *lfx_macro_parse(lfx_scanner *s, lfx_line words, lfx_set set, lf
             return NULL;
         }
     }
-    if (body.count && (body.items[0].text == LFX_SYM_PASTE || LFX_LAST(body).text == LFX_SYM_PASTE)) {
+    if (body.count &&
+        (body.items[0].text == LFX_SYM_PASTE || LFX_LAST(body).text == LFX_SYM_PASTE)) {
         lfx_fault(s, set, place, "'##' cannot start or end macro '%s'", name);
         return NULL;
     }

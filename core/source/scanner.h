@@ -100,7 +100,8 @@ const lfx_hidden *lfx_hide(lfx_scanner *s, const lfx_hidden *hidden, lfx_symbol 
 /* In a condition, names after `defined` and macros that are one operand stay as they are. */
 lfx_items lfx_expand(lfx_scanner *s, lfx_items input, bool in_condition);
 /* What a macro without parameters puts in place of `name`. */
-lfx_items lfx_replacement(lfx_scanner *s, const lfx_item *name, const lfx_macro *macro, lfx_set set);
+lfx_items lfx_replacement(lfx_scanner *s, const lfx_item *name, const lfx_macro *macro,
+                          lfx_set set);
 
 /* condition.c */
 /* The part of `set` in which the condition holds. */

@@ -77,7 +77,8 @@ static lfx_set side_effects(const analysis *a, const lfx_declaration *d) {
             if (at > sign && !in_outline &&
                 (a->names[token->text].is_function || token->text == LFX_SYM_INCREMENT ||
                  token->text == LFX_SYM_DECREMENT || token->text == '=' ||
-                 (token->kind == LFX_PUNCTUATION && assigns(lfx_spelling(a->symbols, token->text)))))
+                 (token->kind == LFX_PUNCTUATION &&
+                  assigns(lfx_spelling(a->symbols, token->text)))))
                 set = lfx_set_or(a->space, set, run->set);
         }
     }

@@ -12,12 +12,12 @@ static void require_entry(lfx_shader *shader) {
                             shader->scan.tokens.items[d->names.items[0]].text == shader->entry))
             missing = lfx_set_minus(shader->space, missing, d->set);
     }
-    lfx_diag fault = {
-        .place = shader->scan.file,
-        .message = lfx_format(shader->space->arena, "the shader has no function '%s' to start at",
-                              lfx_spelling(&shader->sources->symbols, shader->entry)),
-        .help = "the stage's Entry names another function",
-        .when = missing};
+    lfx_diag fault = {.place = shader->scan.file,
+                      .message = lfx_format(shader->space->arena,
+                                            "the shader has no function '%s' to start at",
+                                            lfx_spelling(&shader->sources->symbols, shader->entry)),
+                      .help = "the stage's Entry names another function",
+                      .when = missing};
     lfx_scan_fault(&shader->scan, shader->space, shader->input.allowed, fault);
 }
 
@@ -77,7 +77,8 @@ lfx_listing lfx_list(const lfx_shader *shader, lfx_arena *arena, const lfx_value
         if (!lfx_set_at(shader->space, run->set, values))
             continue;
         const lfx_declaration *declaration = &shader->declarations.items[run->declaration];
-        if (!listing.declarations.count || LFX_LAST(listing.declarations).declaration != declaration)
+        if (!listing.declarations.count ||
+            LFX_LAST(listing.declarations).declaration != declaration)
             LFX_PUSH(arena, listing.declarations,
                      (lfx_listed){.declaration = declaration, .first = listing.tokens.count});
         for (uint32_t at = run->first; at < run->first + run->count; at++)

@@ -1,0 +1,12 @@
+/* embedded.h: the Lua modules that the executable carries. The build generates the list. */
+#pragma once
+#include <stddef.h>
+
+typedef struct lfx_embedded_file {
+    const char *module; /* as `require` names it; NULL ends the list */
+    const char *path;   /* as a traceback names it */
+    const unsigned char *data;
+    size_t size;
+} lfx_embedded_file;
+
+extern const lfx_embedded_file lfx_embedded_files[];

@@ -1,0 +1,70 @@
+/* main.c: starts Lua with the embedded modules, and hands the arguments to luafx.cli. */
+#include <lualib.h>
+#include <stdio.h>
+
+#include "bind/bind.h"
+#include "bind/embedded.h"
+
+enum { INTERNAL_ERROR = 70 };
+
+static int load_embedded(lua_State *L) {
+    const lfx_embedded_file *file = lua_touserdata(L, lua_upvalueindex(1));
+    const char *chunk_name = lua_pushfstring(L, "@%s", file->path);
+    if (luaL_loadbuffer(L, (const char *)file->data, file->size, chunk_name) != LUA_OK)
+        return lua_error(L);
+    lua_pushstring(L, file->module);
+    lua_call(L, 1, 1);
+    return 1;
+}
+
+static void preload_embedded(lua_State *L) {
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+    for (const lfx_embedded_file *file = lfx_embedded_files; file->module; file++) {
+        lua_pushlightuserdata(L, (void *)file);
+        lua_pushcclosure(L, load_embedded, 1);
+        lua_setfield(L, -2, file->module);
+    }
+    lua_pop(L, 1);
+}
+
+static int run(lua_State *L) {
+    char **arguments = lua_touserdata(L, 1);
+    luaL_openlibs(L);
+    lfx_preload_core(L);
+    preload_embedded(L);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "luafx.cli");
+    lua_call(L, 1, 1);
+    lua_getfield(L, -1, "main");
+    lua_newtable(L);
+    for (int i = 0; arguments[i]; i++) {
+        lua_pushstring(L, arguments[i]);
+        lua_rawseti(L, -2, i);
+    }
+    lua_call(L, 1, 1);
+    return 1;
+}
+
+static int add_traceback(lua_State *L) {
+    luaL_traceback(L, L, luaL_tolstring(L, 1, NULL), 1);
+    return 1;
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    lua_State *L = luaL_newstate();
+    if (!L) {
+        fputs("luafx: error: out of memory\n", stderr);
+        return 1;
+    }
+    lua_pushcfunction(L, add_traceback);
+    lua_pushcfunction(L, run);
+    lua_pushlightuserdata(L, argv);
+    int status = INTERNAL_ERROR;
+    if (lua_pcall(L, 1, 1, 1) == LUA_OK)
+        status = (int)lua_tointeger(L, -1);
+    else
+        fprintf(stderr, "luafx: internal error: %s\n", lua_tostring(L, -1));
+    lua_close(L);
+    return status;
+}

@@ -1,0 +1,37 @@
+/* system.c: the module luafx.core.system. */
+#include "base/hash.h"
+#include "base/process.h"
+#include "bind/bind.h"
+
+static int l_clock(lua_State *L) {
+    lua_pushnumber(L, lfx_wall_seconds());
+    return 1;
+}
+
+static int l_cores(lua_State *L) {
+    lua_pushinteger(L, lfx_core_count());
+    return 1;
+}
+
+static int l_is_terminal(lua_State *L) {
+    static const char *const streams[] = {"stdin", "stdout", "stderr", NULL};
+    lua_pushboolean(L, lfx_is_terminal(luaL_checkoption(L, 1, NULL, streams)));
+    return 1;
+}
+
+static int l_hash(lua_State *L) {
+    lfx_span bytes = lfx_check_span(L, 1);
+    lfx_hash hash = lfx_hash_bytes(bytes.data, bytes.size);
+    lua_pushlstring(L, (const char *)&hash, sizeof hash);
+    return 1;
+}
+
+int lfx_open_system(lua_State *L) {
+    static const luaL_Reg functions[] = {{"clock", l_clock},
+                                         {"cores", l_cores},
+                                         {"is_terminal", l_is_terminal},
+                                         {"hash", l_hash},
+                                         {0}};
+    luaL_newlib(L, functions);
+    return 1;
+}

@@ -1,0 +1,20 @@
+---@meta luafx.core.system
+--- The clock, the machine, and hashing.
+local system = {}
+
+--- Seconds since some fixed moment.
+---@return number
+function system.clock() end
+
+---@return integer
+function system.cores() end
+
+---@param stream "stdin"|"stdout"|"stderr"
+---@return boolean
+function system.is_terminal(stream) end
+
+---@param bytes string
+---@return string hash 16 bytes
+function system.hash(bytes) end
+
+return system

@@ -1,0 +1,74 @@
+--- A log gathers the diagnostics of one run, so that it can report all the faults.
+local log = {}
+
+---@class lfx.Log
+---@field items lfx.Diagnostic[] in the order found; shared with the logs made by `about`
+---@field errors integer how many went through this log
+---@field private seen table<string, boolean>
+---@field private parent lfx.Log?
+---@field private context table<string, string>
+local Log = {}
+Log.__index = Log
+
+---@return lfx.Log
+function log.new()
+  return setmetatable({ items = {}, errors = 0, seen = {}, context = {} }, Log)
+end
+
+--- A log that adds to this one, and marks its diagnostics with an effect or a platform.
+---@param context { effect: string?, platform: string? }
+---@return lfx.Log
+function Log:about(context)
+  local child = { items = self.items, errors = 0, seen = self.seen, context = context }
+  child.parent = self
+  return setmetatable(child, Log)
+end
+
+--- A fault at one place is listed once, however many effects and platforms meet it.
+---@param diagnostic lfx.Diagnostic
+function Log:add(diagnostic)
+  local d = diagnostic
+  d.effect, d.platform = d.effect or self.context.effect, d.platform or self.context.platform
+  if d.severity == "error" then self.errors = self.errors + 1 end
+  if self.parent then return self.parent:add(d) end
+  local identity = ("%s:%s:%s:%s"):format(d.file or d.effect, d.line, d.column, d.message)
+  if not self.seen[identity] then table.insert(self.items, d) end
+  self.seen[identity] = true
+end
+
+---@param severity "error"|"warning"
+---@param place lfx.Place?
+---@param message string
+---@param help string?
+---@return lfx.Diagnostic
+local function diagnostic_at(severity, place, message, help)
+  local d = { severity = severity, message = message, help = help }
+  if place then
+    d.file, d.line, d.column, d.length = place.file, place.line, place.column, place.length
+  end
+  return d
+end
+
+---@param place lfx.Place?
+---@param message string
+---@param help string?
+function Log:error(place, message, help)
+  self:add(diagnostic_at("error", place, message, help))
+end
+
+---@param name string by which users silence it
+---@param place lfx.Place?
+---@param message string
+---@param help string?
+function Log:warn(name, place, message, help)
+  local d = diagnostic_at("warning", place, message, help)
+  d.name = name
+  self:add(d)
+end
+
+---@return boolean
+function Log:failed()
+  return self.errors > 0
+end
+
+return log

@@ -1,0 +1,167 @@
+---@meta
+--- The values that pass between the steps of a build:
+---
+---   effect file, project, recipe -> lfx.Target -> lfx.Search -> lfx.Built -> a bundle
+---
+--- Positions count from 1. A path opens from the working folder, and is how diagnostics name it.
+
+---@alias lfx.StageName "vertex"|"fragment"|"compute"
+---@alias lfx.Value boolean|number|string a key's value as it is written in Keys
+
+---@class lfx.Place
+---@field file string?
+---@field line integer?
+---@field column integer? in bytes
+---@field length integer?
+
+---@class lfx.Diagnostic: lfx.Place
+---@field severity? "error"|"warning" the log fills it in
+---@field message string
+---@field name string? a warning's name
+---@field included_from lfx.Place[]? the innermost first
+---@field effect string?
+---@field platform string?
+---@field when string? the keys under which it happens: "FOAM=false"
+---@field variants integer? how many variants have it
+---@field of integer? among how many
+---@field help string?
+
+--- A target: one effect on one platform, as plain data. Domains are applied, files are found,
+--- and functions of the keys have been run.
+---@class lfx.Target
+---@field name string
+---@field file string
+---@field platform string
+---@field keys lfx.Key[] sorted by name
+---@field forbidden lfx.Where[] the constraints; an assignment that matches any is not allowed
+---@field techniques lfx.Technique[]
+---@field compose table<string, string> paths
+---@field search_folders string[] where includes are looked for, after the including file's folder
+---@field version string
+---@field limit integer
+
+--- A number or a choice also has one position past its values, which stands for all other values.
+---@class lfx.Key
+---@field name string
+---@field kind "flag"|"number"|"choice"
+---@field values lfx.Value[] the built ones, then those that are known but not built
+---@field built integer how many are built
+---@field default integer a built position
+---@field place lfx.Place
+
+--- For some keys, the positions that match. The other keys may be anything.
+---@alias lfx.Where table<string, integer[]>
+
+--- One outcome of something that may depend on keys. The cases of one thing do not overlap, name
+--- built positions only, and together cover all built assignments. A case reads the keys that it
+--- names, so a constant is one case with an empty `where`.
+---@class lfx.Case
+---@field where lfx.Where
+---@field value any
+
+---@class lfx.Technique
+---@field passes lfx.Pass[]
+
+---@class lfx.Pass
+---@field stages table<lfx.StageName, lfx.Stage>
+---@field states lfx.Case[] of lfx.States
+
+---@class lfx.Stage
+---@field file string
+---@field spelled string the path as the effect has it, with "/"
+---@field entry string
+---@field defines lfx.Define[] they apply in order, after the keys; luafx's own are among them
+
+---@class lfx.Define
+---@field name string may have parameters: "SQUARE(x)"
+---@field cases lfx.Case[] of macro text, or false for undefined
+
+--- The fields and numbers of lfx_states in luafx.h.
+---@class lfx.States
+---@field blend boolean
+---@field color_blend { source: integer, destination: integer, op: integer }
+---@field alpha_blend { source: integer, destination: integer, op: integer }
+---@field color_mask integer
+---@field cull integer
+---@field depth_test boolean
+---@field depth_write boolean
+---@field depth_compare integer
+---@field stencil boolean
+---@field stencil_reference integer
+---@field stencil_read_mask integer
+---@field stencil_write_mask integer
+---@field stencil_front { compare: integer, fail: integer, depth_fail: integer, pass: integer }
+---@field stencil_back { compare: integer, fail: integer, depth_fail: integer, pass: integer }
+
+--- One effect on one platform, finished, as plain data: what a recipe's `write` gets.
+---@class lfx.Built
+---@field name string
+---@field keys lfx.Key[]
+---@field nodes lfx.Node[] of all its diagrams; a node's children come before it
+---@field allowed lfx.Diagram leaf 0 where a constraint forbids the assignment, else 1
+---@field techniques { passes: lfx.BuiltPass[] }[]
+
+--- From an assignment to a number. At least 0: that leaf. Below 0: the node `nodes[-diagram]`.
+---@alias lfx.Diagram integer
+
+---@class lfx.Node
+---@field key integer
+---@field children lfx.Diagram[] one for each of the key's positions
+
+--- Picks from a list. A request misses if a key has an unbuilt value and its `reads` gives 1, or
+--- else if `root` gives 0.
+---@class lfx.Selector
+---@field root lfx.Diagram
+---@field reads { key: integer, where: lfx.Diagram }[] sorted by key
+
+---@class lfx.BuiltPass
+---@field stages table<lfx.StageName, lfx.BuiltStage>
+---@field states { selector: lfx.Selector, values: lfx.States[] }
+
+---@class lfx.BuiltStage
+---@field spelled string the shader's path as the effect has it
+---@field selector lfx.Selector
+---@field variants lfx.Variant[]
+---@field pieces string[] the code that the variants are joined from
+
+---@class lfx.Variant
+---@field pieces string positions in the stage's pieces, in order, each packed as "=I4"
+---@field size integer of the joined code
+---@field hash integer 64 bits, of the joined code
+---@field reflection lfx.Reflection
+
+--- Variants share these tables, and the ones inside them, wherever they are equal.
+---@class lfx.Reflection
+---@field resources lfx.Resource[] sorted by kind, in the order of luafx.h, then by name
+---@field workgroup integer[]? of a compute shader
+
+---@alias lfx.ResourceKind
+---| "input" | "output" | "uniform_block" | "storage_block" | "push_constants" | "sampler"
+---| "texture" | "sampler_state" | "image" | "subpass_input" | "acceleration_structure"
+
+--- As lfx_resource in luafx.h.
+---@class lfx.Resource
+---@field kind lfx.ResourceKind
+---@field name string
+---@field api_name string
+---@field set integer
+---@field slot integer? nil for push constants
+---@field slot_count integer
+---@field field lfx.Field
+
+--- As lfx_field in luafx.h.
+---@class lfx.Field
+---@field name string
+---@field type string
+---@field scalar "opaque"|"struct"|"bool"|"int"|"uint"|"float"
+---@field bits integer
+---@field rows integer
+---@field columns integer
+---@field array_length integer 0: no array. -1: sized by the buffer
+---@field offset integer
+---@field size integer
+---@field array_stride integer
+---@field matrix_stride integer
+---@field row_major boolean
+---@field members lfx.Field[]?
+---@field default number[]?
