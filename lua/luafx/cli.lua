@@ -1,13 +1,107 @@
---- The command line.
+--- The command line. Each command lives in luafx.commands.NAME.
+local logs = require("luafx.log")
+
 local cli = {}
+
+---@class lfx.Command
+---@field summary string
+---@field declare fun(command: table) adds its arguments to an argparse command
+---@field run fun(args: table, log: lfx.Log): integer? the status; by default the log decides
+
+--- In the order that --help lists them.
+local COMMANDS = {
+  "build",
+  "variants",
+  "show",
+  "export",
+  "verify",
+  "run",
+}
+
+local DONE, FAULT, WRONG_USAGE, INTERNAL_ERROR = 0, 1, 2, 70
+
+---@param name string
+---@return lfx.Command
+local function command_named(name)
+  return require("luafx.commands." .. name)
+end
+
+--- Start-up is a large part of a small build, so a named command is the only one loaded.
+---@param word string?
+---@return string[]
+local function commands_needed(word)
+  local present = {}
+  for _, name in ipairs(COMMANDS) do
+    if package.preload["luafx.commands." .. name] then
+      if name == word then return { name } end
+      table.insert(present, name)
+    end
+  end
+  return present
+end
+
+---@param names string[]
+---@return table parser
+local function new_parser(names)
+  local parser = require("argparse")("luafx", "Builds shader effects into bundles for games.")
+  parser:command_target("command"):help_max_width(100):usage_max_width(100)
+  parser:epilog("'luafx COMMAND --help' describes a command.")
+  parser:flag("--version", "Show the version and exit."):action(function()
+    io.stdout:write("luafx ", require("luafx").version, "\n")
+    os.exit(DONE)
+  end)
+  for _, name in ipairs(names) do
+    local command = command_named(name)
+    command.declare(parser:command(name, command.summary))
+  end
+  -- argparse calls this with the command that was being parsed.
+  function parser.error(culprit, message)
+    io.stderr:write(culprit:get_usage(), "\n\nluafx: error: ", message, "\n")
+    os.exit(WRONG_USAGE)
+  end
+  return parser
+end
+
+---@param arguments string[]
+---@return table args
+local function parse(arguments)
+  local words = table.move(arguments, 1, #arguments, 1, {})
+  -- What follows a script's name is the script's, however much it looks like an option.
+  if words[1] == "run" and words[2] and not words[2]:find("^%-") then
+    return { command = "run", script = words[2], arguments = table.move(words, 3, #words, 1, {}) }
+  end
+  return new_parser(commands_needed(words[1])):parse(words)
+end
+
+--- The core gives up, at a limit or out of memory, by raising a message with no place in it.
+--- Anything else that is raised is a bug of ours.
+---@param problem any
+---@return string|{ traceback: string }
+local function classify(problem)
+  local raiser = debug.getinfo(2, "fS")
+  local from_core = raiser.what == "C" and raiser.func ~= error and raiser.func ~= assert
+  if from_core and type(problem) == "string" and not problem:find("^[^\n]-:%d+: ") then
+    return problem
+  end
+  return { traceback = debug.traceback(tostring(problem), 2) }
+end
 
 ---@param arguments string[] with the program's name at 0
 ---@return integer status
 function cli.main(arguments)
-  assert(arguments[1] == "run", "usage: luafx run SCRIPT [ARG]...")
-  arg = table.move(arguments, 2, #arguments, 0, {}) -- luacheck: ignore 121
-  assert(loadfile(arg[0]))(table.unpack(arg))
-  return 0
+  local args = parse(arguments)
+  local log = logs.new()
+  local finished, result = xpcall(command_named(args.command).run, classify, args, log)
+  if not finished and type(result) == "string" then log:error(nil, result) end
+  local flushed, problem = io.stdout:flush()
+  if not flushed then log:error(nil, "cannot write to standard output: " .. problem) end
+  if #log.items > 0 then require("luafx.diagnostics").print(log) end
+  if type(result) == "table" then
+    io.stderr:write("luafx: internal error: ", result.traceback, "\n")
+    return INTERNAL_ERROR
+  end
+  if math.type(result) and result ~= DONE then return result end
+  return log:failed() and FAULT or DONE
 end
 
 return cli
