@@ -4,6 +4,7 @@
 /* clang-format off */
 #define MODULES(X) \
     X(files) \
+    X(search) \
     X(system)
 /* clang-format on */
 

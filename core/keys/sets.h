@@ -2,7 +2,7 @@
  *
  * A key is a number and so is each of its values. A node tests one key and has a child for each
  * value. Equal sets have equal handles, so `==` compares them. The leaves of a set are LFX_EMPTY
- * and LFX_ALL; a labelled diagram may have any leaf below LFX_FIRST_NODE, with 0 for "nothing".
+ * and LFX_ALL; a labelled diagram may have any leaf up to LFX_LAST_LABEL, with 0 for "nothing".
  *
  * Calls that take a const space may run on several threads at once. The others may give up when
  * the diagrams outgrow LFX_MAX_DIAGRAM_WORDS. */
@@ -16,6 +16,7 @@ enum {
     LFX_EMPTY = 0,
     LFX_ALL = 1,
     LFX_FIRST_NODE = 1 << 24,
+    LFX_LAST_LABEL = LFX_FIRST_NODE - 2,
     LFX_MAX_DIAGRAM_WORDS = 32 << 20,
 };
 

@@ -6,7 +6,7 @@ typedef struct walk {
     lfx_space *space;
     lfx_arena *scratch;
     lfx_table seen; /* from one or two diagrams to the result plus one */
-    const uint32_t *labels;
+    lfx_words labels;
     lfx_words *pairs;
     uint32_t key;
     lfx_value value;
@@ -96,11 +96,11 @@ static lfx_set rebuild(walk *w, step next, lfx_set a, lfx_set b) {
 static lfx_set relabel(walk *w, lfx_set diagram, lfx_set unused) {
     if (!lfx_is_leaf(diagram))
         return rebuild(w, relabel, diagram, unused);
-    return diagram ? w->labels[diagram - 1] : 0;
+    return diagram && diagram <= w->labels.count ? w->labels.items[diagram - 1] : 0;
 }
 
 lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram,
-                        const uint32_t *labels) {
+                        lfx_words labels) {
     return relabel(&(walk){.space = space, .scratch = scratch, .labels = labels}, diagram, 0);
 }
 
@@ -114,7 +114,7 @@ static lfx_set pair(walk *w, lfx_set a, lfx_set b) {
         lfx_table_add(w->scratch, &w->seen, (lfx_hash){(uint64_t)a << 32 | b, 0}, fresh);
     if (label == fresh)
         lfx_words_append(w->scratch, w->pairs, (uint32_t[]){a, b}, 2);
-    if (label >= LFX_FIRST_NODE - 1)
+    if (label > LFX_LAST_LABEL)
         lfx_give_up("the stages have too many pairs of variants");
     return label;
 }

@@ -11,9 +11,9 @@ void lfx_set_example(const lfx_space *space, lfx_set set, lfx_value *values);
 /* A member chosen by `*seed`, which it advances. Not uniform, but any member can come up. */
 void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_value *values);
 
-/* Replaces each leaf L other than 0 by `labels[L - 1]`, which may be 0. */
+/* Replaces each leaf L other than 0 by `labels[L - 1]`, which may be 0. Past the list, it is 0. */
 lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram,
-                        const uint32_t *labels);
+                        lfx_words labels);
 
 /* A diagram with a label for each pair of labels that `a` and `b` have together. Label N stands
  * for `pairs[2N - 2]` and `pairs[2N - 1]`. It is 0 where either is. */

@@ -3,6 +3,8 @@
 #include "runtime/luafx.h"
 #include "variants/closing.h"
 
+enum { LFX_MAX_VARIANTS = 1 << 20 };
+
 typedef struct lfx_shader {
     /* Filled by the caller. */
     lfx_sources *sources;
@@ -10,7 +12,7 @@ typedef struct lfx_shader {
     lfx_stage stage;
     lfx_scan_desc input;
     lfx_symbol entry;
-    uint32_t limit;
+    uint32_t limit; /* at most LFX_MAX_VARIANTS */
     bool keep_dead_code;
 
     /* Filled by lfx_find_variants. */
@@ -39,7 +41,7 @@ void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch);
 
 lfx_closing_desc lfx_closing_of(const lfx_shader *shader);
 
-/* An allowed assignment of a variant, counted from 0. */
+/* An allowed assignment of a variant, counted from 0. It adds to the space: one thread only. */
 void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value *values);
 
 /* Safe on several threads. */

@@ -1,0 +1,166 @@
+---@meta luafx.core.search
+--- Finds variants. A job is made, opened, given its shaders, and then searched.
+--- Keys, positions and shaders count from 1.
+local search = {}
+
+---@type integer the most that one effect may have, whatever its Limit
+search.MAX_VARIANTS = 0
+
+--- A set of one job's assignments. 0 is empty, 1 is all, and equal sets are equal numbers.
+---@alias lfx.Set integer
+--- From one job's assignments to leaves, with 0 for nothing. A set is one with the leaves 0 and 1.
+---@alias lfx.Labelled integer
+--- An assignment: a position for each of the target's keys.
+---@alias lfx.Positions integer[]
+
+--- A diagnostic whose keys are not yet in words.
+---@class lfx.Fault: lfx.Place
+---@field severity? "error"|"warning"
+---@field message string
+---@field name string?
+---@field included_from lfx.Place[]?
+---@field when lfx.Set?
+---@field variants integer?
+---@field of integer?
+---@field help string?
+
+---@class lfx.JobDesc
+---@field keys { arity: integer, preferred: integer }[]
+---@field names { name: string, keys: integer[] }[] the macros that depend on keys
+---@field groups integer[][] the keys that each constraint relates
+---@field files string[] the shaders
+---@field search_folders string[]
+---@field compositions { name: string, path: string }[]
+
+---@class lfx.Macro
+---@field name string
+---@field text string? nil undefines
+---@field set lfx.Set
+---@field reads integer[] the keys that looking at it reads
+
+---@class lfx.ShaderDesc
+---@field file string
+---@field stage lfx.StageName
+---@field entry string
+---@field version string
+---@field limit integer
+---@field keep_dead_code boolean?
+---@field allowed lfx.Set
+---@field macros lfx.Macro[] later ones win
+
+---@class lfx.Found
+---@field sets lfx.Set[] one a variant
+---@field diagram lfx.Labelled
+---@field reads lfx.Set[] for each key, where preprocessing looks at it
+---@field faults lfx.Fault[]
+---@field stopped_at integer? the search passed this many variants, and kept none
+
+--- One effect on one platform: its sources, key space and shaders.
+---@class lfx.Job
+local Job = {}
+
+---@param desc lfx.JobDesc
+---@return lfx.Job
+function search.new_job(desc) end
+
+--- Reads the sources and orders the keys, on all cores. A job's methods work after this.
+---@param jobs lfx.Job[]
+---@param options { jobs: integer? }
+function search.open(jobs, options) end
+
+--- Finds the variants of all the jobs' shaders, on all cores.
+---@param jobs lfx.Job[]
+---@param options { jobs: integer?, progress: fun(done: integer, count: integer)? }
+function search.find(jobs, options) end
+
+---@param desc lfx.ShaderDesc
+---@return integer? shader
+---@return string? problem
+function Job:add_shader(desc) end
+
+---@param shader integer
+---@return lfx.Found
+function Job:found(shader) end
+
+--- For each key, an estimate of the factor by which it multiplies the shader's variants.
+---@param shader integer
+---@return number[]
+function Job:key_costs(shader) end
+
+--- The live code of one assignment, starting with its #version.
+---@param shader integer
+---@param positions lfx.Positions
+---@return string
+function Job:source(shader, positions) end
+
+---@param key integer
+---@param positions integer[]
+---@return lfx.Set
+function Job:key_in(key, positions) end
+
+--- Also keeps a labelled diagram `a` only inside the set `b`.
+---@param a lfx.Set
+---@param b lfx.Set
+---@return lfx.Set
+function Job:both(a, b) end
+
+---@param a lfx.Set
+---@param b lfx.Set
+---@return lfx.Set
+function Job:either(a, b) end
+
+---@param a lfx.Set
+---@param b lfx.Set
+---@return lfx.Set
+function Job:minus(a, b) end
+
+---@param a lfx.Set
+---@param b lfx.Set
+---@return boolean
+function Job:meets(a, b) end
+
+---@param set lfx.Set
+---@return number assignments
+function Job:size(set) end
+
+--- The diagram with leaf `i` in `sets[i]`. The sets must not overlap.
+---@param sets lfx.Set[]
+---@return lfx.Labelled
+function Job:index(sets) end
+
+--- Replaces each leaf other than 0 by `labels[leaf]`, which may be 0.
+---@param diagram lfx.Labelled
+---@param labels integer[]
+---@return lfx.Labelled
+function Job:relabel(diagram, labels) end
+
+--- A diagram with a leaf for each pair of leaves that `a` and `b` have together.
+---@param a lfx.Labelled
+---@param b lfx.Labelled
+---@return lfx.Labelled
+---@return integer[][] pairs by leaf
+function Job:pair(a, b) end
+
+--- A member of a set that is not empty. Any member can come up.
+---@param set lfx.Set
+---@param seed integer
+---@return lfx.Positions
+function Job:sample(set, seed) end
+
+--- A member of a set that is not empty, near the defaults.
+---@param set lfx.Set
+---@return lfx.Positions
+function Job:example_positions(set) end
+
+---@param diagram lfx.Labelled
+---@param positions lfx.Positions
+---@return integer leaf
+function Job:at(diagram, positions) end
+
+--- Some diagrams as plain data, sharing their nodes.
+---@param diagrams lfx.Labelled[]
+---@return lfx.Node[]
+---@return lfx.Diagram[]
+function Job:nodes(diagrams) end
+
+return search

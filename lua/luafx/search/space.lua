@@ -1,0 +1,224 @@
+--- Turns a target's keys, constraints and defines into the key sets of its job.
+---
+--- The space has a position for every value that a game can ask for. Those that are not built
+--- behave as the key's default, and are not allowed. A request with one is right to get the
+--- default's code exactly where the key is not read.
+local core = require("luafx.core.search")
+
+local space = {}
+
+---@class lfx.Space
+---@field job lfx.Job
+---@field keys lfx.Key[]
+---@field private numbers table<string, integer> of the keys, by name
+local Space = {}
+Space.__index = Space
+
+local STAGES = { "vertex", "fragment", "compute" }
+
+---@param key lfx.Key
+---@return integer
+function space.arity(key)
+  return key.kind == "flag" and 2 or #key.values + 1
+end
+
+--- A value as it is typed in a request. A float keeps its point, and has no more digits than needed.
+---@param value lfx.Value
+---@return string
+function space.spell(value)
+  if math.type(value) ~= "float" then return tostring(value) end
+  local text = ("%.15g"):format(value)
+  if tonumber(text) ~= value then text = ("%.17g"):format(value) end
+  return text:find("[.e]") and text or text .. ".0"
+end
+
+---@param value lfx.Value
+---@return string?
+local function macro_text(value)
+  if type(value) == "boolean" then return value and "1" or nil end
+  return space.spell(value)
+end
+
+---@class lfx.PlacedStage
+---@field technique integer
+---@field pass integer
+---@field name lfx.StageName
+---@field stage lfx.Stage
+
+---@param target lfx.Target
+---@return lfx.PlacedStage[]
+function space.stages_of(target)
+  local list = {}
+  for t, technique in ipairs(target.techniques) do
+    for p, pass in ipairs(technique.passes) do
+      for _, name in ipairs(STAGES) do
+        local stage = pass.stages[name]
+        if stage then table.insert(list, { technique = t, pass = p, name = name, stage = stage }) end
+      end
+    end
+  end
+  return list
+end
+
+--- The sorted numbers of the keys that any of some cases names.
+---@param cases { where: lfx.Where }[]
+---@return integer[]
+function Space:keys_in(cases)
+  local list, seen = {}, {}
+  for _, case in ipairs(cases) do
+    for name in pairs(case.where) do
+      if not seen[name] then table.insert(list, self.numbers[name]) end
+      seen[name] = true
+    end
+  end
+  table.sort(list)
+  return list
+end
+
+---@param compose table<string, string>
+---@return { name: string, path: string }[]
+local function compositions_of(compose)
+  local list = {}
+  for name, path in pairs(compose) do
+    table.insert(list, { name = name, path = path })
+  end
+  table.sort(list, function(a, b)
+    return a.name < b.name
+  end)
+  return list
+end
+
+--- Its job must be opened before any set is made.
+---@param target lfx.Target
+---@return lfx.Space
+function space.new(target)
+  local self = setmetatable({ keys = target.keys, numbers = {} }, Space)
+  local shapes, names, groups, files = {}, {}, {}, {}
+  for number, key in ipairs(target.keys) do
+    self.numbers[key.name] = number
+    shapes[number] = { arity = space.arity(key), preferred = key.default }
+    names[number] = { name = key.name, keys = { number } }
+  end
+  for number, where in ipairs(target.forbidden) do
+    groups[number] = self:keys_in({ { where = where } })
+  end
+  for number, placed in ipairs(space.stages_of(target)) do
+    files[number] = placed.stage.file
+    for _, define in ipairs(placed.stage.defines) do
+      local keys = self:keys_in(define.cases)
+      if keys[1] then table.insert(names, { name = define.name:match("^[^(]*"), keys = keys }) end
+    end
+  end
+  self.job = core.new_job({
+    keys = shapes,
+    names = names,
+    groups = groups,
+    files = files,
+    search_folders = target.search_folders,
+    compositions = compositions_of(target.compose),
+  })
+  return self
+end
+
+--- Some built positions, and with the default all that stand in for it.
+---@param key lfx.Key
+---@param positions integer[]
+---@return integer[]
+local function with_unbuilt(key, positions)
+  for _, position in ipairs(positions) do
+    if position == key.default then
+      local all = table.move(positions, 1, #positions, 1, {})
+      for unbuilt = key.built + 1, space.arity(key) do
+        table.insert(all, unbuilt)
+      end
+      return all
+    end
+  end
+  return positions
+end
+
+--- Where a case holds, and the keys that it reads.
+---@param case lfx.Case
+---@return lfx.Set
+---@return integer[]
+function Space:case_set(case)
+  local job, set, reads = self.job, 1, self:keys_in({ case })
+  for _, number in ipairs(reads) do
+    local key = self.keys[number]
+    set = job:both(set, job:key_in(number, with_unbuilt(key, case.where[key.name])))
+  end
+  return set, reads
+end
+
+--- What some constraints leave.
+---@param forbidden lfx.Where[]
+---@return lfx.Set
+function Space:permitted(forbidden)
+  local job, permitted = self.job, 1
+  for _, where in ipairs(forbidden) do
+    local set = 1
+    for _, number in ipairs(self:keys_in({ { where = where } })) do
+      set = job:both(set, job:key_in(number, where[self.keys[number].name]))
+    end
+    permitted = job:minus(permitted, set)
+  end
+  return permitted
+end
+
+--- The assignments in which every key has a built value.
+---@return lfx.Set
+function Space:built()
+  local job, set = self.job, 1
+  for number, key in ipairs(self.keys) do
+    local positions = {}
+    for position = 1, key.built do
+      positions[position] = position
+    end
+    set = job:both(set, job:key_in(number, positions))
+  end
+  return set
+end
+
+--- The keys' macros, and then some defines.
+---@param defines lfx.Define[]
+---@return lfx.Macro[]
+function Space:macros(defines)
+  local macros = {}
+  local function add(name, case)
+    local set, reads = self:case_set(case)
+    table.insert(macros, { name = name, text = macro_text(case.value), set = set, reads = reads })
+  end
+  for _, key in ipairs(self.keys) do
+    for position = 1, key.built do
+      add(key.name, { where = { [key.name] = { position } }, value = key.values[position] })
+    end
+  end
+  for _, define in ipairs(defines) do
+    for _, case in ipairs(define.cases) do
+      add(define.name, case)
+    end
+  end
+  return macros
+end
+
+--- The diagram that picks among some cases, and for each key where they read it.
+---@param cases lfx.Case[]
+---@return { diagram: lfx.Labelled, reads: lfx.Set[], values: any[] }
+function Space:choice(cases)
+  local job, sets, values, leaves, reads = self.job, {}, {}, {}, {}
+  for number = 1, #self.keys do
+    reads[number] = 0
+  end
+  for _, case in ipairs(cases) do
+    local set, keys = self:case_set(case)
+    local leaf = leaves[case.value] or #values + 1
+    leaves[case.value], values[leaf] = leaf, case.value
+    sets[leaf] = job:either(sets[leaf] or 0, set)
+    for _, number in ipairs(keys) do
+      reads[number] = job:either(reads[number], set)
+    end
+  end
+  return { diagram = job:index(sets), reads = reads, values = values }
+end
+
+return space

@@ -1,0 +1,56 @@
+--- Turns a search's diagrams into the lookup tables of an lfx.Built.
+local space = require("luafx.search.space")
+
+---@alias lfx.StageOf fun(shader: lfx.Shader): lfx.Variant[], string[], lfx.Labelled?
+
+---@param search lfx.Search
+---@param stage_of lfx.StageOf
+---@return lfx.Built
+return function(search, stage_of)
+  local target = search.target
+
+  -- All diagrams leave the job in one call, so that they share their nodes.
+  local diagrams, homes = {}, {}
+  local function export(owner, field, diagram)
+    table.insert(diagrams, diagram)
+    table.insert(homes, { owner = owner, field = field })
+    return owner
+  end
+
+  local function selector(root, reads)
+    local listed = {}
+    for number, key in ipairs(target.keys) do
+      if key.built < space.arity(key) and reads[number] ~= 0 then
+        table.insert(listed, export({ key = number }, "where", reads[number]))
+      end
+    end
+    return export({ reads = listed }, "root", root)
+  end
+
+  local built = { name = target.name, keys = target.keys, techniques = {} }
+  export(built, "allowed", search.permitted)
+  for t, technique in ipairs(search.states) do
+    built.techniques[t] = { passes = {} }
+    for p, choice in ipairs(technique) do
+      local states = { selector = selector(choice.diagram, choice.reads), values = choice.values }
+      built.techniques[t].passes[p] = { stages = {}, states = states }
+    end
+  end
+  for _, shader in ipairs(search.shaders) do
+    local variants, pieces, diagram = stage_of(shader)
+    local pass = target.techniques[shader.technique].passes[shader.pass]
+    built.techniques[shader.technique].passes[shader.pass].stages[shader.stage] = {
+      spelled = pass.stages[shader.stage].spelled,
+      selector = selector(diagram or shader.diagram, shader.reads),
+      variants = variants,
+      pieces = pieces,
+    }
+  end
+
+  local nodes, roots = search.job:nodes(diagrams)
+  built.nodes = nodes
+  for i, home in ipairs(homes) do
+    home.owner[home.field] = roots[i]
+  end
+  return built
+end
