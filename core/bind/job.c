@@ -152,7 +152,8 @@ static int l_minus(lua_State *L) {
 
 static int l_meets(lua_State *L) {
     lfx_space *space = check_space(L);
-    lua_pushboolean(L, lfx_set_meets(space, lfx_check_set(L, 2, space), lfx_check_set(L, 3, space)));
+    lua_pushboolean(L,
+                    lfx_set_meets(space, lfx_check_set(L, 2, space), lfx_check_set(L, 3, space)));
     return 1;
 }
 

@@ -86,7 +86,7 @@ static int l_add_shader(lua_State *L) {
                         input->file ? version : path);
         return 2;
     }
-    EACH_IN_FIELD(L, 2, "macros") {
+    EACH_IN_FIELD (L, 2, "macros") {
         lfx_predefined macro = {.name = required_string(L, -1, "name", arena),
                                 .text = lfx_string_field(L, -1, "text", arena),
                                 .set = set_field(L, -1, "set", &job->space),
@@ -151,19 +151,19 @@ static int l_source(lua_State *L) {
 static void read_keys(lua_State *L, planned_job *plan) {
     lfx_arena *arena = &plan->job.arena;
     LFX_VEC(lfx_key_shape) keys = {0};
-    EACH_IN_FIELD(L, 1, "keys") {
+    EACH_IN_FIELD (L, 1, "keys") {
         lfx_key_shape key = {.arity = (lfx_value)(number_field(L, -1, "arity", 1, UINT16_MAX) + 1)};
         key.preferred = (lfx_value)number_field(L, -1, "preferred", 1, key.arity);
         LFX_PUSH(arena, keys, key);
     }
     plan->keys = keys.items;
     plan->order.key_count = keys.count;
-    EACH_IN_FIELD(L, 1, "names") {
+    EACH_IN_FIELD (L, 1, "names") {
         lfx_keyed_name name = {required_string(L, -1, "name", arena),
                                keys_field(L, "keys", arena, keys.count)};
         LFX_PUSH(arena, plan->order.names, name);
     }
-    EACH_IN_FIELD(L, 1, "groups")
+    EACH_IN_FIELD (L, 1, "groups")
         LFX_PUSH(arena, plan->order.groups, lfx_check_numbers(L, -1, arena, 1, keys.count));
 }
 
@@ -183,11 +183,11 @@ static int l_new_job(lua_State *L) {
     lfx_sources *sources = &plan->job.sources;
     lfx_sources_init(sources, arena);
     read_keys(L, plan);
-    EACH_IN_FIELD(L, 1, "files")
+    EACH_IN_FIELD (L, 1, "files")
         LFX_PUSH(arena, plan->paths, lfx_string(arena, lfx_check_span(L, -1)));
-    EACH_IN_FIELD(L, 1, "search_folders")
+    EACH_IN_FIELD (L, 1, "search_folders")
         LFX_PUSH(arena, sources->search_folders, lfx_string(arena, lfx_check_span(L, -1)));
-    EACH_IN_FIELD(L, 1, "compositions") {
+    EACH_IN_FIELD (L, 1, "compositions") {
         lfx_composition composition = {required_string(L, -1, "name", arena),
                                        required_string(L, -1, "path", arena)};
         LFX_PUSH(arena, sources->compositions, composition);

@@ -8,8 +8,6 @@ typedef struct walk {
     lfx_table seen; /* from one or two diagrams to the result plus one */
     lfx_words labels;
     lfx_words *pairs;
-    uint32_t key;
-    lfx_value value;
 } walk;
 
 typedef struct counting {
@@ -99,8 +97,7 @@ static lfx_set relabel(walk *w, lfx_set diagram, lfx_set unused) {
     return diagram && diagram <= w->labels.count ? w->labels.items[diagram - 1] : 0;
 }
 
-lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram,
-                        lfx_words labels) {
+lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram, lfx_words labels) {
     return relabel(&(walk){.space = space, .scratch = scratch, .labels = labels}, diagram, 0);
 }
 
@@ -133,17 +130,4 @@ static lfx_set index_range(lfx_space *space, const lfx_set *sets, uint32_t first
 
 lfx_set lfx_set_index(lfx_space *space, const lfx_set *sets, uint32_t count) {
     return index_range(space, sets, 0, count);
-}
-
-static lfx_set fix(walk *w, lfx_set diagram, lfx_set unused) {
-    if (level_of(w->space, diagram) > w->space->level_of_key[w->key])
-        return diagram;
-    if (lfx_node_key(w->space, diagram) == w->key)
-        return lfx_node_child(w->space, diagram, w->value);
-    return rebuild(w, fix, diagram, unused);
-}
-
-lfx_set lfx_set_fix(lfx_space *space, lfx_arena *scratch, lfx_set diagram, uint32_t key,
-                    lfx_value value) {
-    return fix(&(walk){.space = space, .scratch = scratch, .key = key, .value = value}, diagram, 0);
 }

@@ -12,8 +12,7 @@ void lfx_set_example(const lfx_space *space, lfx_set set, lfx_value *values);
 void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_value *values);
 
 /* Replaces each leaf L other than 0 by `labels[L - 1]`, which may be 0. Past the list, it is 0. */
-lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram,
-                        lfx_words labels);
+lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram, lfx_words labels);
 
 /* A diagram with a label for each pair of labels that `a` and `b` have together. Label N stands
  * for `pairs[2N - 2]` and `pairs[2N - 1]`. It is 0 where either is. */
@@ -21,7 +20,3 @@ lfx_set lfx_set_pair(lfx_space *space, lfx_arena *scratch, lfx_set a, lfx_set b,
 
 /* The diagram with leaf `i + 1` for `sets[i]`. The sets must not overlap. */
 lfx_set lfx_set_index(lfx_space *space, const lfx_set *sets, uint32_t count);
-
-/* The diagram with `key` held at `value`. */
-lfx_set lfx_set_fix(lfx_space *space, lfx_arena *scratch, lfx_set diagram, uint32_t key,
-                    lfx_value value);

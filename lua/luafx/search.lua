@@ -220,7 +220,9 @@ local function attempt(self, log, step)
   log = log:about({ effect = self.target.name, platform = self.target.platform })
   local finished, problem = pcall(step, log)
   if not finished then
-    if not tostring(problem):find("^the keys' conditions are too entangled") then error(problem, 0) end
+    if not tostring(problem):find("^the keys' conditions are too entangled") then
+      error(problem, 0)
+    end
     if not log:failed() then log:error({ file = self.target.file }, tostring(problem)) end
     self.shaders = {}
   end

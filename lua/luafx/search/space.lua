@@ -53,7 +53,9 @@ function space.stages_of(target)
     for p, pass in ipairs(technique.passes) do
       for _, name in ipairs(STAGES) do
         local stage = pass.stages[name]
-        if stage then table.insert(list, { technique = t, pass = p, name = name, stage = stage }) end
+        if stage then
+          table.insert(list, { technique = t, pass = p, name = name, stage = stage })
+        end
       end
     end
   end

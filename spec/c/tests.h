@@ -1,0 +1,8 @@
+/* tests.h: cmocka, with the headers that it needs first. */
+#pragma once
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
