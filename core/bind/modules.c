@@ -4,8 +4,11 @@
 /* clang-format off */
 #define MODULES(X) \
     X(files) \
+    X(runtime) \
     X(search) \
-    X(system)
+    X(store) \
+    X(system) \
+    X(writer)
 /* clang-format on */
 
 #define DECLARE(name) int lfx_open_##name(lua_State *L);

@@ -47,8 +47,8 @@ typedef struct lfx_bundle {
     const unsigned char *bytes;
     struct {
         const unsigned char *start;
-        uint32_t count;
-    } tables[24];
+        uint32_t count, stride;
+    } tables[40];
 } lfx_bundle;
 
 typedef struct lfx_effect {
@@ -59,8 +59,8 @@ typedef struct lfx_effect {
     uint32_t technique_count;
 } lfx_effect;
 
-/* Checks the checksum and every offset, in time linear in `size`. The bytes need no alignment.
- * After a failure `*bundle` is an empty bundle. */
+/* Checks the checksum and every offset, in time linear in `size`. The bytes need no alignment, and
+ * padding may follow them. After a failure `*bundle` is an empty bundle. */
 lfx_result lfx_bundle_open(lfx_bundle *bundle, const void *bytes, size_t size);
 
 const char *lfx_bundle_platform(const lfx_bundle *bundle);
@@ -118,8 +118,8 @@ void lfx_request_init(lfx_request *request, const lfx_effect *effect);
 /* A value that was not built is accepted: it misses later, and only where the key is read.
  * LFX_BAD_VALUE is for the wrong kind of value, and leaves the request as it was.
  *
- * _flag: on for a flag; off for a flag, or for a choice that lists `false`.
- * _number: for a number or a choice. For a flag, 0 is off and anything else is on.
+ * _flag: for a flag, or for a choice that lists that boolean.
+ * _number: for a number or a choice; 0.1f finds 0.1. For a flag, 0 is off and anything else is on.
  * _text: any value as it is typed. Text that the bundle does not list is borrowed, to name a miss.
  * _value: by its position, as in lfx_key_value. The fastest. */
 lfx_result lfx_set_flag(lfx_request *request, const char *key, bool on);
@@ -153,6 +153,12 @@ uint32_t lfx_missed_key(const lfx_request *request, lfx_stage stage);
 
 /* Writes `variant->size` bytes. Vulkan wants SPIR-V aligned to 4. */
 lfx_result lfx_variant_code(const lfx_variant *variant, void *buffer, size_t capacity);
+/* The same with a NUL after it, so it needs one byte more. */
+lfx_result lfx_variant_text(const lfx_variant *variant, char *buffer, size_t capacity);
+
+/* All the variants of all the effects, in no useful order. */
+uint32_t lfx_variant_count(const lfx_bundle *bundle);
+bool lfx_variant_at(const lfx_bundle *bundle, uint32_t index, lfx_variant *variant);
 
 /* ---- Render states ---- */
 
@@ -275,6 +281,7 @@ typedef struct lfx_resource {
     uint32_t set;
     uint32_t slot;       /* location, binding or register; LFX_NONE for push constants */
     uint32_t slot_count; /* a mat4 attribute takes 4 */
+    const char *note;    /* "", or an attribute's corner table: "quad_strip" or "quad_batch" */
     lfx_field field;
 } lfx_resource;
 
@@ -292,6 +299,22 @@ double lfx_field_default(const lfx_field *field, uint32_t index);
 
 /* Zeros unless the variant is a compute shader. */
 void lfx_workgroup_size(const lfx_variant *variant, uint32_t size[3]);
+
+/* ---- Sprites on platforms with no vertex index ---- */
+
+/* The values of the attribute aQuadCorner: for a four-vertex strip, and for each batched sprite. */
+extern const float lfx_quad_strip[4][2];
+extern const float lfx_quad_batch[6][2];
+
+/* ---- Descriptors: the .fxd files of the "descriptor" platform ---- */
+
+typedef struct lfx_descriptor {
+    bool alpha_transparency, depth_testing, depth_writing, draw_both_triangle_sides;
+    const char *vertex_path, *fragment_path; /* views of the bytes */
+} lfx_descriptor;
+
+/* `size` is the file's exact size. After a failure the states are off and the paths are "". */
+lfx_result lfx_descriptor_open(lfx_descriptor *descriptor, const void *bytes, size_t size);
 
 #ifdef __cplusplus
 }

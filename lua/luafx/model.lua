@@ -147,6 +147,7 @@
 ---@field set integer
 ---@field slot integer? nil for push constants
 ---@field slot_count integer
+---@field note string? an attribute's corner table: "quad_strip" or "quad_batch"
 ---@field field lfx.Field
 
 --- As lfx_field in luafx.h.

@@ -1,0 +1,14 @@
+/* bundle_values.h: pushes what the runtime reads as the Lua values of lua/luafx/model.lua. */
+#pragma once
+#include "bind/bind.h"
+#include "runtime/luafx.h"
+
+/* An lfx.Key[], without places. */
+void lfx_push_bundle_keys(lua_State *L, const lfx_effect *effect);
+void lfx_push_bundle_states(lua_State *L, const lfx_states *states);
+
+/* Equal reflections, resources and fields are one table, kept in the table at index `cache`. */
+void lfx_push_bundle_reflection(lua_State *L, const lfx_variant *variant, int cache);
+
+/* An lfx.Built whose variants are their indices in the bundle, with no pieces. */
+void lfx_push_bundle_tables(lua_State *L, const lfx_effect *effect);

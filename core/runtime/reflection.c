@@ -1,0 +1,106 @@
+/* reflection.c: a variant's resources, and their types. */
+#include <string.h>
+
+#include "format.h"
+
+static lfx_record reflection_record(const lfx_variant *variant) {
+    lfx_record record = lfx_record_at(variant->bundle, LFX_VARIANTS, variant->index);
+    return lfx_follow(variant->bundle, record, LFX_VARIANT_REFLECTION, LFX_REFLECTIONS, 0);
+}
+
+static void read_field(const lfx_bundle *bundle, uint32_t index, lfx_field *field) {
+    lfx_record record = lfx_record_at(bundle, LFX_FIELDS, index);
+    field->bundle = bundle;
+    field->name = lfx_string_at(bundle, record, LFX_FIELD_NAME);
+    field->type = lfx_string_at(bundle, record, LFX_FIELD_TYPE);
+    field->scalar = (lfx_scalar)lfx_word(record, LFX_FIELD_SCALAR);
+    field->bits = lfx_word(record, LFX_FIELD_BITS);
+    field->rows = lfx_word(record, LFX_FIELD_ROWS);
+    field->columns = lfx_word(record, LFX_FIELD_COLUMNS);
+    field->array_length = lfx_word(record, LFX_FIELD_ARRAY_LENGTH);
+    field->offset = lfx_word(record, LFX_FIELD_OFFSET);
+    field->size = lfx_word(record, LFX_FIELD_SIZE);
+    field->array_stride = lfx_word(record, LFX_FIELD_ARRAY_STRIDE);
+    field->matrix_stride = lfx_word(record, LFX_FIELD_MATRIX_STRIDE);
+    field->row_major = lfx_word(record, LFX_FIELD_ROW_MAJOR) != 0;
+    field->member_count = lfx_range_count(record, LFX_FIELD_MEMBERS);
+    field->default_count = lfx_range_count(record, LFX_FIELD_DEFAULTS);
+    field->index = index;
+}
+
+uint32_t lfx_resource_count(const lfx_variant *variant) {
+    if (variant->index == LFX_NONE)
+        return 0;
+    return lfx_range_count(reflection_record(variant), LFX_REFLECTION_RESOURCES);
+}
+
+static lfx_record resource_record(const lfx_variant *variant, uint32_t index) {
+    lfx_record item = lfx_follow(variant->bundle, reflection_record(variant),
+                                 LFX_REFLECTION_RESOURCES, LFX_RESOURCE_LISTS, index);
+    return lfx_follow(variant->bundle, item, 0, LFX_RESOURCES, 0);
+}
+
+bool lfx_resource_at(const lfx_variant *variant, uint32_t index, lfx_resource *resource) {
+    if (index >= lfx_resource_count(variant))
+        return false;
+    lfx_record record = resource_record(variant, index);
+    resource->kind = (lfx_resource_kind)lfx_word(record, LFX_RESOURCE_KIND);
+    resource->name = lfx_string_at(variant->bundle, record, LFX_RESOURCE_NAME);
+    resource->api_name = lfx_string_at(variant->bundle, record, LFX_RESOURCE_API_NAME);
+    resource->note = lfx_string_at(variant->bundle, record, LFX_RESOURCE_NOTE);
+    resource->set = lfx_word(record, LFX_RESOURCE_SET);
+    resource->slot = lfx_word(record, LFX_RESOURCE_SLOT);
+    resource->slot_count = lfx_word(record, LFX_RESOURCE_SLOT_COUNT);
+    read_field(variant->bundle, lfx_word(record, LFX_RESOURCE_FIELD), &resource->field);
+    return true;
+}
+
+bool lfx_resource_find(const lfx_variant *variant, lfx_resource_kind kind, const char *name,
+                       lfx_resource *resource) {
+    uint32_t count = lfx_resource_count(variant);
+    for (uint32_t i = 0; i < count; i++) {
+        lfx_record record = resource_record(variant, i);
+        if (lfx_word(record, LFX_RESOURCE_KIND) == (uint32_t)kind &&
+            strcmp(name, lfx_string_at(variant->bundle, record, LFX_RESOURCE_NAME)) == 0)
+            return lfx_resource_at(variant, i, resource);
+    }
+    return false;
+}
+
+static uint32_t member_index(const lfx_field *parent, uint32_t member) {
+    lfx_record record = lfx_record_at(parent->bundle, LFX_FIELDS, parent->index);
+    return lfx_word(lfx_follow(parent->bundle, record, LFX_FIELD_MEMBERS, LFX_MEMBER_LISTS, member),
+                    0);
+}
+
+bool lfx_member_at(const lfx_field *parent, uint32_t index, lfx_field *member) {
+    /* Members come before their parents, so a walk down a damaged bundle's types still ends. */
+    if (index >= parent->member_count || member_index(parent, index) >= parent->index)
+        return false;
+    read_field(parent->bundle, member_index(parent, index), member);
+    return true;
+}
+
+bool lfx_member_find(const lfx_field *parent, const char *name, lfx_field *member) {
+    for (uint32_t i = 0; i < parent->member_count; i++) {
+        lfx_record record = lfx_record_at(parent->bundle, LFX_FIELDS, member_index(parent, i));
+        if (strcmp(name, lfx_string_at(parent->bundle, record, LFX_FIELD_NAME)) == 0)
+            return lfx_member_at(parent, i, member);
+    }
+    return false;
+}
+
+double lfx_field_default(const lfx_field *field, uint32_t index) {
+    if (index >= field->default_count)
+        return 0;
+    lfx_record record = lfx_record_at(field->bundle, LFX_FIELDS, field->index);
+    return lfx_double_at(lfx_follow(field->bundle, record, LFX_FIELD_DEFAULTS, LFX_NUMBERS, index),
+                         0);
+}
+
+void lfx_workgroup_size(const lfx_variant *variant, uint32_t size[3]) {
+    for (size_t axis = 0; axis < 3; axis++)
+        size[axis] = variant->index == LFX_NONE
+                         ? 0
+                         : lfx_word(reflection_record(variant), LFX_REFLECTION_WORKGROUP + axis);
+}

@@ -1,0 +1,189 @@
+--- Encodes built effects as a bundle. docs/bundle-format.md describes the result.
+local reflection = require("luafx.bundle.reflection")
+local store = require("luafx.core.store")
+local tables = require("luafx.bundle.tables")
+
+local bundle = {}
+
+---@class lfx.BundleOptions
+---@field platform string
+---@field language string
+---@field optimized boolean?
+---@field jobs integer? threads for compressing; one for each core by default
+
+local words = tables.words
+
+local MAX_KEYS, MAX_VALUES = 512, 0xFFFE
+local STAGES = { "vertex", "fragment", "compute" }
+local KEY_KINDS = tables.enumeration({ "flag", "number", "choice" })
+local VALUE_TYPES = tables.enumeration({ "string", "boolean", "integer", "float" })
+local LINK, HEAD, TAG_BITS, WIDTH_SHIFT = 1, 2, 2, 12
+
+--- A value as it is typed. A float has the fewest digits that give it back.
+---@param value lfx.Value
+---@return string
+function bundle.value_text(value)
+  if math.type(value) ~= "float" then return tostring(value) end
+  local text
+  for digits = 15, 17 do
+    text = ("%." .. digits .. "g"):format(value):gsub("[^%de+-]+", ".")
+    if tonumber(text) == value then break end
+  end
+  return text:find("[.e]") and text or text .. ".0"
+end
+
+--- The order of strcmp, which the runtime searches in; "<" follows the locale.
+---@param a string
+---@param b string
+---@return boolean
+local function precedes(a, b)
+  local at = 1
+  while at <= #a and a:byte(at) == b:byte(at) do
+    at = at + 1
+  end
+  return (a:byte(at) or -1) < (b:byte(at) or -1)
+end
+
+---@param all lfx.BundleTables
+---@param keys lfx.Key[]
+---@return string range
+local function add_keys(all, keys)
+  local function value_record(value)
+    local kind = math.type(value) or type(value)
+    local number = math.type(value) and value or value == true and 1 or 0
+    return ("<I4I4d"):pack(all:string(bundle.value_text(value)), VALUE_TYPES[kind], number)
+  end
+  assert(#keys <= MAX_KEYS, "an effect has more keys than a bundle can hold")
+  return all.keys:range(keys, function(key, position)
+    assert(#key.values <= MAX_VALUES, "a key has more values than a bundle can hold")
+    assert(position == 1 or precedes(keys[position - 1].name, key.name), "keys must be sorted")
+    return words(all:string(key.name), KEY_KINDS[key.kind], key.built, key.default - 1)
+      .. all.values:range(key.values, value_record)
+  end)
+end
+
+---@param all lfx.BundleTables
+---@param nodes lfx.Node[]
+---@return fun(diagram: lfx.Diagram): integer word
+local function add_nodes(all, nodes)
+  local links = {}
+  local function word_of(diagram)
+    return diagram >= 0 and diagram << TAG_BITS or links[-diagram]
+  end
+  local record = {}
+  for index, node in ipairs(nodes) do
+    local children = node.children
+    for position = 1, #children do
+      record[position] = word_of(children[position])
+    end
+    local head = #children << WIDTH_SHIFT | (node.key - 1) << TAG_BITS | HEAD
+    links[index] = all.nodes:add(words(head, table.unpack(record, 1, #children))) << TAG_BITS | LINK
+  end
+  return word_of
+end
+
+---@param s lfx.States
+---@return string
+local function states_record(s)
+  local function bit(on)
+    return on and 1 or 0
+  end
+  local function blend(b)
+    return words(b.source, b.destination, b.op)
+  end
+  local function face(f)
+    return words(f.compare, f.fail, f.depth_fail, f.pass)
+  end
+  return table.concat({
+    words(bit(s.blend)),
+    blend(s.color_blend),
+    blend(s.alpha_blend),
+    words(s.color_mask, s.cull, bit(s.depth_test), bit(s.depth_write), s.depth_compare),
+    words(bit(s.stencil), s.stencil_reference, s.stencil_read_mask, s.stencil_write_mask),
+    face(s.stencil_front),
+    face(s.stencil_back),
+  })
+end
+
+---@param builts lfx.Built[]
+---@return lfx.BuiltStage[]
+local function all_stages(builts)
+  local stages = {}
+  for _, built in ipairs(builts) do
+    for _, technique in ipairs(built.techniques) do
+      for _, pass in ipairs(technique.passes) do
+        for _, name in ipairs(STAGES) do
+          stages[#stages + 1] = pass.stages[name]
+        end
+      end
+    end
+  end
+  return stages
+end
+
+---@param all lfx.BundleTables
+---@param stages lfx.BuiltStage[]
+---@param jobs integer?
+---@return table<lfx.BuiltStage, string> ranges of variants
+local function add_variants(all, stages, jobs)
+  local code_tables, codes = store.code(stages, { jobs = jobs })
+  for name, bytes in pairs(code_tables) do
+    all[name]:add(bytes)
+  end
+  local reflections, ranges = reflection.indices(all), {}
+  for index, stage in ipairs(stages) do
+    ranges[stage] = all.variants:range(stage.variants, function(variant, position)
+      return words(codes[index][position]) .. reflections[variant.reflection]
+    end)
+  end
+  return ranges
+end
+
+---@param all lfx.BundleTables
+---@param built lfx.Built
+---@param variants table<lfx.BuiltStage, string>
+---@return string record
+local function effect_record(all, built, variants)
+  local word_of = add_nodes(all, built.nodes)
+  local function read_record(read)
+    return words(read.key - 1, word_of(read.where))
+  end
+  local function selector_record(selector, choices)
+    return words(word_of(selector.root)) .. all.reads:range(selector.reads, read_record) .. choices
+  end
+  local function pass_record(pass)
+    local states = all.states:range(pass.states.values, states_record)
+    local record = selector_record(pass.states.selector, states)
+    for _, name in ipairs(STAGES) do
+      local stage = pass.stages[name]
+      local index = stage and all.stages:add(selector_record(stage.selector, variants[stage]))
+      record = record .. words(index or tables.NONE)
+    end
+    return record
+  end
+  return words(all:string(built.name), word_of(built.allowed))
+    .. add_keys(all, built.keys)
+    .. all.techniques:range(built.techniques, function(technique)
+      return all.passes:range(technique.passes, pass_record)
+    end)
+end
+
+--- The bytes depend on the effects' content alone: not on their order, or on what tables they share.
+---@param builts lfx.Built[]
+---@param options lfx.BundleOptions
+---@return string bytes
+function bundle.encode(builts, options)
+  local sorted = table.move(builts, 1, #builts, 1, {})
+  table.sort(sorted, function(a, b)
+    return precedes(a.name, b.name)
+  end)
+  local all = tables.new()
+  local variants = add_variants(all, all_stages(sorted), options.jobs)
+  all.effects:range(sorted, function(built, position)
+    assert(position == 1 or sorted[position - 1].name ~= built.name, "two effects have one name")
+    return effect_record(all, built, variants)
+  end)
+  return all:file(options)
+end
+
+return bundle

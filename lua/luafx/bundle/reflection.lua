@@ -1,0 +1,80 @@
+--- Puts reflection into a bundle's tables.
+local tables = require("luafx.bundle.tables")
+
+local reflection = {}
+
+local words = tables.words
+
+local SCALARS = tables.enumeration({ "opaque", "struct", "bool", "int", "uint", "float" })
+local KINDS = tables.enumeration({
+  "input",
+  "output",
+  "uniform_block",
+  "storage_block",
+  "push_constants",
+  "sampler",
+  "texture",
+  "sampler_state",
+  "image",
+  "subpass_input",
+  "acceleration_structure",
+})
+
+--- Maps a value to its record's index, as a word. Most values are tables that were met before,
+--- and are not encoded again.
+---@param target lfx.BundleTable
+---@param encode fun(value: table): string
+---@return table<table, string>
+local function interned(target, encode)
+  return setmetatable({}, {
+    __index = function(known, value)
+      known[value] = words((target:add(encode(value))))
+      return known[value]
+    end,
+  })
+end
+
+---@param target lfx.BundleTable
+---@param values table[]
+---@param indices table<table, string>
+---@return string range
+local function list(target, values, indices)
+  local items = {}
+  for position = 1, #values do
+    items[position] = indices[values[position]]
+  end
+  return words(target:add(table.concat(items)))
+end
+
+---@param number number
+---@return string
+local function double(number)
+  return ("<d"):pack(number)
+end
+
+--- Indexing the result with a reflection adds it, and gives its index as a word.
+---@param all lfx.BundleTables
+---@return table<lfx.Reflection, string>
+function reflection.indices(all)
+  local fields
+  fields = interned(all.fields, function(field)
+    return words(all:string(field.name), all:string(field.type), SCALARS[field.scalar])
+      .. words(field.bits, field.rows, field.columns, field.array_length & tables.NONE)
+      .. words(field.offset, field.size, field.array_stride, field.matrix_stride)
+      .. words(field.row_major and 1 or 0)
+      .. list(all.member_lists, field.members or {}, fields)
+      .. all.numbers:range(field.default or {}, double)
+  end)
+  local resources = interned(all.resources, function(resource)
+    return words(KINDS[resource.kind], all:string(resource.name), all:string(resource.api_name))
+      .. words(all:string(resource.note or ""), resource.set, resource.slot or tables.NONE)
+      .. words(resource.slot_count)
+      .. fields[resource.field]
+  end)
+  return interned(all.reflections, function(whole)
+    return list(all.resource_lists, whole.resources, resources)
+      .. words(table.unpack(whole.workgroup or { 0, 0, 0 }))
+  end)
+end
+
+return reflection

@@ -1,0 +1,138 @@
+--- A bundle's tables while they are filled, and the file that holds them.
+--- core/runtime/format.h has the same layout for the reader.
+local store = require("luafx.core.store")
+local writer = require("luafx.core.writer")
+
+local tables = {}
+
+local MAGIC, VERSION, OPTIMIZED = "\137FXB\r\n\26\n", 1, 1
+
+--- In the directory's order, with the bytes of one record.
+local LAYOUT = {
+  { "strings", 1 },
+  { "raw_bytes", 1 },
+  { "packed_bytes", 1 },
+  { "piece_lists", 1 },
+  { "nodes", 4 },
+  { "effects", 24 },
+  { "keys", 24 },
+  { "values", 16 },
+  { "techniques", 8 },
+  { "passes", 32 },
+  { "stages", 20 },
+  { "reads", 8 },
+  { "states", 96 },
+  { "variants", 8 },
+  { "codes", 20 },
+  { "raw_pieces", 4 },
+  { "packed_pieces", 16 },
+  { "reflections", 20 },
+  { "resource_lists", 4 },
+  { "resources", 32 },
+  { "fields", 64 },
+  { "member_lists", 4 },
+  { "numbers", 8 },
+}
+
+tables.NONE = 0xFFFFFFFF
+
+local word_formats = setmetatable({}, {
+  __index = function(formats, count)
+    formats[count] = "<" .. ("I4"):rep(count)
+    return formats[count]
+  end,
+})
+
+---@param ... integer
+---@return string
+function tables.words(...)
+  return word_formats[select("#", ...)]:pack(...)
+end
+
+--- From names to their numbers in a C enumeration.
+---@param names string[]
+---@return table<string, integer>
+function tables.enumeration(names)
+  local numbers = {}
+  for position, name in ipairs(names) do
+    numbers[name] = position - 1
+  end
+  return numbers
+end
+
+---@class lfx.BundleTable
+---@field stride integer
+---@field count integer
+---@field chunks string[]
+---@field known table<string, integer>
+local Table = {}
+Table.__index = Table
+
+--- Adds a run of records, unless the same run was added before.
+---@param bytes string
+---@return integer first from 0
+---@return integer count
+function Table:add(bytes)
+  local first, count = self.known[bytes], #bytes // self.stride
+  if not first then
+    assert(count * self.stride == #bytes, "a record has the wrong size")
+    first = self.count
+    self.known[bytes], self.chunks[#self.chunks + 1], self.count = first, bytes, first + count
+  end
+  return first, count
+end
+
+--- Adds the record that `encode` gives for each item.
+---@generic T
+---@param items T[]
+---@param encode fun(item: T, position: integer): string
+---@return string range two words
+function Table:range(items, encode)
+  local records = {}
+  for position = 1, #items do
+    records[position] = encode(items[position], position)
+  end
+  return tables.words(self:add(table.concat(records)))
+end
+
+---@class lfx.BundleTables
+---@field [string] lfx.BundleTable
+local Tables = {}
+Tables.__index = Tables
+
+---@return lfx.BundleTables
+function tables.new()
+  local all = setmetatable({}, Tables)
+  for _, entry in ipairs(LAYOUT) do
+    all[entry[1]] = setmetatable({ stride = entry[2], count = 0, chunks = {}, known = {} }, Table)
+  end
+  return all
+end
+
+---@param text string
+---@return integer offset
+function Tables:string(text)
+  return (self.strings:add(text .. "\0"))
+end
+
+---@param about lfx.BundleOptions
+---@return string bytes
+function Tables:file(about)
+  local out <close> = writer.new()
+  out:bytes(MAGIC):u32(VERSION)
+  local size, checksum = out:reserve("u32"), out:reserve("u64")
+  out:u32(about.optimized and OPTIMIZED or 0)
+  out:u32(self:string(about.platform), self:string(about.language), #LAYOUT)
+  local offsets = {}
+  for position, entry in ipairs(LAYOUT) do
+    offsets[position] = out:reserve("u32")
+    out:u32(self[entry[1]].count, entry[2])
+  end
+  for position, entry in ipairs(LAYOUT) do
+    out:align(4):patch(offsets[position]):bytes(table.concat(self[entry[1]].chunks))
+  end
+  out:patch(size):patch(checksum, 0)
+  return out:patch(checksum, store.checksum(out:result())):result()
+end
+
+return tables
