@@ -1,0 +1,74 @@
+#include "compile/compile.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "compile/dialect.h"
+#include "compile/extensions.h"
+#include "compile/libraries.h"
+#include "compile/messages.h"
+#include "compile/uniforms.h"
+
+static void refuse_strays(lfx_draft *draft) {
+    for (uint32_t at = 0; at < draft->listing.tokens.count; at++) {
+        if (draft->listing.tokens.items[at].kind == LFX_STRAY ||
+            draft->listing.tokens.items[at].text == '#') {
+            lfx_draft_fault(draft, at, "GLSL has no use for this character",
+                            "text pasted from a page or a document may hold unusual spaces, dashes "
+                            "or quotes");
+            return;
+        }
+    }
+}
+
+void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options) {
+    refuse_strays(draft);
+    lfx_modernize(draft);
+    lfx_note_uniforms(draft, options->keep_defaults);
+}
+
+typedef struct adoption {
+    lfx_draft *draft;
+    lfx_library_result result;
+    const uint32_t *words;
+} adoption;
+
+static void adopt(void *context) {
+    adoption *a = context;
+    if (!a->result.log)
+        lfx_give_up("out of memory");
+    lfx_read_log(a->draft, a->result.log);
+    if (a->result.words)
+        a->words = lfx_copy(a->draft->arena, a->result.words, a->result.count * sizeof(uint32_t));
+}
+
+bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_module *module) {
+    if (lfx_draft_failed(draft))
+        return false;
+    adoption a = {.draft = draft,
+                  .result = lfx_glslang_compile(lfx_draft_text(draft), draft->shader->stage,
+                                                options->vulkan, options->with_lines)};
+    lfx_failure failure;
+    bool adopted = lfx_guard(adopt, &a, &failure);
+    free(a.result.words);
+    free(a.result.log);
+    if (!adopted)
+        lfx_give_up("%s", failure.message);
+    if (a.words && lfx_module_parse(draft->arena, a.words, a.result.count, module))
+        return true;
+    if (!lfx_draft_failed(draft))
+        LFX_PUSH(draft->arena, draft->diags,
+                 (lfx_diag){.place = draft->shader->scan.file,
+                            .message = "glslang could not turn this shader into SPIR-V"});
+    return false;
+}
+
+void lfx_warm_up(lfx_version version, uint32_t vulkan) {
+    char text[64];
+    version = lfx_raised_version(version);
+    snprintf(text, sizeof text, "#version %d%s\nvoid main() {}", version.number,
+             version.es ? " es" : "");
+    lfx_library_result result = lfx_glslang_compile(text, LFX_VERTEX, vulkan, false);
+    free(result.words);
+    free(result.log);
+}

@@ -1,0 +1,20 @@
+/* compile.h: one variant, from its live code to glslang's SPIR-V. Safe on several threads. */
+#pragma once
+#include "compile/draft.h"
+#include "compile/spirv.h"
+
+typedef struct lfx_compile_options {
+    uint32_t vulkan;    /* the minor version */
+    bool keep_defaults; /* see lfx_note_uniforms */
+    bool with_lines;    /* OpLine gives the lines of the draft's text */
+} lfx_compile_options;
+
+/* Makes every edit that the source needs. A caller may add its own afterwards. */
+void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options);
+
+/* Returns false if the draft has errors, from before or from glslang. The module lives in the
+ * draft's arena, and has only the slots that the source gave. */
+bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_module *module);
+
+/* Has glslang build its tables for a version, which otherwise delays the first compilation. */
+void lfx_warm_up(lfx_version version, uint32_t vulkan);

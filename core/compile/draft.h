@@ -1,0 +1,56 @@
+/* draft.h: a variant's live code on its way to glslang.
+ *
+ * Passes record edits beside the tokens and never move them. The text has one token a line, so a
+ * line in a message of glslang's names the token, and with it the place that the artist wrote.
+ *
+ * Variants share compiled statements by their source tokens. So an edit may depend on the version,
+ * on the statement that it is in, and on the declarations that the statement names: nothing else. */
+#pragma once
+#include "variants/shader.h"
+
+/* Starts every name that luafx makes up. Reflection and messages take it off again. */
+#define LFX_PREFIX "lfx0_"
+/* Starts the variable that carries a uniform's initialiser through glslang. */
+#define LFX_DEFAULT_PREFIX LFX_PREFIX "default_"
+
+typedef struct lfx_edit {
+    const char *text;  /* NULL keeps the token, and "" drops it */
+    const char *after; /* more text on its line, or NULL */
+} lfx_edit;
+
+typedef struct lfx_draft {
+    lfx_arena *arena;
+    const lfx_shader *shader;
+    const lfx_symbols *symbols;
+    lfx_listing listing;
+    lfx_edit *edits;   /* by token */
+    lfx_text preamble; /* declarations to go first, on one line */
+    lfx_table hints;   /* see uniforms.h */
+    lfx_diags diags;   /* their `when` is not filled in */
+} lfx_draft;
+
+lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader, const lfx_value *values);
+
+/* The token at `at`, or an empty one if there is none. */
+const lfx_token *lfx_draft_token(const lfx_draft *draft, uint32_t at);
+/* The token as it was written, and as it now stands. */
+const char *lfx_draft_spelling(const lfx_draft *draft, uint32_t at);
+const char *lfx_draft_word(const lfx_draft *draft, uint32_t at);
+/* The bracket that closes the one at `at`, or the number of tokens if none does. */
+uint32_t lfx_draft_closer(const lfx_draft *draft, uint32_t at);
+
+void lfx_draft_add_after(lfx_draft *draft, uint32_t at, const char *text);
+void lfx_draft_fault(lfx_draft *draft, uint32_t at, const char *message, const char *help);
+bool lfx_draft_failed(const lfx_draft *draft);
+
+const char *lfx_draft_text(const lfx_draft *draft);
+/* The place of a line of that text; the shader's file for a line that holds no token. */
+lfx_place lfx_draft_place(const lfx_draft *draft, uint32_t line);
+enum { LFX_FIRST_TOKEN_LINE = 4 };
+
+/* The top-level declaration of a name or of a block of that name, or NULL. */
+const lfx_listed *lfx_draft_declaration(const lfx_draft *draft, const char *name);
+/* Where the name is declared, or else first used, or else the shader's file. */
+lfx_place lfx_draft_place_of(const lfx_draft *draft, const char *name);
+
+const char *lfx_source_name(const char *name);

@@ -1,0 +1,106 @@
+#include "compile/libraries.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+#include <spirv-tools/optimizer.hpp>
+
+namespace {
+
+const auto RULES = EShMessages(EShMsgSpvRules | EShMsgVulkanRules | EShMsgCascadingErrors);
+
+void prepare(glslang::TShader &shader, const char *const *text, uint32_t vulkan) {
+    static const bool started = glslang::InitializeProcess();
+    static const glslang::EShTargetLanguageVersion spirv[] = {
+        glslang::EShTargetSpv_1_0, glslang::EShTargetSpv_1_3, glslang::EShTargetSpv_1_5,
+        glslang::EShTargetSpv_1_6};
+    (void)started;
+    shader.setStrings(text, 1);
+    shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
+    shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetClientVersion(
+                                                      glslang::EShTargetVulkan_1_0 | vulkan << 12));
+    shader.setEnvTarget(glslang::EShTargetSpv, spirv[vulkan]);
+    shader.setEnvInputVulkanRulesRelaxed();
+    shader.setGlobalUniformBlockName(LFX_GATHERED_BLOCK);
+    // These only let a source leave its slots out. Nothing maps them: the linker gives slots.
+    shader.setAutoMapLocations(true);
+    shader.setAutoMapBindings(true);
+}
+
+lfx_library_result result_of(const std::vector<uint32_t> &words, const std::string &log) {
+    lfx_library_result result = {nullptr, words.size(), nullptr};
+    if (!words.empty()) {
+        result.words = static_cast<uint32_t *>(std::malloc(words.size() * sizeof(uint32_t)));
+        if (!result.words)
+            return {};
+        std::memcpy(result.words, words.data(), words.size() * sizeof(uint32_t));
+    }
+    result.log = strdup(log.c_str());
+    return result;
+}
+
+} // namespace
+
+lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32_t vulkan,
+                                       bool with_lines) try {
+    static const EShLanguage languages[] = {EShLangVertex, EShLangFragment, EShLangCompute};
+    glslang::TShader shader(languages[stage]);
+    prepare(shader, &text, vulkan);
+    if (!shader.parse(GetDefaultResources(), 450, false, RULES))
+        return result_of({}, shader.getInfoLog());
+    std::string log = shader.getInfoLog();
+
+    glslang::TProgram program;
+    program.addShader(&shader);
+    bool linked = program.link(RULES);
+    log += program.getInfoLog();
+    if (!linked)
+        return result_of({}, log);
+
+    std::vector<uint32_t> words;
+    spv::SpvBuildLogger logger;
+    glslang::SpvOptions options;
+    options.generateDebugInfo = with_lines;
+    glslang::GlslangToSpv(*program.getIntermediate(languages[stage]), words, &logger, &options);
+    // What glslang cannot translate, it leaves out and only mentions.
+    std::string gaps = logger.getAllMessages();
+    if (gaps.find("Missing functionality") != std::string::npos)
+        return result_of({}, log + "ERROR: " + gaps);
+    return result_of(words, log);
+} catch (...) {
+    return {};
+}
+
+bool lfx_glslang_preprocesses(const char *text) try {
+    glslang::TShader shader(EShLangFragment);
+    prepare(shader, &text, 0);
+    std::string output;
+    glslang::TShader::ForbidIncluder includer;
+    return shader.preprocess(GetDefaultResources(), 450, ENoProfile, false, false, RULES, &output,
+                             includer);
+} catch (...) {
+    return false;
+}
+
+lfx_library_result lfx_spirv_optimize(const uint32_t *words, size_t count, uint32_t vulkan) try {
+    static const spv_target_env environments[] = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1,
+                                                  SPV_ENV_VULKAN_1_2, SPV_ENV_VULKAN_1_3};
+    spvtools::Optimizer optimizer(environments[vulkan]);
+    std::string log;
+    optimizer.SetMessageConsumer([&log](spv_message_level_t, const char *, const spv_position_t &,
+                                        const char *message) { log += message; });
+    optimizer.RegisterPerformancePasses();
+    spvtools::OptimizerOptions options;
+    options.set_run_validator(false);
+    // Reflection was taken before, and must stay true.
+    options.set_preserve_bindings(true);
+    options.set_preserve_spec_constants(true);
+    std::vector<uint32_t> optimized;
+    if (!optimizer.Run(words, count, &optimized, options))
+        optimized.clear();
+    return result_of(optimized, log);
+} catch (...) {
+    return {};
+}

@@ -1,0 +1,32 @@
+/* libraries.h: glslang and SPIRV-Tools, where their C interfaces fall short.
+ * Every call is thread-safe, and no exception gets out. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "runtime/luafx.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What glslang calls the block of loose uniforms. A source may have its own block "Globals". */
+#define LFX_GATHERED_BLOCK "lfx0_Globals"
+
+/* Both are from malloc, and either may be NULL. */
+typedef struct lfx_library_result {
+    uint32_t *words; /* NULL after a failure */
+    size_t count;
+    char *log; /* NULL after a failure means that memory ran out */
+} lfx_library_result;
+
+/* `vulkan` is the minor version of Vulkan: 0 to 3. */
+lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32_t vulkan,
+                                       bool with_lines);
+bool lfx_glslang_preprocesses(const char *text);
+lfx_library_result lfx_spirv_optimize(const uint32_t *words, size_t count, uint32_t vulkan);
+
+#ifdef __cplusplus
+}
+#endif
