@@ -59,8 +59,8 @@ static void grow_tables(lfx_space *space) {
     space->memo_mask = size / 4 - 1;
 }
 
-static lfx_set make_node(lfx_space *space, uint32_t level, const lfx_set *children) {
-    uint32_t arity = arity_at(space, level), same = 1;
+lfx_set lfx_set_node(lfx_space *space, uint32_t key, const lfx_set *children) {
+    uint32_t level = space->level_of_key[key], arity = space->keys[key].arity, same = 1;
     while (same < arity && children[same] == children[0])
         same++;
     if (same == arity)
@@ -81,23 +81,6 @@ static lfx_set make_node(lfx_space *space, uint32_t level, const lfx_set *childr
     if (++space->node_count > space->unique_mask / 2)
         grow_tables(space);
     return node;
-}
-
-lfx_set lfx_set_node(lfx_space *space, uint32_t key, const lfx_set *children) {
-    return make_node(space, space->level_of_key[key], children);
-}
-
-static uint32_t level_of(const lfx_space *space, lfx_set set) {
-    return lfx_is_leaf(set) ? UINT32_MAX : space->pool.items[set - LFX_FIRST_NODE];
-}
-
-static uint32_t top_level(const lfx_space *space, lfx_set a, lfx_set b) {
-    uint32_t of_a = level_of(space, a), of_b = level_of(space, b);
-    return of_a < of_b ? of_a : of_b;
-}
-
-static lfx_set branch(const lfx_space *space, lfx_set set, uint32_t level, uint32_t value) {
-    return level_of(space, set) == level ? lfx_node_child(space, set, value) : set;
 }
 
 static lfx_memo *memo_for(const lfx_space *space, operation op, lfx_set a, lfx_set b) {
@@ -142,14 +125,14 @@ static lfx_set apply(lfx_space *space, operation op, lfx_set a, lfx_set b) {
     if (remembers(memo, op, a, b))
         return memo->result;
 
-    uint32_t level = top_level(space, a, b), arity = arity_at(space, level);
+    uint32_t key = lfx_top_key(space, a, b), arity = space->keys[key].arity;
     uint32_t base = space->stack.count;
     for (uint32_t value = 0; value < arity; value++) {
-        lfx_set child =
-            apply(space, op, branch(space, a, level, value), branch(space, b, level, value));
+        lfx_set child = apply(space, op, lfx_set_branch(space, a, key, value),
+                              lfx_set_branch(space, b, key, value));
         LFX_PUSH(space->arena, space->stack, child);
     }
-    result = make_node(space, level, &space->stack.items[base]);
+    result = lfx_set_node(space, key, &space->stack.items[base]);
     space->stack.count = base;
     *memo_for(space, op, a, b) = (lfx_memo){op, a, b, result};
     return result;
@@ -166,10 +149,11 @@ static bool leaves_any(lfx_space *space, operation op, lfx_set a, lfx_set b) {
     if (remembers(memo, op, a, b))
         return memo->result;
 
-    uint32_t level = top_level(space, a, b), arity = arity_at(space, level);
+    uint32_t key = lfx_top_key(space, a, b), arity = space->keys[key].arity;
     bool any = false;
     for (uint32_t value = 0; value < arity && !any; value++)
-        any = leaves_any(space, op, branch(space, a, level, value), branch(space, b, level, value));
+        any = leaves_any(space, op, lfx_set_branch(space, a, key, value),
+                         lfx_set_branch(space, b, key, value));
     *memo = (lfx_memo){op, a, b, any};
     return any;
 }

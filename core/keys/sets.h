@@ -17,7 +17,7 @@ enum {
     LFX_ALL = 1,
     LFX_FIRST_NODE = 1 << 24,
     LFX_LAST_LABEL = LFX_FIRST_NODE - 2,
-    LFX_MAX_DIAGRAM_WORDS = 32 << 20,
+    LFX_MAX_DIAGRAM_WORDS = 16 << 20,
 };
 
 typedef struct lfx_key_shape {
@@ -52,6 +52,23 @@ static inline uint32_t lfx_node_key(const lfx_space *space, lfx_set node) {
 
 static inline lfx_set lfx_node_child(const lfx_space *space, lfx_set node, uint32_t value) {
     return space->pool.items[node - LFX_FIRST_NODE + 1 + value];
+}
+
+/* A leaf comes after every level. */
+static inline uint32_t lfx_set_level(const lfx_space *space, lfx_set set) {
+    return lfx_is_leaf(set) ? UINT32_MAX : space->pool.items[set - LFX_FIRST_NODE];
+}
+
+/* The first key that either diagram tests. One of them must be a node. */
+static inline uint32_t lfx_top_key(const lfx_space *space, lfx_set a, lfx_set b) {
+    return lfx_node_key(space, lfx_set_level(space, a) < lfx_set_level(space, b) ? a : b);
+}
+
+/* What is left of a diagram once `key` has `value`. It must not test an earlier key. */
+static inline lfx_set lfx_set_branch(const lfx_space *space, lfx_set set, uint32_t key,
+                                     uint32_t value) {
+    bool tests_key = lfx_set_level(space, set) == space->level_of_key[key];
+    return tests_key ? lfx_node_child(space, set, value) : set;
 }
 
 /* The leaf that an assignment reaches: for a set, whether it is a member. */

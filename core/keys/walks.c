@@ -1,6 +1,6 @@
 #include "keys/walks.h"
 
-#include "base/hash.h"
+enum { MAX_PAIRS = 4 << 20 };
 
 typedef struct walk {
     lfx_space *space;
@@ -8,6 +8,7 @@ typedef struct walk {
     lfx_table seen; /* from one or two diagrams to the result plus one */
     lfx_words labels;
     lfx_words *pairs;
+    bool pairs_with_nothing;
 } walk;
 
 typedef struct counting {
@@ -71,23 +72,18 @@ void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_val
 
 typedef lfx_set (*step)(walk *w, lfx_set a, lfx_set b);
 
-static uint32_t level_of(const lfx_space *space, lfx_set set) {
-    return lfx_is_leaf(set) ? UINT32_MAX : space->level_of_key[lfx_node_key(space, set)];
-}
-
 /* The node whose children are `next` of the children of `a` and `b`, one of which is a node. */
 static lfx_set rebuild(walk *w, step next, lfx_set a, lfx_set b) {
-    lfx_hash id = {(uint64_t)a << 32 | b, 0};
+    lfx_hash id = lfx_pair_id(a, b);
     uint32_t known = lfx_table_get(&w->seen, id);
     if (known)
         return known - 1;
     lfx_space *space = w->space;
-    uint32_t level_a = level_of(space, a), level_b = level_of(space, b);
-    uint32_t key = lfx_node_key(space, level_a <= level_b ? a : b);
+    uint32_t key = lfx_top_key(space, a, b);
     lfx_set *children = LFX_NEW(w->scratch, lfx_set, space->keys[key].arity);
     for (uint32_t value = 0; value < space->keys[key].arity; value++)
-        children[value] = next(w, level_a <= level_b ? lfx_node_child(space, a, value) : a,
-                               level_b <= level_a ? lfx_node_child(space, b, value) : b);
+        children[value] =
+            next(w, lfx_set_branch(space, a, key, value), lfx_set_branch(space, b, key, value));
     return lfx_table_add(w->scratch, &w->seen, id, lfx_set_node(space, key, children) + 1) - 1;
 }
 
@@ -102,22 +98,57 @@ lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram, l
 }
 
 static lfx_set pair(walk *w, lfx_set a, lfx_set b) {
-    if (!a || !b)
+    if (!a || !(b || w->pairs_with_nothing))
         return 0;
     if (!lfx_is_leaf(a) || !lfx_is_leaf(b))
         return rebuild(w, pair, a, b);
     uint32_t fresh = w->pairs->count / 2 + 1;
-    uint32_t label =
-        lfx_table_add(w->scratch, &w->seen, (lfx_hash){(uint64_t)a << 32 | b, 0}, fresh);
+    uint32_t label = lfx_table_add(w->scratch, &w->seen, lfx_pair_id(a, b), fresh);
     if (label == fresh)
         lfx_words_append(w->scratch, w->pairs, (uint32_t[]){a, b}, 2);
-    if (label > LFX_LAST_LABEL)
-        lfx_give_up("the stages have too many pairs of variants");
+    if (label > MAX_PAIRS)
+        lfx_give_up("the keys' conditions are too entangled: they tell apart more than the limit "
+                    "of %d cases at once",
+                    MAX_PAIRS);
     return label;
 }
 
 lfx_set lfx_set_pair(lfx_space *space, lfx_arena *scratch, lfx_set a, lfx_set b, lfx_words *pairs) {
     return pair(&(walk){.space = space, .scratch = scratch, .pairs = pairs}, a, b);
+}
+
+lfx_set lfx_set_split(lfx_space *space, lfx_arena *scratch, lfx_set a, lfx_set b,
+                      lfx_words *pairs) {
+    walk w = {.space = space, .scratch = scratch, .pairs = pairs, .pairs_with_nothing = true};
+    return pair(&w, a, b);
+}
+
+typedef struct marking {
+    const lfx_space *space;
+    lfx_arena *scratch;
+    lfx_table seen;
+    bool *occurs;
+} marking;
+
+static void mark_leaves(marking *m, lfx_set diagram, lfx_set set) {
+    if (set == LFX_EMPTY)
+        return;
+    if (lfx_is_leaf(diagram)) {
+        m->occurs[diagram] = true;
+        return;
+    }
+    uint32_t fresh = m->seen.count + 1;
+    if (lfx_table_add(m->scratch, &m->seen, lfx_pair_id(diagram, set), fresh) != fresh)
+        return;
+    uint32_t key = lfx_top_key(m->space, diagram, set);
+    for (uint32_t value = 0; value < m->space->keys[key].arity; value++)
+        mark_leaves(m, lfx_set_branch(m->space, diagram, key, value),
+                    lfx_set_branch(m->space, set, key, value));
+}
+
+void lfx_set_leaves(const lfx_space *space, lfx_arena *scratch, lfx_set diagram, lfx_set set,
+                    bool *occurs) {
+    mark_leaves(&(marking){.space = space, .scratch = scratch, .occurs = occurs}, diagram, set);
 }
 
 /* Joining halves keeps the intermediate diagrams small. */
@@ -130,4 +161,73 @@ static lfx_set index_range(lfx_space *space, const lfx_set *sets, uint32_t first
 
 lfx_set lfx_set_index(lfx_space *space, const lfx_set *sets, uint32_t count) {
     return index_range(space, sets, 0, count);
+}
+
+/* A leaf below some node, and the set that leads from there to it. */
+typedef struct way {
+    uint32_t leaf;
+    lfx_set set;
+} way;
+
+/* Positions in the list of all ways. Each node's are together, sorted by leaf. */
+typedef struct ways {
+    uint32_t first, end;
+} ways;
+
+typedef struct unindexing {
+    lfx_space *space;
+    lfx_arena *scratch;
+    lfx_table seen; /* from a diagram to its position in `known`, plus one */
+    LFX_VEC(ways) known;
+    LFX_VEC(way) all;
+} unindexing;
+
+/* Merges the children's lists, using them up. */
+static void join_ways(unindexing *u, uint32_t key, ways *below) {
+    const uint32_t arity = u->space->keys[key].arity;
+    lfx_set *children = LFX_NEW(u->scratch, lfx_set, arity);
+    for (;;) {
+        uint32_t leaf = UINT32_MAX;
+        for (const ways *each = below; each < below + arity; each++)
+            if (each->first < each->end && u->all.items[each->first].leaf < leaf)
+                leaf = u->all.items[each->first].leaf;
+        if (leaf == UINT32_MAX)
+            return;
+        for (uint32_t value = 0; value < arity; value++) {
+            ways *each = &below[value];
+            bool leads_there = each->first < each->end && u->all.items[each->first].leaf == leaf;
+            children[value] = leads_there ? u->all.items[each->first++].set : LFX_EMPTY;
+        }
+        LFX_PUSH(u->scratch, u->all, (way){leaf, lfx_set_node(u->space, key, children)});
+    }
+}
+
+static ways ways_from(unindexing *u, lfx_set diagram) {
+    uint32_t position = lfx_table_get(&u->seen, (lfx_hash){diagram, 0});
+    if (position)
+        return u->known.items[position - 1];
+    ways found = {.first = u->all.count};
+    if (!lfx_is_leaf(diagram)) {
+        uint32_t key = lfx_node_key(u->space, diagram);
+        ways *below = LFX_NEW(u->scratch, ways, u->space->keys[key].arity);
+        for (uint32_t value = 0; value < u->space->keys[key].arity; value++)
+            below[value] = ways_from(u, lfx_node_child(u->space, diagram, value));
+        found.first = u->all.count;
+        join_ways(u, key, below);
+    } else if (diagram) {
+        LFX_PUSH(u->scratch, u->all, (way){diagram, LFX_ALL});
+    }
+    found.end = u->all.count;
+    LFX_PUSH(u->scratch, u->known, found);
+    lfx_table_add(u->scratch, &u->seen, (lfx_hash){diagram, 0}, u->known.count);
+    return found;
+}
+
+lfx_words lfx_set_unindex(lfx_space *space, lfx_arena *scratch, lfx_set diagram) {
+    unindexing u = {.space = space, .scratch = scratch};
+    ways root = ways_from(&u, diagram);
+    lfx_words sets = {0};
+    for (uint32_t at = root.first; at < root.end; at++)
+        LFX_PUSH(space->arena, sets, u.all.items[at].set);
+    return sets;
 }

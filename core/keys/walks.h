@@ -1,6 +1,12 @@
 /* walks.h: questions about one diagram as a whole, and diagrams made from others' leaves. */
 #pragma once
+#include "base/hash.h"
 #include "keys/sets.h"
+
+/* Two diagrams as the key of a table. */
+static inline lfx_hash lfx_pair_id(lfx_set a, lfx_set b) {
+    return (lfx_hash){(uint64_t)a << 32 | b, 0};
+}
 
 /* The number of assignments in the set. */
 double lfx_set_size(const lfx_space *space, lfx_arena *scratch, lfx_set set);
@@ -18,5 +24,15 @@ lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram, l
  * for `pairs[2N - 2]` and `pairs[2N - 1]`. It is 0 where either is. */
 lfx_set lfx_set_pair(lfx_space *space, lfx_arena *scratch, lfx_set a, lfx_set b, lfx_words *pairs);
 
+/* As lfx_set_pair, but a 0 in `b` is a label like any other. */
+lfx_set lfx_set_split(lfx_space *space, lfx_arena *scratch, lfx_set a, lfx_set b, lfx_words *pairs);
+
+/* Sets `occurs[L]` for each leaf L that the diagram has somewhere in the set. */
+void lfx_set_leaves(const lfx_space *space, lfx_arena *scratch, lfx_set diagram, lfx_set set,
+                    bool *occurs);
+
 /* The diagram with leaf `i + 1` for `sets[i]`. The sets must not overlap. */
 lfx_set lfx_set_index(lfx_space *space, const lfx_set *sets, uint32_t count);
+
+/* The set of each leaf other than 0, in the order of the leaves. They live in the space's arena. */
+lfx_words lfx_set_unindex(lfx_space *space, lfx_arena *scratch, lfx_set diagram);

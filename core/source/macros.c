@@ -94,6 +94,14 @@ lfx_meanings *lfx_macro_slot_of(lfx_scanner *s, lfx_symbol name) {
 void lfx_macro_set(lfx_scanner *s, lfx_symbol name, lfx_meaning meaning) {
     lfx_meanings *meanings = lfx_macro_slot_of(s, name);
     bool needs_entry = meaning.macro || meaning.reads.count;
+    /* The values of a key, which may be very many, replace nothing. */
+    lfx_set *touched = &s->macros.items[name].touched;
+    bool is_new_ground = !lfx_set_meets(s->space, *touched, meaning.set);
+    *touched = lfx_set_or(s->space, *touched, meaning.set);
+    if (is_new_ground && meaning.reads.count && meaning.set != LFX_EMPTY) {
+        LFX_PUSH(s->scratch, *meanings, meaning);
+        return;
+    }
     uint32_t kept = 0;
     LFX_EACH (lfx_meaning, old, *meanings) {
         if (needs_entry && !old->reads.count && !meaning.reads.count &&

@@ -113,8 +113,12 @@ static void include_words(lfx_scanner *s, const reading *r, lfx_line words, lfx_
     } else {
         uint32_t file = composed ? lfx_sources_open(s->sources, composed)
                                  : lfx_sources_find(s->sources, r->file, name);
+        const char *meant = file ? NULL : lfx_sources_other_case(s->sources, r->file, name);
         if (file)
             include_file(s, r, file, place, set);
+        else if (meant)
+            lfx_fault(s, set, place, "cannot find '%s'; letter case counts, and the file is '%s'",
+                      name, meant);
         else
             lfx_fault(s, set, place,
                       "cannot find '%s' beside this file, in include_dirs or in the project's root",

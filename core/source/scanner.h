@@ -30,6 +30,7 @@ typedef LFX_VEC(lfx_meaning) lfx_meanings;
 
 typedef struct lfx_macro_slot {
     lfx_meanings meanings;
+    lfx_set touched; /* holds all their sets */
     bool seen;
 } lfx_macro_slot;
 

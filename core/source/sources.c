@@ -1,6 +1,7 @@
 #include "source/sources.h"
 
 #include <string.h>
+#include <strings.h>
 
 enum { ABSENT = INT32_MAX };
 
@@ -29,9 +30,14 @@ static uint32_t load(lfx_sources *sources, const char *path) {
     return number;
 }
 
-uint32_t lfx_sources_open(lfx_sources *sources, const char *path) {
+static const char *without_dot_folder(const char *path) {
     while (lfx_starts_with(path, "./"))
         path += strspn(path + 1, "/") + 1;
+    return path;
+}
+
+uint32_t lfx_sources_open(lfx_sources *sources, const char *path) {
+    path = without_dot_folder(path);
     lfx_hash hash = lfx_hash_string(path);
     uint32_t number = lfx_table_get(&sources->by_path, hash);
     if (!number)
@@ -39,17 +45,63 @@ uint32_t lfx_sources_open(lfx_sources *sources, const char *path) {
     return number == ABSENT ? 0 : number;
 }
 
-uint32_t lfx_sources_find(lfx_sources *sources, uint32_t from, const char *name) {
-    if (name[0] == '/')
-        return lfx_sources_open(sources, name);
+/* The paths that an #include may mean, in order. */
+static lfx_names candidates(const lfx_sources *sources, uint32_t from, const char *name) {
+    lfx_arena *arena = sources->arena;
+    lfx_names paths = {0};
+    if (name[0] == '/') {
+        LFX_PUSH(arena, paths, name);
+        return paths;
+    }
     const char *path = sources->files.items[from].path, *slash = strrchr(path, '/');
     int folder_length = slash ? (int)(slash - path) + 1 : 0;
-    uint32_t found =
-        lfx_sources_open(sources, lfx_format(sources->arena, "%.*s%s", folder_length, path, name));
-    for (uint32_t i = 0; !found && i < sources->search_folders.count; i++)
-        found = lfx_sources_open(
-            sources, lfx_format(sources->arena, "%s/%s", sources->search_folders.items[i], name));
+    LFX_PUSH(arena, paths, lfx_format(arena, "%.*s%s", folder_length, path, name));
+    LFX_EACH (const char *, folder, sources->search_folders)
+        LFX_PUSH(arena, paths, lfx_format(arena, "%s/%s", *folder, name));
+    return paths;
+}
+
+uint32_t lfx_sources_find(lfx_sources *sources, uint32_t from, const char *name) {
+    lfx_names paths = candidates(sources, from, name);
+    uint32_t found = 0;
+    for (uint32_t i = 0; !found && i < paths.count; i++)
+        found = lfx_sources_open(sources, paths.items[i]);
     return found;
+}
+
+/* Corrects the letter case of the path's parts, in place. Returns whether it then exists. */
+static bool match_case(lfx_arena *arena, char *path) {
+    if (lfx_file_kind_of(path) != LFX_NO_FILE)
+        return true;
+    char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    lfx_names names = {0};
+    if (slash && slash > path) {
+        *slash = 0;
+        if (match_case(arena, path))
+            lfx_list_folder(arena, path, &names);
+        *slash = '/';
+    } else {
+        lfx_list_folder(arena, slash ? "/" : ".", &names);
+    }
+    const char *best = NULL;
+    LFX_EACH (const char *, each, names) {
+        if (strcasecmp(*each, name) == 0 && (!best || strcmp(*each, best) < 0))
+            best = *each;
+    }
+    if (best && lfx_file_kind_of(path) == LFX_NO_FILE)
+        memcpy(name, best, strlen(best) + 1);
+    return lfx_file_kind_of(path) != LFX_NO_FILE;
+}
+
+const char *lfx_sources_other_case(lfx_sources *sources, uint32_t from, const char *name) {
+    enum { LONGEST_NAME = 1024 };
+    lfx_names paths = strlen(name) < LONGEST_NAME ? candidates(sources, from, name) : (lfx_names){0};
+    LFX_EACH (const char *, each, paths) {
+        char *path = lfx_string(sources->arena, lfx_span_of(*each));
+        if (match_case(sources->arena, path) && lfx_file_kind_of(path) == LFX_PLAIN_FILE)
+            return without_dot_folder(path);
+    }
+    return NULL;
 }
 
 const char *lfx_include_name(lfx_sources *sources, lfx_line words) {

@@ -38,6 +38,9 @@ uint32_t lfx_sources_open(lfx_sources *sources, const char *path);
 /* Looks for `name` beside the file `from`, then in the search folders. Returns 0 if absent. */
 uint32_t lfx_sources_find(lfx_sources *sources, uint32_t from, const char *name);
 
+/* The file that lfx_sources_find would give if letter case did not count, or NULL. */
+const char *lfx_sources_other_case(lfx_sources *sources, uint32_t from, const char *name);
+
 /* The path that the words after #include spell, or NULL if they are not "x" or <x>. */
 const char *lfx_include_name(lfx_sources *sources, lfx_line words);
 /* The path of the composition that the words after #include name, or NULL. */

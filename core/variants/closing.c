@@ -1,6 +1,7 @@
 #include "variants/closing.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "keys/walks.h"
 
@@ -18,12 +19,24 @@ typedef struct stretch {
 
 typedef LFX_VEC(stretch) stretches;
 
-typedef struct text_class {
-    lfx_set set;
-    lfx_hash text;
-} text_class;
+/* Neighbouring stretches that exclude each other, such as the values of a key in code. */
+typedef struct step {
+    lfx_set choice; /* leaf N picks `options[N - 1]` */
+    const stretch *options;
+} step;
 
-typedef LFX_VEC(text_class) text_classes;
+typedef LFX_VEC(step) steps;
+
+typedef struct closer {
+    lfx_space *space;
+    lfx_arena *scratch;
+    lfx_arena work; /* of one regrouping */
+    const lfx_closing_desc *desc;
+    lfx_set diagram;         /* from an assignment to its class, counted from 1 */
+    LFX_VEC(lfx_hash) texts; /* of each class, so far */
+    lfx_words leaves;        /* for each class, one more than the leaf that a walk found it with */
+    lfx_table seen;
+} closer;
 
 static uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c) {
     wide full = (wide)a * b + c;
@@ -56,71 +69,127 @@ static stretches stretches_of(lfx_arena *scratch, const lfx_closing_desc *desc) 
     return all;
 }
 
-static void split(lfx_space *space, lfx_arena *scratch, text_classes *classes, const stretch *next,
-                  lfx_set allowed) {
-    for (uint32_t i = 0, count = classes->count; i < count; i++) {
-        text_class whole = classes->items[i];
-        if (!lfx_set_meets(space, whole.set, next->set))
-            continue;
-        text_class inside = {whole.set, extend(whole.text, next->scale, next->hash)};
-        if (!lfx_set_within(space, whole.set, next->set)) {
-            text_class outside = {lfx_set_minus(space, whole.set, next->set), whole.text};
-            inside.set = lfx_set_and(space, whole.set, next->set);
-            if (!lfx_set_meets(space, inside.set, allowed))
-                inside = outside;
-            else if (lfx_set_meets(space, outside.set, allowed))
-                LFX_PUSH(scratch, *classes, outside);
-        }
-        classes->items[i] = inside;
-    }
-}
-
-static void merge(lfx_space *space, lfx_arena *scratch, text_classes *classes, lfx_table *seen) {
-    uint32_t kept = 0;
-    lfx_table_clear(seen);
-    LFX_EACH (const text_class, each, *classes) {
-        uint32_t first = lfx_table_add(scratch, seen, each->text, kept + 1) - 1;
-        if (first == kept)
-            classes->items[kept++] = *each;
-        else
-            classes->items[first].set = lfx_set_or(space, classes->items[first].set, each->set);
-    }
-    classes->count = kept;
-}
-
-bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc,
-               lfx_words *classes) {
-    text_classes found = {0};
-    lfx_table seen = {0};
-    if (lfx_set_meets(space, desc->scan->known, desc->allowed))
-        LFX_PUSH(scratch, found, (text_class){.set = desc->scan->known});
+static steps steps_of(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc) {
     stretches all = stretches_of(scratch, desc);
-    LFX_EACH (const stretch, next, all) {
-        split(space, scratch, &found, next, desc->allowed);
-        /* Text that everyone gets cannot make two classes equal. */
-        if (next->set != LFX_ALL)
-            merge(space, scratch, &found, &seen);
-        if (found.count > desc->most)
-            return false;
+    lfx_set *sets = LFX_NEW(scratch, lfx_set, all.count);
+    steps found = {0};
+    for (uint32_t first = 0, end = 0; first < all.count; first = end) {
+        lfx_set taken = LFX_EMPTY;
+        for (; end < all.count && !lfx_set_meets(space, taken, all.items[end].set); end++) {
+            sets[end] = all.items[end].set;
+            taken = lfx_set_or(space, taken, sets[end]);
+        }
+        LFX_PUSH(scratch, found,
+                 (step){lfx_set_index(space, sets + first, end - first), all.items + first});
     }
-    LFX_EACH (const text_class, each, found)
-        LFX_PUSH(space->arena, *classes, each->set);
+    return found;
+}
+
+static lfx_hash after(lfx_hash text, const step *next, uint32_t leaf) {
+    return leaf ? extend(text, next->options[leaf - 1].scale, next->options[leaf - 1].hash) : text;
+}
+
+/* Notes the leaf of `choice` that each class has. Returns false if a class has two. */
+static bool note_leaves(closer *c, lfx_set classes, lfx_set choice) {
+    if (classes == LFX_EMPTY)
+        return true;
+    if (lfx_is_leaf(classes)) {
+        uint32_t *noted = &c->leaves.items[classes - 1];
+        *noted = *noted ? *noted : choice + 1;
+        return lfx_is_leaf(choice) && *noted == choice + 1;
+    }
+    uint32_t fresh = c->seen.count + 1;
+    if (lfx_table_add(c->scratch, &c->seen, lfx_pair_id(classes, choice), fresh) != fresh)
+        return true;
+    uint32_t key = lfx_top_key(c->space, classes, choice);
+    for (uint32_t value = 0; value < c->space->keys[key].arity; value++)
+        if (!note_leaves(c, lfx_set_branch(c->space, classes, key, value),
+                         lfx_set_branch(c->space, choice, key, value)))
+            return false;
     return true;
 }
 
-static lfx_hash text_at(const lfx_space *space, stretches all, const lfx_value *values) {
-    lfx_hash text = {0};
-    LFX_EACH (const stretch, next, all) {
-        if (lfx_set_at(space, next->set, values))
-            text = extend(text, next->scale, next->hash);
+/* Most steps test what an earlier one did, and so only add to each class's text. */
+static bool extend_whole_classes(closer *c, const step *next) {
+    const bool is_for_all = next->choice == LFX_ALL;
+    if (!is_for_all) {
+        LFX_RESERVE(c->scratch, c->leaves, c->texts.count);
+        memset(c->leaves.items, 0, c->texts.count * sizeof *c->leaves.items);
+        lfx_table_clear(&c->seen);
+        if (!note_leaves(c, c->diagram, next->choice))
+            return false;
     }
+    for (uint32_t i = 0; i < c->texts.count; i++)
+        c->texts.items[i] = after(c->texts.items[i], next, is_for_all ? 1 : c->leaves.items[i] - 1);
+    return true;
+}
+
+/* Splits the classes by a step, drops the parts that nothing allowed is in, and merges equal texts.
+ */
+static void regroup(closer *c, const step *next) {
+    lfx_arena *work = &c->work;
+    lfx_words parts = {0};
+    lfx_set split = lfx_set_split(c->space, work, c->diagram, next->choice, &parts);
+    bool *is_allowed = LFX_NEW(work, bool, parts.count / 2 + 1);
+    lfx_set_leaves(c->space, work, split, c->desc->allowed, is_allowed);
+
+    const lfx_hash *before = lfx_copy(work, c->texts.items, c->texts.count * sizeof *before);
+    lfx_words labels = {0};
+    lfx_table by_text = {0};
+    c->texts.count = 0;
+    for (uint32_t i = 0; i < parts.count / 2; i++) {
+        lfx_hash text = after(before[parts.items[2 * i] - 1], next, parts.items[2 * i + 1]);
+        uint32_t label =
+            is_allowed[i + 1] ? lfx_table_add(work, &by_text, text, c->texts.count + 1) : 0;
+        if (label > c->texts.count)
+            LFX_PUSH(c->scratch, c->texts, text);
+        LFX_PUSH(work, labels, label);
+    }
+    c->diagram = lfx_set_relabel(c->space, work, split, labels);
+    lfx_arena_release(work);
+}
+
+static void take_steps(void *context) {
+    closer *c = context;
+    LFX_PUSH(c->scratch, c->texts, (lfx_hash){0});
+    steps all = steps_of(c->space, c->scratch, c->desc);
+    LFX_EACH (const step, next, all) {
+        if (!extend_whole_classes(c, next))
+            regroup(c, next);
+        if (c->texts.count > c->desc->most)
+            return;
+    }
+    regroup(c, &(step){.choice = LFX_EMPTY});
+}
+
+bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc, lfx_set *diagram,
+               lfx_words *classes) {
+    if (!lfx_set_meets(space, desc->scan->known, desc->allowed))
+        return true;
+    closer c = {.space = space, .scratch = scratch, .desc = desc, .diagram = desc->scan->known};
+    lfx_failure failure;
+    bool finished = lfx_guard(take_steps, &c, &failure);
+    lfx_arena_release(&c.work);
+    if (!finished)
+        lfx_give_up("%s", failure.message);
+    if (c.texts.count > desc->most)
+        return false;
+    *classes = lfx_set_unindex(space, scratch, c.diagram);
+    *diagram = c.diagram;
+    return true;
+}
+
+static lfx_hash text_at(const lfx_space *space, steps all, const lfx_value *values) {
+    lfx_hash text = {0};
+    LFX_EACH (const step, next, all)
+        text = after(text, next, lfx_set_at(space, next->choice, values));
     return text;
 }
 
 void lfx_key_costs(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc,
                    double *factors) {
     enum { SAMPLES = 48 };
-    stretches all = stretches_of(scratch, desc);
+    steps all = steps_of(space, scratch, desc);
     lfx_set usable = lfx_set_and(space, desc->allowed, desc->scan->known);
     lfx_value *values = LFX_NEW(scratch, lfx_value, space->key_count);
     lfx_table texts = {0};

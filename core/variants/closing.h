@@ -1,8 +1,9 @@
 /* closing.h: splits the assignments into classes whose live text is the same: the variants.
  *
- * It walks the text in order. Each run splits the classes by its guard, and classes whose text so
- * far is equal merge again, so the work follows the variants and not the combinations. A class
- * holds every assignment with its text, allowed or not, and exists if one of them is allowed. */
+ * It walks the text in order, keeping one diagram whose leaves are the classes. Each run splits
+ * them by its guard, and classes whose text so far is equal merge again, so the work follows the
+ * variants and not the combinations. A class holds every assignment with its text, allowed or not,
+ * and exists if one of them is allowed. */
 #pragma once
 #include "variants/liveness.h"
 
@@ -13,8 +14,9 @@ typedef struct lfx_closing_desc {
     uint32_t most; /* stop on passing this many classes */
 } lfx_closing_desc;
 
-/* Fills `classes` with one set a variant, in the space's arena. Returns false if it stopped. */
-bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc,
+/* Fills `classes` with one set a variant, in the space's arena, and `diagram` with their index.
+ * Both must be empty. Returns false if it stopped. */
+bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc, lfx_set *diagram,
                lfx_words *classes);
 
 /* Estimates, for each key, the factor by which it multiplies the variants: how many texts its

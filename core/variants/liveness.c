@@ -106,6 +106,9 @@ static void find_fixed_point(analysis *a, const lfx_liveness_desc *desc) {
             LFX_PUSH(a->scratch, name->declarations, i);
             name->is_function |= is_function(d);
         }
+        /* The name of a buffer_reference block is a type. */
+        if (d->kind == LFX_BLOCK && d->storage == LFX_SYM_BUFFER)
+            LFX_PUSH(a->scratch, a->names[a->tokens[d->type].text].declarations, i);
     }
     for (uint32_t i = 0; i < count; i++) {
         const lfx_declaration *d = &a->declarations->items[i];

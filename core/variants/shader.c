@@ -48,8 +48,7 @@ static void find_classes(void *context) {
     shader->live = lfx_find_live_runs(&shader->scan, &shader->sources->symbols, space, scratch,
                                       &shader->declarations, &liveness);
     lfx_closing_desc closing = lfx_closing_of(shader);
-    shader->too_many = !lfx_close(space, scratch, &closing, &shader->classes);
-    shader->diagram = lfx_set_index(space, shader->classes.items, shader->classes.count);
+    shader->too_many = !lfx_close(space, scratch, &closing, &shader->diagram, &shader->classes);
 }
 
 void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch) {
@@ -63,7 +62,6 @@ void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch) {
                       .message = lfx_string(arena, lfx_span_of(failure.message)),
                       .when = LFX_ALL};
     LFX_PUSH(arena, shader->scan.diags, fault);
-    shader->classes.count = 0;
 }
 
 void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value *values) {
