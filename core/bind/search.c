@@ -1,6 +1,7 @@
 /* search.c: the module luafx.core.search, which makes jobs and finds their shaders' variants. */
 #include "bind/search.h"
 
+#include "compile/extensions.h"
 #include "source/key_order.h"
 
 /* A job, with what opening it needs. */
@@ -74,6 +75,7 @@ static int l_add_shader(lua_State *L) {
     shader->keep_dead_code = lfx_boolean_field(L, 2, "keep_dead_code");
 
     lfx_scan_desc *input = &shader->input;
+    input->has_extension = lfx_has_extension;
     input->allowed = set_field(L, 2, "allowed", &job->space);
     const char *path = required_string(L, 2, "file", arena);
     const char *version = required_string(L, 2, "version", arena);

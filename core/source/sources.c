@@ -95,7 +95,8 @@ static bool match_case(lfx_arena *arena, char *path) {
 
 const char *lfx_sources_other_case(lfx_sources *sources, uint32_t from, const char *name) {
     enum { LONGEST_NAME = 1024 };
-    lfx_names paths = strlen(name) < LONGEST_NAME ? candidates(sources, from, name) : (lfx_names){0};
+    lfx_names paths =
+        strlen(name) < LONGEST_NAME ? candidates(sources, from, name) : (lfx_names){0};
     LFX_EACH (const char *, each, paths) {
         char *path = lfx_string(sources->arena, lfx_span_of(*each));
         if (match_case(sources->arena, path) && lfx_file_kind_of(path) == LFX_PLAIN_FILE)

@@ -86,13 +86,27 @@ lfx_listing lfx_list(const lfx_shader *shader, lfx_arena *arena, const lfx_value
     return listing;
 }
 
+static bool is_step(lfx_symbol text) {
+    return text == LFX_SYM_INCREMENT || text == LFX_SYM_DECREMENT;
+}
+
 static bool needs_space(const lfx_token *before, const lfx_token *token) {
     lfx_symbol a = before->text, b = token->text;
     if (a == '(' || a == '[' || b == ')' || b == ']' || b == ',' || b == ';')
         return false;
     if (a == '.' || b == '.')
         return before->kind == LFX_NUMERAL || token->kind == LFX_NUMERAL;
-    return !((b == '(' || b == '[') && before->kind == LFX_NAME);
+    if (is_step(a))
+        return token->kind != LFX_NAME;
+    if (a == ')' || a == ']')
+        return b != '(' && b != '[';
+    return !((b == '(' || b == '[' || is_step(b)) && before->kind == LFX_NAME);
+}
+
+/* Whether a '}' keeps this token on its line, as in `};`, `} else` and `} instance;`. */
+static bool follows_brace(const lfx_token *token, const lfx_token *end, int depth) {
+    return token->text == ';' || token->text == LFX_SYM_ELSE ||
+           (depth == 0 && token + 1 < end && token[1].text == ';' && token->kind == LFX_NAME);
 }
 
 lfx_span lfx_listing_text(lfx_arena *arena, const lfx_symbols *symbols,
@@ -105,8 +119,9 @@ lfx_span lfx_listing_text(lfx_arena *arena, const lfx_symbols *symbols,
     bool line_ended = true;
     LFX_EACH (const lfx_token, token, listing->tokens) {
         braces -= token->text == '}';
-        if ((line_ended && (token->text != ';' || token[-1].text != '}')) ||
-            token->kind == LFX_DIRECTIVE) {
+        if (token > listing->tokens.items && token[-1].text == '}')
+            line_ended = !follows_brace(token, &LFX_LAST(listing->tokens) + 1, braces);
+        if (line_ended || token->kind == LFX_DIRECTIVE) {
             lfx_append_string(arena, &text, "\n");
             for (int i = 0; i < braces && i < DEEPEST_INDENT; i++)
                 lfx_append_string(arena, &text, "    ");

@@ -35,10 +35,10 @@ end
 ---@return boolean within
 function limit.check(search, log)
   local target = search.target
-  local total, largest, stopped = 0, search.shaders[1], false
+  local total, largest, stopped = 0, search.shaders[1], nil
   for _, shader in ipairs(search.shaders) do
     local count = shader.stopped_at or shader.count
-    total, stopped = total + count, stopped or shader.stopped_at ~= nil
+    total, stopped = total + count, stopped or shader.stopped_at
     if count > (largest.stopped_at or largest.count) then largest = shader end
   end
   local most = math.min(target.limit, core.MAX_VARIANTS)
@@ -46,7 +46,7 @@ function limit.check(search, log)
 
   local message = ("the effect has %s%d variants, and its Limit is %d"):format(
     stopped and "more than " or "",
-    total,
+    stopped or total,
     most
   )
   local keys = costliest_keys(search, largest)
