@@ -126,11 +126,10 @@ void lfx_directive(lfx_scanner *s, lfx_line line, lfx_place place, lfx_set set) 
         set_line(s, line, place, set);
     } else if (name == LFX_SYM_ERROR || name == LFX_SYM_WARNING) {
         const char *text = lfx_line_text(s->scratch, s->symbols, line);
-        lfx_scan_fault(s->scan, s->space, s->desc->allowed,
-                       (lfx_diag){.is_warning = name == LFX_SYM_WARNING,
-                                  .place = place,
-                                  .message = lfx_format(s->sources->arena, "#%s", text),
-                                  .when = set});
+        lfx_report(s, (lfx_diag){.is_warning = name == LFX_SYM_WARNING,
+                                 .place = place,
+                                 .message = lfx_format(s->sources->arena, "#%s", text),
+                                 .when = set});
     } else if (name == LFX_SYM_PRAGMA && words.count && words.items[0].text == LFX_SYM_ONCE) {
         lfx_set *once = &s->once.items[s->sources->inclusions.items[place.inclusion].file];
         *once = lfx_set_or(s->space, *once, set);

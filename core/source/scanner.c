@@ -10,16 +10,22 @@ void lfx_scan_fault(lfx_scan *scan, lfx_space *space, lfx_set allowed, lfx_diag 
         scan->known = lfx_set_minus(space, scan->known, fault.when);
 }
 
-void lfx_fault(lfx_scanner *s, lfx_set set, lfx_place place, const char *format, ...) {
+void lfx_report(lfx_scanner *s, lfx_diag fault) {
     enum { MAX_FAULTS = 100 };
-    if (s->scan->diags.count >= MAX_FAULTS)
+    if (s->scan->diags.count < MAX_FAULTS)
+        lfx_scan_fault(s->scan, s->space, s->desc->allowed, fault);
+    else if (!fault.is_warning && lfx_set_meets(s->space, fault.when, s->desc->allowed))
         lfx_give_up("too many faults; the rest of this shader was not read");
+    else if (!fault.is_warning)
+        s->scan->known = lfx_set_minus(s->space, s->scan->known, fault.when);
+}
+
+void lfx_fault(lfx_scanner *s, lfx_set set, lfx_place place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *message = lfx_vformat(s->sources->arena, format, arguments);
     va_end(arguments);
-    lfx_scan_fault(s->scan, s->space, s->desc->allowed,
-                   (lfx_diag){.place = place, .message = message, .when = set});
+    lfx_report(s, (lfx_diag){.place = place, .message = message, .when = set});
 }
 
 void lfx_spend(lfx_scanner *s, size_t work) {

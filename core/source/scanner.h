@@ -72,6 +72,7 @@ typedef struct lfx_scanner {
 } lfx_scanner;
 
 /* scanner.c */
+void lfx_report(lfx_scanner *s, lfx_diag fault);
 void lfx_fault(lfx_scanner *s, lfx_set set, lfx_place place, const char *format, ...) LFX_PRINTF(4);
 void lfx_spend(lfx_scanner *s, size_t work);
 void lfx_nest(lfx_scanner *s);

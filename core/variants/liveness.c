@@ -68,12 +68,12 @@ static lfx_set side_effects(const analysis *a, const lfx_declaration *d) {
         if (a->tokens[*token].text == '=' && sign == UINT32_MAX)
             sign = *token;
     }
+    uint32_t passed = 0; /* of the outline */
     LFX_EACH (const lfx_run, run, d->runs) {
         for (uint32_t at = run->first; at < run->first + run->count; at++) {
             const lfx_token *token = &a->tokens[at];
-            bool in_outline = false;
-            for (uint32_t i = 0; token->text == '=' && i < d->outline.count; i++)
-                in_outline |= d->outline.items[i] == at;
+            bool in_outline = passed < d->outline.count && d->outline.items[passed] == at;
+            passed += in_outline;
             if (at > sign && !in_outline &&
                 (a->names[token->text].is_function || token->text == LFX_SYM_INCREMENT ||
                  token->text == LFX_SYM_DECREMENT || token->text == '=' ||

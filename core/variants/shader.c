@@ -16,7 +16,7 @@ static void require_entry(lfx_shader *shader) {
                       .message = lfx_format(shader->space->arena,
                                             "the shader has no function '%s' to start at",
                                             lfx_spelling(&shader->sources->symbols, shader->entry)),
-                      .help = "the stage's Entry names another function",
+                      .help = "define it, or name another function with the stage's Entry",
                       .when = missing};
     lfx_scan_fault(&shader->scan, shader->space, shader->input.allowed, fault);
 }
@@ -25,6 +25,7 @@ lfx_closing_desc lfx_closing_of(const lfx_shader *shader) {
     /* Classes can merge again later in the text, so closing is allowed to overshoot. */
     enum { OVERSHOOT = 4, LEAST = 4096 };
     uint32_t most = shader->limit * OVERSHOOT;
+    most = most < LFX_MAX_VARIANTS ? most : LFX_MAX_VARIANTS;
     return (lfx_closing_desc){.scan = &shader->scan,
                               .runs = &shader->live,
                               .allowed = shader->input.allowed,

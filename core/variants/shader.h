@@ -3,7 +3,7 @@
 #include "runtime/luafx.h"
 #include "variants/closing.h"
 
-enum { LFX_MAX_VARIANTS = 1 << 18 };
+enum { LFX_MAX_VARIANTS = 1 << 17 };
 
 typedef struct lfx_shader {
     /* Filled by the caller. */

@@ -42,11 +42,12 @@ function limit.check(search, log)
     if count > (largest.stopped_at or largest.count) then largest = shader end
   end
   local most = math.min(target.limit, core.MAX_VARIANTS)
-  if total <= most then return true end
+  if total <= most and not stopped then return true end
 
-  local message = ("the effect has %s%d variants, and its Limit is %d"):format(
+  local message = ("the effect has %s%d variants, and %s is %d"):format(
     stopped and "more than " or "",
     stopped or total,
+    most == target.limit and "its Limit" or "the highest Limit",
     most
   )
   local keys = costliest_keys(search, largest)
