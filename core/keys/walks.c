@@ -1,5 +1,7 @@
 #include "keys/walks.h"
 
+#include <assert.h>
+
 enum { MAX_PAIRS = 4 << 20 };
 
 typedef struct walk {
@@ -39,6 +41,7 @@ static double size_from(counting *c, lfx_set set, uint32_t level) {
         LFX_PUSH(c->scratch, c->sizes, size);
         known = lfx_table_add(c->scratch, &c->seen, (lfx_hash){set, 0}, c->sizes.count);
     }
+    assert(c->sizes.items);
     return skipped * c->sizes.items[known - 1];
 }
 
@@ -204,6 +207,7 @@ static void join_ways(unindexing *u, uint32_t key, ways *below) {
 
 static ways ways_from(unindexing *u, lfx_set diagram) {
     uint32_t position = lfx_table_get(&u->seen, (lfx_hash){diagram, 0});
+    assert(!position || u->known.items);
     if (position)
         return u->known.items[position - 1];
     ways found = {.first = u->all.count};

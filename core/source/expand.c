@@ -6,6 +6,8 @@
  * split until the parentheses and commas that shape its arguments are the same throughout. */
 #include "source/scanner.h"
 
+#include <assert.h>
+
 typedef LFX_VEC(lfx_items) arguments;
 
 bool lfx_is_hidden(const lfx_hidden *hidden, lfx_symbol name) {
@@ -92,6 +94,7 @@ static int parameter_at(const lfx_macro *macro, uint32_t at) {
 
 /* What the body's token at `*at` stands for. Moves `*at` past it. */
 static lfx_items next_operand(lfx_scanner *s, call *c, uint32_t *at, bool is_pasted) {
+    assert(c->raw.items || !c->macro->parameters.count);
     const lfx_line body = c->macro->body;
     lfx_token token = body.items[*at];
     int parameter = parameter_at(c->macro, (*at)++);

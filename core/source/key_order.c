@@ -1,5 +1,6 @@
 #include "source/key_order.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,6 +88,7 @@ static void survey_directive(survey *s, uint32_t file, lfx_line line, uint32_t d
 
 static void survey_file(survey *s, uint32_t file, uint32_t depth) {
     LFX_RESERVE(s->scratch, s->visited, file + 1);
+    assert(s->visited.items);
     if (s->visited.items[file])
         return;
     s->visited.items[file] = true;

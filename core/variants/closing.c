@@ -159,7 +159,9 @@ static void take_steps(void *context) {
         if (c->texts.count > c->desc->most)
             return;
     }
-    regroup(c, &(step){.choice = LFX_EMPTY});
+    /* Steps that split no class may still have made texts equal. */
+    static const stretch nothing = {.set = LFX_ALL, .scale = {1, 1}};
+    regroup(c, &(step){.choice = LFX_ALL, .options = &nothing});
 }
 
 bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc, lfx_set *diagram,

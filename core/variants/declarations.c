@@ -47,10 +47,10 @@ static void unshare(splitter *s, reader *r) {
 }
 
 static void add_token(splitter *s, lfx_declaration *d, uint32_t token, lfx_set set) {
-    lfx_run *last = d->runs.count ? &LFX_LAST(d->runs) : NULL;
-    if (last && last->first + last->count == token && last->set == set)
-        last->count++;
-    else if (!last || last->first + last->count <= token)
+    uint32_t end = d->runs.count ? LFX_LAST(d->runs).first + LFX_LAST(d->runs).count : 0;
+    if (d->runs.count && end == token && LFX_LAST(d->runs).set == set)
+        LFX_LAST(d->runs).count++;
+    else if (end <= token)
         LFX_PUSH(s->arena, d->runs, (lfx_run){token, 1, set});
 }
 
