@@ -6,8 +6,6 @@
  * split until the parentheses and commas that shape its arguments are the same throughout. */
 #include "source/scanner.h"
 
-#include <assert.h>
-
 typedef LFX_VEC(lfx_items) arguments;
 
 bool lfx_is_hidden(const lfx_hidden *hidden, lfx_symbol name) {
@@ -85,8 +83,9 @@ static lfx_items from_text(lfx_scanner *s, const call *c, lfx_token_kind kind, c
     return one_token(s, c, token);
 }
 
-static int parameter_at(const lfx_macro *macro, uint32_t at) {
-    for (uint32_t i = 0; at < macro->body.count && i < macro->parameters.count; i++)
+static int parameter_at(const call *c, uint32_t at) {
+    const lfx_macro *macro = c->macro;
+    for (uint32_t i = 0; at < macro->body.count && i < c->raw.count; i++)
         if (macro->parameters.items[i] == macro->body.items[at].text)
             return (int)i;
     return -1;
@@ -94,12 +93,11 @@ static int parameter_at(const lfx_macro *macro, uint32_t at) {
 
 /* What the body's token at `*at` stands for. Moves `*at` past it. */
 static lfx_items next_operand(lfx_scanner *s, call *c, uint32_t *at, bool is_pasted) {
-    assert(c->raw.items || !c->macro->parameters.count);
     const lfx_line body = c->macro->body;
     lfx_token token = body.items[*at];
-    int parameter = parameter_at(c->macro, (*at)++);
-    if (token.text == '#' && parameter_at(c->macro, *at) >= 0) {
-        lfx_items argument = c->raw.items[parameter_at(c->macro, (*at)++)];
+    int parameter = parameter_at(c, (*at)++);
+    if (token.text == '#' && parameter_at(c, *at) >= 0) {
+        lfx_items argument = c->raw.items[parameter_at(c, (*at)++)];
         const char *text =
             lfx_line_text(s->scratch, s->symbols, lfx_items_line(s, argument.first, c->set));
         return from_text(s, c, LFX_STRING, lfx_format(s->scratch, "\"%s\"", text));

@@ -21,7 +21,7 @@ local search = {}
 ---@field allowed lfx.Set the built part of that
 ---@field combinations number how many assignments are allowed
 ---@field shaders lfx.Shader[] none if the effect is over its limit
----@field states { diagram: lfx.Labelled, reads: lfx.Set[], values: lfx.States[] }[][] by technique and pass
+---@field states lfx.Choice[][] by technique and pass
 ---@field unread string[] the keys that no shader and no render state reads
 ---@field failed boolean?
 local Search = {}

@@ -22,7 +22,7 @@ function space.arity(key)
   return key.kind == "flag" and 2 or #key.values + 1
 end
 
---- A value as it is typed in a request. A float keeps its point, and has no more digits than needed.
+--- A value as it is typed in a request. A float keeps its point.
 ---@param value lfx.Value
 ---@return string
 function space.spell(value)
@@ -203,9 +203,13 @@ function Space:macros(defines)
   return macros
 end
 
---- The diagram that picks among some cases, and for each key where they read it.
+---@class lfx.Choice
+---@field diagram lfx.Labelled picks from the values
+---@field values any[]
+---@field reads lfx.Set[] for each key, where the cases read it
+
 ---@param cases lfx.Case[]
----@return { diagram: lfx.Labelled, reads: lfx.Set[], values: any[] }
+---@return lfx.Choice
 function Space:choice(cases)
   local job, sets, values, leaves, reads = self.job, {}, {}, {}, {}
   for number = 1, #self.keys do
