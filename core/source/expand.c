@@ -6,6 +6,8 @@
  * split until the parentheses and commas that shape its arguments are the same throughout. */
 #include "source/scanner.h"
 
+#include <assert.h>
+
 typedef LFX_VEC(lfx_items) arguments;
 
 bool lfx_is_hidden(const lfx_hidden *hidden, lfx_symbol name) {
@@ -91,13 +93,18 @@ static int parameter_at(const call *c, uint32_t at) {
     return -1;
 }
 
+static lfx_items argument_of(const call *c, int parameter) {
+    assert(c->raw.items);
+    return c->raw.items[parameter];
+}
+
 /* What the body's token at `*at` stands for. Moves `*at` past it. */
 static lfx_items next_operand(lfx_scanner *s, call *c, uint32_t *at, bool is_pasted) {
     const lfx_line body = c->macro->body;
     lfx_token token = body.items[*at];
     int parameter = parameter_at(c, (*at)++);
     if (token.text == '#' && parameter_at(c, *at) >= 0) {
-        lfx_items argument = c->raw.items[parameter_at(c, (*at)++)];
+        lfx_items argument = argument_of(c, parameter_at(c, (*at)++));
         const char *text =
             lfx_line_text(s->scratch, s->symbols, lfx_items_line(s, argument.first, c->set));
         return from_text(s, c, LFX_STRING, lfx_format(s->scratch, "\"%s\"", text));
@@ -105,10 +112,10 @@ static lfx_items next_operand(lfx_scanner *s, call *c, uint32_t *at, bool is_pas
     if (parameter < 0)
         return one_token(s, c, token);
     if (is_pasted || (*at < body.count && body.items[*at].text == LFX_SYM_PASTE))
-        return copy_of(s, c->raw.items[parameter], c->hidden);
+        return copy_of(s, argument_of(c, parameter), c->hidden);
     if (!c->expanded[parameter].first) {
         lfx_nest(s);
-        c->expanded[parameter] = lfx_expand(s, copy_of(s, c->raw.items[parameter], NULL), false);
+        c->expanded[parameter] = lfx_expand(s, copy_of(s, argument_of(c, parameter), NULL), false);
         s->nesting--;
     }
     return copy_of(s, c->expanded[parameter], c->hidden);

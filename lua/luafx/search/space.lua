@@ -10,7 +10,7 @@ local space = {}
 ---@class lfx.Space
 ---@field job lfx.Job
 ---@field keys lfx.Key[]
----@field private numbers table<string, integer> of the keys, by name
+---@field numbers table<string, integer> of the keys, by name
 local Space = {}
 Space.__index = Space
 
