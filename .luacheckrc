@@ -3,6 +3,8 @@ max_line_length = 100
 
 files["spec/**/*.lua"] = { std = "+busted" }
 files[".luacheckrc"] = { std = "+luacheckrc" }
+-- These only describe the C modules, so their functions have no bodies.
+files["lua/luafx/core/*.lua"] = { ignore = { "212", "241" } }
 
 -- stylua: ignore
 local premake = {

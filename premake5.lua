@@ -61,6 +61,7 @@ optimize("On")
 filter("configurations:sanitize")
 buildoptions({ "-O1", "-fno-omit-frame-pointer" })
 buildoptions(SANITIZERS)
+buildoptions({ "-fno-sanitize=vptr" }) -- it needs type information, which glslang is built without
 linkoptions(SANITIZERS)
 
 new_project("luafx_core", "StaticLib")
