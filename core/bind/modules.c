@@ -5,6 +5,7 @@
 #define MODULES(X) \
     X(files) \
     X(runtime) \
+    X(sandbox) \
     X(search) \
     X(store) \
     X(system) \

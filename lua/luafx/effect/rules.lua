@@ -1,0 +1,131 @@
+--- Turns Requires, Exclusive and Constraints into the assignments that they forbid.
+local faults = require("luafx.script.faults")
+local keys = require("luafx.effect.keys")
+local schema = require("luafx.schema")
+local tables = require("luafx.tables")
+local values = require("luafx.values")
+
+local rules = {}
+
+--- Where a key is on, or off. For a pinned key that is everywhere or nowhere.
+---@param scope lfx.Scope
+---@param name string
+---@param on boolean
+---@return lfx.Where? nil for nowhere
+local function where_key_is(scope, name, on)
+  local key, positions = scope.keys[name], {}
+  if not key then return values.is_on(scope.pinned[name]) == on and {} or nil end
+  for position, value in ipairs(key.values) do
+    if values.is_on(value) == on then table.insert(positions, position) end
+  end
+  positions[#positions + 1] = on and keys.other_position(key) or nil
+  return #positions > 0 and { [name] = positions } or nil
+end
+
+--- Whether a rule may name it. A number gains 0 as a known value, because all unknown ones are on.
+---@param scope lfx.Scope
+---@param name string
+---@param place lfx.Place
+---@param log lfx.Log
+---@return boolean
+local function admit(scope, name, place, log)
+  local key = scope.keys[name]
+  if key and key.kind == "number" and not tables.index_of(key.values, 0) then
+    table.insert(key.values, math.type(key.values[1]) == "integer" and 0 or 0.0)
+  end
+  if key or scope.pinned[name] ~= nil then return true end
+  faults.report(log, keys.unknown(scope, name), place)
+  return false
+end
+
+--- The names of a rule's list, or of its single name, that are keys.
+---@param entry lfx.Entry
+---@param scope lfx.Scope
+---@param log lfx.Log
+---@return string[]
+local function names_in(entry, scope, log)
+  local names = {}
+  for _, item in ipairs(entry.parts or { entry }) do
+    local place = item.spot:value()
+    if tables.index_of(names, item.value) then
+      log:error(place, ("%s is in this list twice"):format(item.value))
+    elseif admit(scope, item.value, place, log) then
+      table.insert(names, item.value)
+    end
+  end
+  return names
+end
+
+--- What Requires and Exclusive forbid. It adds values to keys, so call it before exploring.
+---@param fields lfx.Entry?
+---@param scope lfx.Scope
+---@param log lfx.Log
+---@return lfx.Where[]
+function rules.forbidden(fields, scope, log)
+  local forbidden = {}
+  local function forbid(a, b)
+    if a and b then table.insert(forbidden, tables.merged(a, b)) end
+  end
+  for name, entry in tables.sorted(schema.parts(fields, "Requires")) do
+    ---@cast name string
+    local needed = names_in(entry, scope, log)
+    if admit(scope, name, entry.spot:name(), log) then
+      for _, other in ipairs(needed) do
+        if other ~= name then
+          forbid(where_key_is(scope, name, true), where_key_is(scope, other, false))
+        end
+      end
+    end
+  end
+  for _, entry in ipairs(schema.parts(fields, "Exclusive")) do
+    local earlier = {}
+    for _, name in ipairs(names_in(entry, scope, log)) do
+      local on = where_key_is(scope, name, true)
+      for _, other in ipairs(earlier) do
+        forbid(other, on)
+      end
+      earlier[#earlier + 1] = on
+    end
+  end
+  return forbidden
+end
+
+--- A function cannot be tried on every number there is. So a value with no name is forbidden
+--- wherever a built one is.
+---@param where lfx.Where
+---@param scope lfx.Scope
+---@return lfx.Where
+local function with_other_values(where, scope)
+  for name, positions in pairs(where) do
+    local key = scope.keys[name]
+    if positions[1] <= key.built then
+      where[name] = tables.joined(positions, { keys.other_position(key) })
+    end
+  end
+  return where
+end
+
+--- The job that adds what a function in Constraints forbids to `forbidden`.
+---@param entry lfx.Entry
+---@param scope lfx.Scope
+---@param forbidden lfx.Where[]
+---@return lfx.Job
+function rules.constraint_job(entry, scope, forbidden)
+  local job = { spot = entry.spot, unbuilt = true }
+  function job.ask(k)
+    local allowed = entry.value(k)
+    if allowed == 0 then
+      local help = "compare the number, as in k.COUNT > 0"
+      faults.raise({ message = "this constraint returns 0, which Lua takes for true", help = help })
+    end
+    return allowed and true or false
+  end
+  function job.done(cases)
+    for _, case in ipairs(cases) do
+      if not case.value then table.insert(forbidden, with_other_values(case.where, scope)) end
+    end
+  end
+  return job
+end
+
+return rules

@@ -1,0 +1,104 @@
+--- Finds the shader files of an effect, and checks that its stages can go together.
+local effect = require("luafx.effect")
+local schema = require("luafx.schema")
+local spelling = require("luafx.spelling")
+local tables = require("luafx.tables")
+
+local shaders = {}
+
+local STAGES = {
+  { name = "vertex", field = "VertexShader" },
+  { name = "fragment", field = "FragmentShader" },
+  { name = "compute", field = "ComputeShader" },
+}
+
+-- stylua: ignore
+local VERSIONS = {
+  "100", "110", "120", "130", "140", "150", "330", "400", "410", "420", "430", "440", "450", "460",
+  "300 es", "310 es", "320 es",
+}
+
+--- A stage as an effect has it, whatever the platform.
+---@class lfx.StageSource
+---@field name lfx.StageName
+---@field file string
+---@field spelled string
+---@field entry string
+---@field defines table<string, lfx.Entry>
+
+---@param stage lfx.Entry?
+---@return lfx.Entry?
+local function path_of(stage)
+  if not stage or stage.value == false then return nil end
+  return stage.parts and stage.parts.File or not stage.parts and stage or nil
+end
+
+--- An effect that does not is only a base for others.
+---@param fields lfx.Entry
+---@return boolean
+function shaders.are_named(fields)
+  for _, stage in ipairs(STAGES) do
+    if path_of(fields.parts[stage.field]) then return true end
+  end
+  return false
+end
+
+---@param project lfx.Project
+---@param fields lfx.Entry
+---@param log lfx.Log
+---@return lfx.StageSource[]
+function shaders.stages(project, fields, log)
+  local found, drawing = {}, nil
+  for _, stage in ipairs(STAGES) do
+    local entry = fields.parts[stage.field]
+    local path = path_of(entry)
+    if path then
+      if stage.name == "compute" and drawing then
+        local message = "ComputeShader cannot be in one effect with " .. drawing
+        log:error(entry.spot:name(), message, "give it an effect file of its own")
+      end
+      drawing = stage.field
+      table.insert(found, {
+        name = stage.name,
+        file = effect.find_file(project, path, "shader", log),
+        spelled = path.value,
+        entry = entry.parts and entry.value.Entry or "main",
+        defines = schema.parts(entry, "Defines"),
+      })
+    elseif entry and entry.value then
+      log:error(entry.spot:name(), stage.field .. " names no file", 'add File = "..."')
+    end
+  end
+  return found
+end
+
+---@param project lfx.Project
+---@param entries table<string, lfx.Entry>
+---@param log lfx.Log
+---@return table<string, string>
+function shaders.composed(project, entries, log)
+  local found = {}
+  for name, entry in tables.sorted(entries) do
+    found[name] = effect.find_file(project, entry, "shader", log)
+  end
+  return found
+end
+
+---@param entry lfx.Entry?
+---@param log lfx.Log
+---@return string
+function shaders.version(entry, log)
+  if not entry then return "450" end
+  local version = tostring(entry.value):gsub("^100 es$", "100")
+  local number, profile = version:match("^(%d+) ?(.*)$")
+  local has_profile = (profile == "core" or profile == "compatibility") and number >= "150"
+  if not tables.index_of(VERSIONS, has_profile and number or version) then
+    local is_es = tables.index_of(VERSIONS, number .. " es")
+    local help = is_es and ('did you mean "%s es"?'):format(number)
+      or "use " .. spelling.list(VERSIONS, "or")
+    log:error(entry.spot:value(), ("GLSL has no version '%s'"):format(version), help)
+  end
+  return version
+end
+
+return shaders

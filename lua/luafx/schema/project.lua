@@ -1,0 +1,32 @@
+--- The fields of the project file, luafx.lua.
+local types = require("luafx.schema.types")
+
+local field = types.field
+
+local SLOTS = types.map(types.name, types.integer(0, 65535))
+
+local project = {}
+
+project.SLOTS = types.record("lfx.SlotFields", {
+  field("attributes", SLOTS, "The locations of vertex inputs."),
+  field("varyings", SLOTS, "The locations of what passes between the stages."),
+  field("outputs", SLOTS, "The locations of fragment outputs."),
+  field("blocks", SLOTS, "The bindings of uniform and storage blocks."),
+  field("samplers", SLOTS, "The bindings of samplers, textures and images."),
+})
+
+project.FIELDS = types.record("lfx.ProjectFields", {
+  field("effects", types.paths, "The folders, files and patterns to build. Default: all."),
+  field("include_dirs", types.paths, "Folders in which to look for shaders and includes."),
+  field(
+    "platforms",
+    types.list(types.path, "a list of names and paths"),
+    "Built-in platforms, and recipe files. Default: vulkan."
+  ),
+  field("domains", types.domains, "The values to build, for each key of that name."),
+  field("keys", types.keys, "Keys for every effect."),
+  field("defines", types.defines, "Macros for every effect."),
+  field("slots", project.SLOTS, "Slots that are the same in all effects."),
+})
+
+return project

@@ -1,0 +1,79 @@
+--- Finds the name that someone meant.
+local spelling = {}
+
+local MAX_LISTED = 20
+local MAX_LENGTH = 100 -- of a word worth comparing
+
+--- How many letters must be added, dropped, changed or swapped.
+---@param a string
+---@param b string
+---@return integer
+local function distance(a, b)
+  local two_back, previous = {}, {}
+  for j = 0, #b do
+    previous[j] = j
+  end
+  for i = 1, #a do
+    local row = { [0] = i }
+    for j = 1, #b do
+      local change = a:byte(i) == b:byte(j) and 0 or 1
+      row[j] = math.min(previous[j] + 1, row[j - 1] + 1, previous[j - 1] + change)
+      if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
+        row[j] = math.min(row[j], two_back[j - 2] + 1)
+      end
+    end
+    two_back, previous = previous, row
+  end
+  return previous[#b]
+end
+
+--- Without letter case and the marks between words.
+---@param word string
+---@return string
+function spelling.fold(word)
+  return (word:lower():gsub("[%s_-]", ""))
+end
+
+--- The nearest of `names`, the first if several are as near, or nil if none is near.
+---@param word string
+---@param names string[]
+---@return string?
+function spelling.nearest(word, names)
+  if #word > MAX_LENGTH then return nil end
+  local typed, best, least = spelling.fold(word), nil, math.huge
+  for _, name in ipairs(names) do
+    local known = spelling.fold(name:sub(1, MAX_LENGTH))
+    local cost = distance(typed, known)
+    local shorter = math.min(#typed, #known)
+    local one_holds_the_other = shorter >= 4 and cost == math.abs(#typed - #known)
+    if cost < least and (cost <= (shorter + 1) // 3 or one_holds_the_other) then
+      best, least = name, cost
+    end
+  end
+  return best
+end
+
+--- "a, b or c", cut short if there are many.
+---@param names string[]
+---@param conjunction string
+---@return string
+function spelling.list(names, conjunction)
+  if #names <= 1 then return names[1] or "" end
+  local shown = #names > MAX_LISTED and MAX_LISTED or #names - 1
+  local last = #names > MAX_LISTED and ("%d more"):format(#names - shown) or names[#names]
+  return ("%s %s %s"):format(table.concat(names, ", ", 1, shown), conjunction, last)
+end
+
+--- Help for a name that is not among `names`.
+---@param word string
+---@param names string[]
+---@param plural string what they are: "keys"
+---@return string
+function spelling.help(word, names, plural)
+  local nearest = spelling.nearest(word, names)
+  if nearest then return ("did you mean '%s'?"):format(nearest) end
+  if #names == 0 then return "there are no " .. plural end
+  return ("the %s are %s"):format(plural, spelling.list(names, "and"))
+end
+
+return spelling
