@@ -1,4 +1,5 @@
 local builts = require("spec.support.builts")
+local files = require("luafx.core.files")
 local random_builts = require("spec.support.random_builts")
 local runtime = require("luafx.core.runtime")
 local store = require("luafx.core.store")
@@ -41,6 +42,7 @@ local function check_request(bundle, built, outcomes)
     outcomes[miss or "hit"] = true
     if leaf then
       local variant = stage.variants[leaf]
+      outcomes[hit.index] = true
       assert.equal(builts.code(stage, variant), hit.code)
       assert.same({ variant.hash, variant.reflection }, { hit.hash, hit.reflection })
     end
@@ -52,7 +54,8 @@ describe("a bundle", function()
     local outcomes = {}
     for seed = 1, 12 do
       math.randomseed(seed)
-      local list = { random_builts.new("b"), random_builts.new("a/\195\169"), random_builts.new("Z") }
+      local list =
+        { random_builts.new("b"), random_builts.new("a/\195\169"), random_builts.new("Z") }
       local bundle = builts.open(list)
       assert.same({ "Z", "a/\195\169", "b" }, bundle:effects())
       for _, built in ipairs(list) do
@@ -75,12 +78,15 @@ describe("a bundle", function()
     assert.is_false(builts.open({}):is_optimized())
   end)
 
-  it("has the same bytes whatever the jobs, the effects' order and the tables they share", function()
-    math.randomseed(1)
-    local a, b = random_builts.new("a"), random_builts.new("b")
-    local bytes = builts.encode({ a, b }, { jobs = 1 })
-    assert.is_true(bytes == builts.encode(unshared({ b, a }), { jobs = 3 }))
-  end)
+  it(
+    "has the same bytes whatever the jobs, the effects' order and the tables they share",
+    function()
+      math.randomseed(1)
+      local a, b = random_builts.new("a"), random_builts.new("b")
+      local bytes = builts.encode({ a, b }, { jobs = 1 })
+      assert.is_true(bytes == builts.encode(unshared({ b, a }), { jobs = 3 }))
+    end
+  )
 
   it("stores what two effects share once", function()
     math.randomseed(2)
@@ -128,6 +134,21 @@ describe("a bundle", function()
     assert.error_matches(function()
       builts.encode({ builts.plain("a", { compute = stage }) })
     end, "variant 1 names a piece that its stage does not have")
+  end)
+end)
+
+describe("the saved bundle of format 1", function()
+  it("is still read whole", function()
+    local bundle = assert(runtime.open(assert(files.read_bytes("spec/fixtures/format1.fxb"))))
+    local built, hits = builts.lit(), {}
+    assert.same(built.keys, bundle:keys(built.name))
+    math.randomseed(6)
+    for _ = 1, 300 do
+      check_request(bundle, built, hits)
+    end
+    for index = 0, bundle:variant_count() - 1 do
+      assert.is_true(hits[index], index)
+    end
   end)
 end)
 

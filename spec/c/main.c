@@ -3,7 +3,9 @@
 
 /* clang-format off */
 #define GROUPS(X) \
-    X(key_sets)
+    X(damage) \
+    X(key_sets) \
+    X(runtime)
 /* clang-format on */
 
 #define DECLARE(name) int test_##name(void);

@@ -47,7 +47,9 @@ end
 local function random_selector(built, choices)
   local reads = {}
   for key = 1, #built.keys do
-    if random(3) == 1 then table.insert(reads, { key = key, where = random_diagram(built, 1, 1) }) end
+    if random(3) == 1 then
+      table.insert(reads, { key = key, where = random_diagram(built, 1, 1) })
+    end
   end
   return { root = random_diagram(built, choices, 1), reads = reads }
 end

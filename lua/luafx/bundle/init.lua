@@ -168,7 +168,7 @@ local function effect_record(all, built, variants)
     end)
 end
 
---- The bytes depend on the effects' content alone: not on their order, or on what tables they share.
+--- The bytes depend on the effects' content, not on their order or the tables that they share.
 ---@param builts lfx.Built[]
 ---@param options lfx.BundleOptions
 ---@return string bytes

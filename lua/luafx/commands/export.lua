@@ -1,0 +1,128 @@
+--- luafx export BUNDLE -o DIR
+---
+--- Files are named after their content and never after effects, so equal code is written once and
+--- no name can lead out of DIR.
+local files = require("luafx.core.files")
+local json = require("luafx.json")
+local tables = require("luafx.tables")
+
+local export =
+  { summary = "Write a bundle's code and reflection as loose files, with a JSON index." }
+
+local STAGE_EXTENSIONS = { vertex = "vert", fragment = "frag", compute = "comp" }
+local LANGUAGE_EXTENSIONS = { spirv = "spv", essl = "glsl", msl = "metal" }
+
+---@param command table
+function export.declare(command)
+  command:argument("bundle", "A .fxb file.")
+  command:option("-o --output", "The folder to write to."):argname("<dir>"):count(1)
+end
+
+---@class lfx.Exporter
+---@field bundle lfx.Bundle
+---@field folder string
+---@field extension string
+---@field reflections table<lfx.Reflection, string> the paths of those already written
+---@field problem { file: string, message: string }? the first fault; nothing is written after it
+local Exporter = {}
+Exporter.__index = Exporter
+
+---@param path string below the folder
+---@param bytes string
+---@return string path
+function Exporter:save(path, bytes)
+  if self.problem then return path end
+  local full_path = self.folder .. "/" .. path
+  local saved, problem = files.save(full_path, bytes)
+  if not saved then
+    self.problem = { file = full_path, message = "cannot write it: " .. problem }
+  end
+  return path
+end
+
+---@param reflection lfx.Reflection
+---@return string path
+function Exporter:reflection(reflection)
+  if not self.reflections[reflection] then
+    local text = json.encode(reflection) .. "\n"
+    local hash = (">i8"):unpack(require("luafx.core.system").hash(text))
+    self.reflections[reflection] = self:save(("reflection/%016x.json"):format(hash), text)
+  end
+  return self.reflections[reflection]
+end
+
+---@param index integer
+---@param stage lfx.StageName
+---@param path string of the bundle
+---@return table?
+function Exporter:variant(index, stage, path)
+  if self.problem then return nil end
+  local variant, message = self.bundle:variant(index)
+  if not variant then
+    self.problem = { file = path, message = tostring(message) }
+    return nil
+  end
+  local hash = ("%016x"):format(variant.hash)
+  local name = ("code/%s.%s.%s"):format(hash, STAGE_EXTENSIONS[stage], self.extension)
+  return {
+    code = self:save(name, variant.code),
+    hash = hash,
+    reflection = self:reflection(variant.reflection),
+    size = #variant.code,
+  }
+end
+
+--- The effect's tables, with keys and values counted from 0, as readers of JSON expect.
+---@param name string
+---@param path string of the bundle
+---@return table
+function Exporter:effect(name, path)
+  local effect = assert(self.bundle:tables(name))
+  local function count_keys_from_zero(list)
+    for _, item in ipairs(list) do
+      item.key = item.key - 1
+    end
+  end
+  effect.name = nil
+  count_keys_from_zero(effect.nodes)
+  for _, key in ipairs(effect.keys) do
+    key.default = key.default - 1
+  end
+  for _, technique in ipairs(effect.techniques) do
+    for _, pass in ipairs(technique.passes) do
+      count_keys_from_zero(pass.states.selector.reads)
+      for stage_name, stage in tables.sorted(pass.stages) do
+        count_keys_from_zero(stage.selector.reads)
+        for position, index in ipairs(stage.variants) do
+          stage.variants[position] = self:variant(index, stage_name, path)
+        end
+      end
+    end
+  end
+  return effect
+end
+
+---@param args { bundle: string, output: string }
+---@param log lfx.Log
+function export.run(args, log)
+  if args.output == "" then return log:error(nil, "-o needs a folder's name") end
+  local bundle = require("luafx.bundle.file").open(args.bundle, log)
+  if not bundle then return end
+  local language = bundle:language()
+  local exporter = setmetatable({
+    bundle = bundle,
+    folder = args.output,
+    extension = LANGUAGE_EXTENSIONS[language] or language:match("^%w+$") or "bin",
+    reflections = {},
+  }, Exporter)
+  local effects = json.object()
+  for _, name in ipairs(bundle:effects()) do
+    effects[name] = exporter:effect(name, args.bundle)
+  end
+  -- Last, so that an index never names a file that is not there.
+  local index = { format = 1, platform = bundle:platform(), language = language, effects = effects }
+  exporter:save("index.json", json.encode(index) .. "\n")
+  if exporter.problem then log:error(exporter.problem, exporter.problem.message) end
+end
+
+return export

@@ -1,0 +1,87 @@
+local builts = require("spec.support.builts")
+local dkjson = require("dkjson")
+local folder = require("spec.support.folder")
+local random_builts = require("spec.support.random_builts")
+
+--- The look-up as docs/export.md gives it. `positions` count from 0.
+local function look_up(effect, selector, positions)
+  local function leaf(diagram)
+    while diagram < 0 do
+      local node = effect.nodes[-diagram]
+      diagram = node.children[positions[node.key] + 1]
+    end
+    return diagram
+  end
+  if leaf(effect.allowed) == 0 then return nil end
+  for _, read in ipairs(selector.reads) do
+    local unbuilt = positions[read.key] >= effect.keys[read.key + 1].built
+    if unbuilt and leaf(read.where) == 1 then return nil end
+  end
+  return leaf(selector.root) > 0 and leaf(selector.root) or nil
+end
+
+local function without_defaults(value)
+  if type(value) ~= "table" then return value end
+  local copy = {}
+  for key, item in pairs(value) do
+    copy[key] = key == "default" and #item or without_defaults(item)
+  end
+  return copy
+end
+
+describe("luafx export", function()
+  it("writes an index that leads to each request's code, reflection and states", function()
+    math.randomseed(5)
+    local list = { random_builts.new("a"), builts.lit() }
+    local project <close> = folder.new({ ["test.fxb"] = builts.encode(list) })
+    assert.same({ status = 0, out = "", err = "" }, project:luafx("export", "test.fxb", "-o", "x"))
+    local index = dkjson.decode(project:read("x/index.json"))
+    assert.same({ "test", "glsl" }, { index.platform, index.language })
+    local hits = 0
+    for attempt = 1, 100 do
+      local built = list[attempt % 2 + 1]
+      local effect, positions, from_zero =
+        index.effects[built.name], random_builts.request(built), {}
+      for key, position in ipairs(positions) do
+        from_zero[key - 1] = position - 1
+        assert.equal(built.keys[key].default - 1, effect.keys[key].default)
+      end
+      local pass, exported = built.techniques[1].passes[1], effect.techniques[1].passes[1]
+      assert.same(
+        pass.states.values[builts.select(built, pass.states.selector, positions)],
+        exported.states.values[look_up(effect, exported.states.selector, from_zero)]
+      )
+      for name, stage in pairs(pass.stages) do
+        local leaf = look_up(effect, exported.stages[name].selector, from_zero)
+        assert.equal(builts.select(built, stage.selector, positions), leaf)
+        if leaf then
+          local found, variant = exported.stages[name].variants[leaf], stage.variants[leaf]
+          local reflection = dkjson.decode(project:read("x/" .. found.reflection))
+          assert.equal(builts.code(stage, variant), project:read("x/" .. found.code))
+          -- JSON rounds the random numbers of initialisers.
+          assert.same(without_defaults(variant.reflection), without_defaults(reflection))
+          hits = hits + 1
+        end
+      end
+    end
+    assert.is_true(hits > 20)
+  end)
+
+  it("writes nothing outside its folder, whatever things are called", function()
+    local list = { builts.lit("../../up"), builts.lit("a/../../../b"), builts.lit("index.json/c") }
+    local bytes = builts.encode(list, { platform = "../p", language = "x/../../../../y" })
+    local project <close> = folder.new({ ["test.fxb"] = bytes })
+    assert.equal(0, project:luafx("export", "test.fxb", "-o", "a/b/c/out").status)
+    assert.equal("./test.fxb\n", project:shell("find . -type f ! -path './a/b/c/out/*'").out)
+    assert.is_table(dkjson.decode(project:read("a/b/c/out/index.json")).effects["../../up"])
+  end)
+
+  it("reports once that it cannot write, and leaves no index", function()
+    local project <close> =
+      folder.new({ ["test.fxb"] = builts.encode({ builts.lit() }), ["x/code"] = "in the way" })
+    local run = project:luafx("export", "test.fxb", "-o", "x")
+    assert.equal(1, run.status)
+    assert.matches("^x/code/%x+%.frag%.glsl: error: cannot write it: [^\n]+\n$", run.err)
+    assert.is_nil(project:read("x/index.json"))
+  end)
+end)
