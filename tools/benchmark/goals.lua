@@ -7,8 +7,9 @@ local cost_cases = require("tools.benchmark.cost_cases")
 ---@field workload string?
 ---@field platform string? default "vulkan"
 ---@field peer ("oracle"|"everyday")?
+---@field runtime ("size"|"lookup"|"copy")? measures the bundle instead; see runtime_costs.c
 ---@field case bench.CostCase?
----@field min_ratio number? the peer's wall time over luafx's
+---@field min_ratio number? the peer's wall time, or size, over luafx's
 ---@field max_megabytes number?
 ---@field max_seconds number?
 
@@ -21,6 +22,25 @@ local rows = {
   { name = "gltf_large/oracle", workload = "gltf_large", peer = "oracle" },
   { name = "minetest_nodes/oracle", workload = "minetest_nodes", peer = "oracle" },
 }
+
+for _, goal in ipairs({
+  { "size", "vulkan", 20 },
+  { "size", "gles3", 10 },
+  { "size", "metal" },
+  { "lookup", "vulkan", 3 },
+  { "copy", "vulkan", 1 },
+  { "copy", "gles3", 1 },
+  { "copy", "metal", 1 },
+}) do
+  local measure, platform, min_ratio = table.unpack(goal)
+  table.insert(rows, {
+    name = ("bundle/%s/%s"):format(measure, platform),
+    workload = "gltf_medium",
+    platform = platform,
+    runtime = measure,
+    min_ratio = min_ratio,
+  })
+end
 
 for _, case in ipairs(cost_cases.ALL) do
   table.insert(rows, { name = "variants/" .. case.name, case = case, max_seconds = 0.5 })

@@ -19,8 +19,10 @@ local PEERS = {
 
 ---@class bench.Result
 ---@field row bench.Row
----@field luafx bench.Timing
----@field peer bench.Timing?
+---@field luafx bench.Timing|bench.Cost
+---@field peer (bench.Timing|bench.Cost)?
+
+---@alias bench.Cost { seconds: number?, bytes: number?, megabytes: nil }
 
 --- A fast wrong answer must not count, so this checks the answer too.
 ---@param case bench.CostCase
@@ -47,6 +49,22 @@ local function count_variants(case, setting)
   return result
 end
 
+--- The runtime is compiled as a game would compile it, with the same lz4 as its peer.
+---@param row bench.Row
+---@param build string the command that builds the bundle
+---@param folder string
+---@return bench.Result
+local function measure_runtime(row, build, folder)
+  local sources = "tools/benchmark/runtime_costs.c core/runtime/*.c"
+  local quoted = shell.quote(folder)
+  shell.output(("cc -O2 -I core/runtime %s -llz4 -o %s/runtime_costs"):format(sources, quoted))
+  shell.output(("cd %s && (%s) >stdout 2>stderr || ! cat stderr >&2"):format(quoted, build))
+  local said = shell.output(("cd %s && ./runtime_costs %s out/*.fxb"):format(quoted, row.runtime))
+  local ours, peer = said:match("^(%S+) (%S+)$")
+  local unit = row.runtime == "size" and "bytes" or "seconds"
+  return { row = row, luafx = { [unit] = tonumber(ours) }, peer = { [unit] = tonumber(peer) } }
+end
+
 ---@param row bench.Row
 ---@param setting bench.Setting
 ---@return bench.Result
@@ -60,6 +78,7 @@ function measure.row(row, setting)
     shell.quote(workload.path),
     row.platform or "vulkan"
   )
+  if row.runtime then return measure_runtime(row, command, setting.scratch) end
   local luafx =
     timing.measure({ folder = setting.scratch, command = command, reset = "rm -rf out" })
   if not row.peer then return { row = row, luafx = luafx } end

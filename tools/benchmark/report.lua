@@ -5,10 +5,12 @@ report.HEADER = [[
 | Measure | luafx | Peak memory | Peer | Ratio | Goal | Result |
 | --- | ---: | ---: | ---: | ---: | --- | --- |]]
 
----@param timing bench.Timing
+---@param cost bench.Timing|bench.Cost
 ---@return string
-local function duration(timing)
-  return (timing.seconds < 1 and "%.3f s" or "%.2f s"):format(timing.seconds)
+local function amount(cost)
+  if cost.bytes then return ("%.0f KB"):format(cost.bytes / 1000) end
+  if cost.seconds < 1e-3 then return ("%.2f us"):format(cost.seconds * 1e6) end
+  return (cost.seconds < 1 and "%.3f s" or "%.2f s"):format(cost.seconds)
 end
 
 ---@param result bench.Result
@@ -16,7 +18,7 @@ end
 ---@return boolean met whether no goal was missed
 function report.line(result)
   local row, luafx, peer = result.row, result.luafx, result.peer
-  local ratio = peer and peer.seconds / luafx.seconds
+  local ratio = peer and (peer.bytes or peer.seconds) / (luafx.bytes or luafx.seconds)
   local goals, met = {}, true
   local function goal(text, holds)
     table.insert(goals, text)
@@ -32,9 +34,9 @@ function report.line(result)
 
   local cells = {
     "`" .. row.name .. "`",
-    duration(luafx),
-    ("%.0f MB"):format(luafx.megabytes),
-    peer and duration(peer) or "",
+    amount(luafx),
+    luafx.megabytes and ("%.0f MB"):format(luafx.megabytes) or "",
+    peer and amount(peer) or "",
     ratio and ("%.2fx"):format(ratio) or "",
     table.concat(goals, ", "),
     #goals == 0 and "" or met and "met" or "**missed**",
