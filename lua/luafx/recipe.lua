@@ -107,16 +107,18 @@ function recipe.load(project, name, parent_log)
   project = project or require("luafx.project").empty(".")
   local first = resolve(project, name, nil, nil, log)
   local link, fields, lineage, seen = first, nil, {}, {}
+  local chain = ""
   while link do
     seen[link.file and files.real_path(link.file) or link.name] = true
     table.insert(lineage, 1, link.name)
+    chain = chain .. link.name .. " -> "
     local own = read_own_fields(project, link, log)
     local base = own and own.parts.extends
     fields = schema.merge(own, fields)
     link = base and resolve(project, base.value, link, base.spot:value(), log)
     if base and link and seen[link.file and files.real_path(link.file) or link.name] then
-      local chain = link.name .. " <- " .. table.concat(lineage, " <- ")
-      return log:error(base.spot:value(), "recipes extend each other in a circle: " .. chain)
+      local message = "recipes extend each other in a circle: " .. chain .. link.name
+      return log:error(base.spot:value(), message)
     end
   end
   if not (first and fields) or log:failed() then return nil end

@@ -71,7 +71,9 @@ function PLAIN.enum(value, wanted)
     if spelling.fold(name) == spelling.fold(value) then return name end
   end
   local nearest = spelling.nearest(value, names)
-  return nil, nearest and ('did you mean "%s"?'):format(nearest)
+  if nearest then return nil, ('did you mean "%s"?'):format(nearest) end
+  local is_listed = wanted.words:find(names[1], 1, true)
+  return nil, not is_listed and "use " .. spelling.list(names, "or") or nil
 end
 
 ---@param wanted lfx.Type

@@ -8,17 +8,17 @@ local states = {}
 -- stylua: ignore start
 states.COMPARE = enum({
   "Never", "Less", "Equal", "LessEqual", "Greater", "NotEqual", "GreaterEqual", "Always",
-})
+}, "a comparison")
 states.CULL = enum({ "None", "Front", "Back" })
 states.FACTOR = enum({
   "Zero", "One", "SourceColor", "OneMinusSourceColor", "DestinationColor",
   "OneMinusDestinationColor", "SourceAlpha", "OneMinusSourceAlpha", "DestinationAlpha",
   "OneMinusDestinationAlpha",
-})
+}, "a blend factor")
 states.BLEND_OP = enum({ "Add", "Subtract", "ReverseSubtract", "Min", "Max" })
 states.STENCIL_OP = enum({
   "Keep", "Zero", "Replace", "Increment", "Decrement", "Invert", "IncrementWrap", "DecrementWrap",
-})
+}, "a stencil operation")
 -- stylua: ignore end
 
 states.BLEND = types.record("lfx.BlendFields", {

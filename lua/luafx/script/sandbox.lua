@@ -1,12 +1,9 @@
 --- Runs effect files, and the functions in them, as data: with a small library and within limits.
 local chunk = require("luafx.script.chunk")
 local core = require("luafx.core.sandbox")
+local environments = require("luafx.script.environment")
 local faults = require("luafx.script.faults")
-local files = require("luafx.core.files")
 local library = require("luafx.script.library")
-local paths = require("luafx.paths")
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
 
 local sandbox = {}
 
@@ -17,45 +14,6 @@ local OVER_LIMIT = {
   memory = ("this needs more memory than an effect's limit of %d MB"):format(MEGABYTES),
 }
 local LIMIT_HELP = "look for a loop that never ends; long computations belong in luafx.lua"
-local DATA_HELP = "effect files are data; luafx.lua may use all of Lua"
-
---- These are nil, so that a module shared with luafx.lua can test for them.
--- stylua: ignore
-local WITHHELD = {
-  "collectgarbage", "coroutine", "debug", "dofile", "io", "load", "loadfile", "loadstring", "os",
-  "package", "warn", "dump", "random", "randomseed",
-}
-
---- Any other global that is not set is a slip, which as nil would silently drop its field.
-local STRICT = { __metatable = false }
-function STRICT.__index(_, name)
-  if type(name) ~= "string" or tables.index_of(WITHHELD, name) then return nil end
-  local word = spelling.nearest(name, { "true", "false" })
-  local help = word and ("did you mean %s?"):format(word)
-    or ('write text in quotes, as "%s"; a function reads a key as k.%s'):format(name, name)
-  faults.raise({ message = ("'%s' is not defined"):format(name), help = help })
-end
-
----@param inputs lfx.Inputs
----@return table
-local function new_environment(inputs)
-  local environment = library.globals()
-  local run_module = chunk.module_runner(environment, inputs)
-  function environment.require(name)
-    if name == "luafx.domains" then return tables.merged(require(name)) end
-    if type(name) ~= "string" then error("require takes a name, not " .. type(name), 0) end
-    local file, help = chunk.find_module(name, inputs.root)
-    if file and paths.below(files.real_path(inputs.root) or "", files.real_path(file) or "") then
-      if name ~= "luafx" then return run_module(name, file) end
-    end
-    local is_outside = file or package.loaded[name] or name:find("^[./]")
-    faults.raise({
-      message = ("the project has no module '%s'"):format(name),
-      help = is_outside and "an effect may require only Lua files inside the project" or help,
-    })
-  end
-  return setmetatable(environment, STRICT)
-end
 
 --- A copy that is safe to look at outside the limits, since it has no metatables.
 ---@param value any
@@ -83,16 +41,6 @@ function sandbox.plain_copy(value, depth)
   return copy
 end
 
----@param fault lfx.Diagnostic
----@return lfx.Diagnostic
-local function explained(fault)
-  local name = fault.message:match("^attempt to %a+ a nil value %(%a+ '(%a+)'%)$")
-  if name and tables.index_of(WITHHELD, name) then
-    fault.message, fault.help = ("an effect file cannot use '%s'"):format(name), DATA_HELP
-  end
-  return fault
-end
-
 --- Within `sandbox.limited`, calls a function whose fault need not end the whole call.
 ---@param body function
 ---@param ... any
@@ -102,7 +50,7 @@ function sandbox.try(body, ...)
   local finished, result = xpcall(body, faults.locate, ...)
   if finished then return nil, result end
   if result == faults.NO_MEMORY then error(result, 0) end
-  return explained(type(result) == "table" and result or { message = result })
+  return environments.explain(type(result) == "table" and result or { message = result })
 end
 
 --- Calls `body` within an effect's limits.
@@ -123,7 +71,7 @@ function sandbox.limited(file, body)
   if OVER_LIMIT[outcome] then
     fault.message, fault.help = OVER_LIMIT[outcome], LIMIT_HELP
   end
-  return explained(fault)
+  return environments.explain(fault)
 end
 
 --- The table that an effect file gives.
@@ -137,7 +85,7 @@ function sandbox.run(file, inputs, log)
   local source = chunk.read_table_file(file, log)
   if not source then return nil end
   local fault, result = sandbox.limited(file, function()
-    return sandbox.plain_copy(chunk.run(source, new_environment(inputs)))
+    return sandbox.plain_copy(chunk.run(source, environments.new(inputs)))
   end)
   if fault then return faults.report(log, fault, { file = file }) end
   return result, source.spot

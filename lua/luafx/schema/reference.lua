@@ -1,0 +1,15 @@
+--- The manual's tables of fields. A spec holds the pages in docs/ to these.
+local reference = {}
+
+--- A record's fields as a Markdown table.
+---@param record lfx.Type
+---@return string
+function reference.table(record)
+  local rows = { "| Field | Takes | Meaning |", "| --- | --- | --- |" }
+  for _, field in ipairs(record.fields) do
+    table.insert(rows, ("| `%s` | %s | %s |"):format(field.name, field.type.words, field.doc))
+  end
+  return table.concat(rows, "\n")
+end
+
+return reference
