@@ -22,7 +22,10 @@ describe("the command line", function()
   it("leaves all that follows a script's name to the script", function()
     local script = "#!/usr/bin/env luafx\r\nprint(arg[0], #arg, ...)"
     local at <close> = folder.new({ ["s.lua"] = "\u{FEFF}" .. script })
-    assert.equal("s.lua\t4\t--help\t--\t\t-x\n", at:luafx("run", "s.lua", "--help", "--", "", "-x").out)
+    assert.equal(
+      "s.lua\t4\t--help\t--\t\t-x\n",
+      at:luafx("run", "s.lua", "--help", "--", "", "-x").out
+    )
   end)
 
   it("gives status 1 for a script that is missing or fails", function()
@@ -78,7 +81,8 @@ w.frag:2:11: error: wrong
   it("has colour only on a terminal, and not with NO_COLOR", function()
     local at <close> = folder.new()
     if at:shell("command -v script").status ~= 0 then return pending("needs script(1)") end
-    local on_terminal = [[TERM=xterm NO_COLOR=%s script -qec '"$LUAFX" run none' /dev/null </dev/null]]
+    local on_terminal =
+      [[TERM=xterm NO_COLOR=%s script -qec '"$LUAFX" run none' /dev/null </dev/null]]
     assert.matches("\27%[1;31merror:", at:shell(on_terminal:format("")).out)
     assert.matches("^none: error:", at:shell(on_terminal:format("1")).out)
     assert.matches("^none: error:", at:luafx("run", "none").err)

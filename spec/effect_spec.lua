@@ -10,7 +10,10 @@ describe("an effect file", function()
   it("may be a bare table, after comments", function()
     local loaded = file("-- caf\233\n--[==[ { ]==]\n" .. loading.effect())
     assert.equal("", loaded.said)
-    assert.same({ "x", "450", 1024 }, { loaded.target.name, loaded.target.version, loaded.target.limit })
+    assert.same(
+      { "x", "450", 1024 },
+      { loaded.target.name, loaded.target.version, loaded.target.limit }
+    )
   end)
 
   it("is told to add return after a statement", function()
@@ -56,7 +59,12 @@ local effect = { Constraints = { function(k) local a, b = 1, 2 if a then return 
   7 }, Keys = keys }
 effect.Limt = 3
 return effect]==]
-    refuses(file(text), ":3:7: error: Keys.B must be", ":6:3: error: Constraints[2]", ":7:8: error:")
+    refuses(
+      file(text),
+      ":3:7: error: Keys.B must be",
+      ":6:3: error: Constraints[2]",
+      ":7:8: error:"
+    )
   end)
 
   it("reports all its faults, and those of other effects, in one run", function()
@@ -64,7 +72,12 @@ return effect]==]
       ["y.effect"] = "{ Limit = }",
       ["z.effect"] = loading.effect(),
     })
-    loading.says(loaded, "Limit must be a whole number", "true in Keys has no name", "'a b' in Keys")
+    loading.says(
+      loaded,
+      "Limit must be a whole number",
+      "true in Keys has no name",
+      "'a b' in Keys"
+    )
     loading.says(loaded, "y.effect:1: error: unexpected symbol")
     assert.same({ "z" }, loading.names(loaded.targets))
   end)
@@ -123,7 +136,8 @@ end)
 
 describe("defines", function()
   it("become macro text", function()
-    local defines = loading.defines(target_of([=[Defines = { ON = true, OFF = false, I = -3, F = 1.0,
+    local defines =
+      loading.defines(target_of([=[Defines = { ON = true, OFF = false, I = -3, F = 1.0,
       TENTH = 0.1, BIG = 1e20, ["SQ(x)"] = [[(x) * // twice
 (x)]] }]=]))
     defines.VULKAN, defines.LUAFX_VERTEX, defines.LUAFX_PLATFORM_VULKAN = nil, nil, nil
@@ -135,7 +149,8 @@ describe("defines", function()
 
   it("apply in the order project, effect, stage, recipe", function()
     local target = loading.project({
-      ["luafx.lua"] = "{ defines = { A = 1, B = 1, C = 1, D = 1, K = 1 }, platforms = { 'my-p.lua' } }",
+      ["luafx.lua"] = [[{ defines = { A = 1, B = 1, C = 1, D = 1, K = 1 },
+        platforms = { "my-p.lua" } }]],
       ["my-p.lua"] = "{ extends = 'vulkan', defines = { D = 4, VULKAN = false } }",
       ["x.effect"] = [[{ Defines = { B = 2, C = 2, D = 2 }, Keys = { K = true },
         VertexShader = "a.vert",
@@ -166,7 +181,10 @@ describe("Extends", function()
     })
     local target = loaded.targets[2]
     local stage, defines = loading.pass(target).stages.fragment, loading.defines(target, "fragment")
-    assert.same({ loaded.root .. "/lib/b.frag", "PS", 5 }, { stage.file, stage.entry, target.limit })
+    assert.same(
+      { loaded.root .. "/lib/b.frag", "PS", 5 },
+      { stage.file, stage.entry, target.limit }
+    )
     assert.same({ "1", "2", "3" }, { defines.X, defines.Y, defines.Z })
     assert.same({ 7 }, target.keys[3].values)
     assert.same({ { A = { 2 }, B = { 2 } }, { A = { 2 }, C = { 1, 2 } } }, target.forbidden)
@@ -222,7 +240,10 @@ describe("RenderStates", function()
       local s = states(("{ AlphaTransparency = %s, DepthWriting = %s }"):format(text, text))
       assert.same({ on, on }, { s.blend, s.depth_write })
     end
-    refuses(fields("RenderStates = { DepthTesting = 0 }"), '"Enable", "Disable" or a boolean, not 0')
+    refuses(
+      fields("RenderStates = { DepthTesting = 0 }"),
+      '"Enable", "Disable" or a boolean, not 0'
+    )
     refuses(fields("RenderStates = { Blend = 'Aditive' }"), 'did you mean "Additive"?')
   end)
 
@@ -247,14 +268,17 @@ describe("RenderStates", function()
   end)
 
   it("may be a function of the keys, over a base's table", function()
-    local cases = loading.pass(target_of(
-      [[Extends = "b.effect", Keys = { M = { "A", "B", "C" }, UNREAD = true },
+    local cases = loading.pass(
+      target_of(
+        [[Extends = "b.effect", Keys = { M = { "A", "B", "C" }, UNREAD = true },
         RenderStates = function(k) return { AlphaTransparency = k.M == "B" } end]],
-      { ["b.effect"] = "{ RenderStates = { DepthWriting = false } }" }
-    )).states
+        { ["b.effect"] = "{ RenderStates = { DepthWriting = false } }" }
+      )
+    ).states
     assert.same({ { M = { 1, 3 } }, { M = { 2 } } }, { cases[1].where, cases[2].where })
     assert.same({ true, false }, { cases[2].value.blend, cases[2].value.depth_write })
-    local wrong = "Keys = { A = false }, RenderStates = function(k)\nreturn { Cul = k.A or nil } end"
+    local wrong =
+      "Keys = { A = false }, RenderStates = function(k)\nreturn { Cul = k.A or nil } end"
     refuses(fields(wrong), "x.effect:3:10: error: unknown field 'Cul'", "when A=true")
   end)
 end)

@@ -57,7 +57,10 @@ describe("a domain", function()
 
   it("narrows a flag or a choice, which keeps its other values as unbuilt", function()
     assert.same({ "flag", { true, false }, 1, true }, key_of("false", "{ true }"))
-    assert.same({ "choice", { "B", "C", "A" }, 2, "C" }, key_of("{ 'A', 'B', 'C' }", "{ 'C', 'B' }"))
+    assert.same(
+      { "choice", { "B", "C", "A" }, 2, "C" },
+      key_of("{ 'A', 'B', 'C' }", "{ 'C', 'B' }")
+    )
     loading.says(with_domain("{ 1, 2 }", "{ 2, 3 }"), "warning: K cannot be 3", "use 1 or 2")
     refuses(with_domain("true", "{ 0 }"), "error: K cannot be 0", "use false or true")
   end)
@@ -205,7 +208,9 @@ describe("rules", function()
       local function check(index)
         local key = target.keys[index]
         if not key then
-          local expected = constraint(k) and on(needs) <= on(needed) and on("A") + on("C") + on("D") < 2
+          local expected = constraint(k)
+            and on(needs) <= on(needed)
+            and on("A") + on("C") + on("D") < 2
           return assert.equal(expected, allows(target, positions), body)
         end
         for position, value in ipairs(key.values) do

@@ -111,12 +111,16 @@ describe("a recipe", function()
   end
 
   it("merges over those that it extends", function()
-    local recipe = with("{ extends = 'q.lua', options = { b = 2 }, rewrites = { 'y' }, finish = false }", {
-      ["r/q.lua"] = [[{ extends = "vulkan", options = { a = 1, b = 1 }, rewrites = { "x" },
+    local recipe =
+      with("{ extends = 'q.lua', options = { b = 2 }, rewrites = { 'y' }, finish = false }", {
+        ["r/q.lua"] = [[{ extends = "vulkan", options = { a = 1, b = 1 }, rewrites = { "x" },
         limits = { outputs = 1 }, finish = print, flip_y = true }]],
-    }).recipe
+      }).recipe
     assert.same({ "vulkan", "q", "p" }, recipe.lineage)
-    assert.same({ "p", "spirv", true, false }, { recipe.name, recipe.language, recipe.flip_y, recipe.finish })
+    assert.same(
+      { "p", "spirv", true, false },
+      { recipe.name, recipe.language, recipe.flip_y, recipe.finish }
+    )
     assert.same({ 1, 2, { "x", "y" } }, { recipe.options.a, recipe.options.b, recipe.rewrites })
     assert.same({ 16, 1 }, { recipe.limits.attributes, recipe.limits.outputs })
     assert.equal(8, recipes.load(nil, "vulkan", logs.new()).limits.outputs)
@@ -133,7 +137,8 @@ describe("a recipe", function()
     for _, name in ipairs({ "m/a", "m2/a", "n/hi_a", "n/lo_a" }) do
       contents[name .. ".effect"] = EFFECT
     end
-    local loaded = with("{ extends = 'vulkan', exclude = { 'x', 'm', '**/hi_*', 'm2/b' } }", contents)
+    local loaded =
+      with("{ extends = 'vulkan', exclude = { 'x', 'm', '**/hi_*', 'm2/b' } }", contents)
     assert.same({ "m2/a", "n/lo_a" }, loading.names(loaded.targets))
     loading.says(loaded, "warning: 'm2/b' matches no effect")
     assert.equal(1, #loaded.log.items)
@@ -145,7 +150,11 @@ describe("a recipe", function()
     refuses(with("{ extends = 'vulcan' }"), "r/p.lua:1:13: error: there is no platform 'vulcan'")
     refuses(with("{ extends = 'q.lua' }", { ["r/q.lua"] = "{ extends = 'p' }" }), "p -> q -> p")
     refuses(with("{}"), "names no language")
-    refuses(with("{}", nil, "amiga"), "luafx: error: there is no platform 'amiga'", "the platforms are")
+    refuses(
+      with("{}", nil, "amiga"),
+      "luafx: error: there is no platform 'amiga'",
+      "the platforms are"
+    )
   end)
 end)
 
@@ -159,6 +168,9 @@ describe("targets.single", function()
     assert.same({ { false, true }, 1, { 4 } }, { keys[1].values, keys[1].built, keys[2].values })
     shader.stage = "pixel"
     assert.is_nil(targets.single(shader, recipe, log))
-    assert.equal('stage must be "vertex", "fragment" or "compute", not "pixel"', log.items[1].message)
+    assert.equal(
+      'stage must be "vertex", "fragment" or "compute", not "pixel"',
+      log.items[1].message
+    )
   end)
 end)

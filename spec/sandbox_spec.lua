@@ -48,7 +48,10 @@ describe("the limits", function()
     end
     assert.equal("memory", call(large))
     assert.equal(16 << 20, #large())
-    assert.equal("1", result_of("for _ = 1, 200 do local _ = ('x'):rep(1024):rep(1024) end return 1"))
+    assert.equal(
+      "1",
+      result_of("for _ = 1, 200 do local _ = ('x'):rep(1024):rep(1024) end return 1")
+    )
   end)
 end)
 
@@ -67,7 +70,8 @@ describe("an effect file", function()
   end)
 
   it("is stopped inside a slow library call #slow", function()
-    local at <close> = folder.new({ ["x.effect"] = "{ Limit = ('a'):rep(99):find(('a*'):rep(20) .. 'b') }" })
+    local at <close> =
+      folder.new({ ["x.effect"] = "{ Limit = ('a'):rep(99):find(('a*'):rep(20) .. 'b') }" })
     local run = at:luafx("variants")
     assert.equal(1, run.status)
     assert.equal("x.effect: error: this runs for longer than an effect's limit of 2 s\n", run.err)
@@ -93,7 +97,10 @@ describe("an effect file", function()
       dump = "('').dump(print)",
     }
     for name, call in pairs(calls) do
-      refuses(running("return " .. call), ("x.effect:2: error: an effect file cannot use '%s'"):format(name))
+      refuses(
+        running("return " .. call),
+        ("x.effect:2: error: an effect file cannot use '%s'"):format(name)
+      )
     end
     refuses(loading.project({ ["x.effect"] = string.dump(load("return {}")) }), "x.effect: error:")
     for _, event in ipairs({ "__gc", "__close", "__mode" }) do
@@ -126,7 +133,10 @@ describe("an effect file", function()
   end)
 
   it("requires the project's files under the same rules, and no others", function()
-    assert.equal("3", result_of("return require('lib.n')", { ["lib/n.lua"] = "\u{FEFF}return 3\r\n" }))
+    assert.equal(
+      "3",
+      result_of("return require('lib.n')", { ["lib/n.lua"] = "\u{FEFF}return 3\r\n" })
+    )
     assert.equal("4", result_of("return require('luafx.domains').range(2, 4)[3]"))
     refuses(running("require('m')", { ["m.lua"] = "\nos.time()" }), "m.lua:2: error:", "'os'")
     refuses(running("require('m')", { ["m.lua"] = "require('m')" }), "'m' requires itself")
@@ -135,7 +145,8 @@ describe("an effect file", function()
       function how.prepare(at)
         at:shell("ln -s ../m.lua p/link.lua")
       end
-      local contents = { ["m.lua"] = "return {}", ["p/x.effect"] = "return require '" .. name .. "'" }
+      local contents =
+        { ["m.lua"] = "return {}", ["p/x.effect"] = "return require '" .. name .. "'" }
       refuses(loading.project(contents, how), "only Lua files inside the project")
     end
   end)

@@ -3,7 +3,10 @@ local loading = require("spec.support.loading")
 local reference = require("luafx.schema.reference")
 
 local PAGES = {
-  ["docs/effects.md"] = { effect = { "FIELDS", "STAGE" }, states = { "FIELDS", "BLEND", "STENCIL" } },
+  ["docs/effects.md"] = {
+    effect = { "FIELDS", "STAGE" },
+    states = { "FIELDS", "BLEND", "STENCIL" },
+  },
   ["docs/projects.md"] = { project = { "FIELDS", "SLOTS" } },
 }
 
@@ -20,7 +23,8 @@ describe("the manual", function()
   end)
 
   it("has an effect, a project file and a recipe that work together", function()
-    local project, recipe = files.read_text("docs/projects.md"):match("```lua(.-)```.-```lua(.-)```")
+    local project, recipe =
+      files.read_text("docs/projects.md"):match("```lua(.-)```.-```lua(.-)```")
     local effect = files.read_text("docs/effects.md"):match("```lua(.-)```")
     local loaded = loading.project({
       ["luafx.lua"] = project,

@@ -112,7 +112,8 @@ end
 local function describe(d, paint, sources)
   local severity = d.severity or "error"
   local heading = paint("place", place_text(d) .. ":") .. " " .. paint(severity, severity .. ":")
-  local lines = { heading .. " " .. printable(d.message) .. (d.name and " [" .. d.name .. "]" or "") }
+  local lines =
+    { heading .. " " .. printable(d.message) .. (d.name and " [" .. d.name .. "]" or "") }
   local function remark(label, text)
     if text then table.insert(lines, "  " .. paint("label", label) .. " " .. printable(text)) end
   end

@@ -23,7 +23,8 @@ end
 ---@param value number
 ---@return number
 local function rounded(value)
-  return math.type(value) == "integer" and value or tonumber(("%.12e"):format(value)) --[[@as number]]
+  if math.type(value) == "integer" then return value end
+  return tonumber(("%.12e"):format(value)) or value
 end
 
 --- From `first` up to `last`: range(0, 8, 4) is { 0, 4, 8 }.
@@ -79,7 +80,10 @@ function domains.best(histogram, count)
   -- Running totals over the values that occur, so that any span's waste is one subtraction.
   local points, weight, sum = {}, { [0] = 0 }, { [0] = 0 }
   for value, times in tables.sorted(histogram) do
-    expect(is_finite(value) and is_finite(times) and times >= 0, "a histogram maps numbers to counts")
+    expect(
+      is_finite(value) and is_finite(times) and times >= 0,
+      "a histogram maps numbers to counts"
+    )
     if times > 0 then
       local n = #points + 1
       points[n], weight[n], sum[n] = value, weight[n - 1] + times, sum[n - 1] + times * value

@@ -74,7 +74,9 @@ function glob.find(root, pattern, enter)
     inside[visit] = true
     if part == "**" then descend(way, index + 1) end
     for _, name in ipairs(files.list(path) or {}) do
-      if name_matches(part, name) then descend(prefix .. name, index + (part == "**" and 0 or 1)) end
+      if name_matches(part, name) then
+        descend(prefix .. name, index + (part == "**" and 0 or 1))
+      end
     end
     inside[visit] = nil
   end

@@ -40,7 +40,9 @@ end
 ---@param skipped string? the real path of a folder to leave out
 ---@return string[]
 function Inputs:glob(pattern, skipped)
-  if type(pattern) ~= "string" then error("luafx.glob takes a pattern, not " .. type(pattern), 2) end
+  if type(pattern) ~= "string" then
+    error("luafx.glob takes a pattern, not " .. type(pattern), 2)
+  end
   return glob.find(self.root, paths.with_slashes(pattern), function(folder)
     if skipped and files.real_path(folder) == skipped then return false end
     self.folders[folder] = true

@@ -67,7 +67,7 @@ function paths.below(folder, path)
   if not (rest:find("^/") or (rest .. "/"):find("^%.%./")) then return rest end
 end
 
---- Follows `path` down from `folder`, taking for each part that is missing the one that `pick` does.
+--- Follows `path` down from `folder`, and lets `pick` replace each part that is missing.
 ---@param folder string
 ---@param path string
 ---@param pick fun(part: string, names: string[]): string?

@@ -19,7 +19,7 @@ local PROJECT_FILE, OUTPUT = "luafx.lua", "out"
 ---@field platforms string[] the names of those built by default
 ---@field recipe_files table<string, string> by platform
 ---@field include_dirs string[]
----@field slots table<string, table<string, integer>> for each kind, from name to slot
+---@field slots table<string, table<string, integer|table>> for each kind, from name to slot
 ---@field effect_files string[] sorted
 ---@field effect_names table<string, string> by file
 ---@field is_whole boolean false when one effect file was named

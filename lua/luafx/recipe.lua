@@ -26,8 +26,9 @@ local BUILT_IN = "luafx.platforms."
 ---@field rewrites any[]
 ---@field limits table<string, integer>
 ---@field binding_spaces table<string, string>?
+---@field bindings_by_stage boolean?
 ---@field flip_y boolean?
----@field depth_range (string|false)?
+---@field depth_range string?
 ---@field optimize boolean?
 ---@field finish (function|false)?
 ---@field write (function|false)?
@@ -126,7 +127,8 @@ function recipe.load(project, name, parent_log)
     local help = 'add extends = "vulkan" or another platform, or set language'
     return log:error({ file = first.file }, "this recipe names no language", help)
   end
-  local empty = { defines = {}, domains = {}, exclude = {}, options = {}, rewrites = {}, limits = {} }
+  local empty =
+    { defines = {}, domains = {}, exclude = {}, options = {}, rewrites = {}, limits = {} }
   local loaded = tables.merged(empty, fields.value)
   loaded.name, loaded.file, loaded.lineage, loaded.fields = first.name, first.file, lineage, fields
   return loaded

@@ -234,7 +234,8 @@ function targets.load(project, recipes, log, given)
       if not excludes(recipe.exclude, name) then
         plan = plan or plan_of(project, item.file, item.effect, options, plan_log)
         local domains = { own_domains, schema.parts(recipe.fields, "domains"), project_domains }
-        local target_log, about = log:about({ effect = name }), { name = name, platform = recipe.name }
+        local target_log, about =
+          log:about({ effect = name }), { name = name, platform = recipe.name }
         local key_list = keys.make(item.effect.keys, domains, about, target_log)
         local target = not target_log:failed() and target_of(plan, key_list, recipe, target_log)
         if target and not plan_log:failed() then table.insert(result[recipe.name], target) end
@@ -254,7 +255,7 @@ function targets.load(project, recipes, log, given)
 end
 
 --- One shader, with each key fixed at its value.
----@param shader { file: string, stage: lfx.StageName, entry: string?, keys: table?, defines: table?, version: string?, include_dirs: string[]? }
+---@param shader table with the fields of SHADER
 ---@param recipe lfx.Recipe
 ---@param parent_log lfx.Log
 ---@return lfx.Target?
@@ -267,7 +268,9 @@ function targets.single(shader, recipe, parent_log)
     return log:error(nil, 'a shader needs a file, and a stage: "vertex", "fragment" or "compute"')
   end
   local file, help = paths.find(given.file, tables.joined({ "." }, given.include_dirs))
-  if not file then return log:error(nil, ("cannot find the shader '%s'"):format(given.file), help) end
+  if not file then
+    return log:error(nil, ("cannot find the shader '%s'"):format(given.file), help)
+  end
   local key_list = {}
   for name, value in tables.sorted(given.keys or {}) do
     table.insert(key_list, keys.fixed(name, value))

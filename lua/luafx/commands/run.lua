@@ -25,7 +25,7 @@ function run.run(args, log)
   if not text then return log:error({ file = args.script }, "cannot read it: " .. problem) end
   local chunk, syntax = load(text:gsub("^#[^\n]*", ""), "@" .. args.script, "t")
   if not chunk then return log:error(nil, tostring(syntax)) end
-  arg = table.move(args.arguments, 1, #args.arguments, 1, { [0] = args.script }) -- luacheck: ignore 121
+  _G.arg = table.move(args.arguments, 1, #args.arguments, 1, { [0] = args.script })
   local finished, failure = xpcall(chunk, with_traceback, table.unpack(args.arguments))
   if not finished then log:error(nil, failure) end
 end

@@ -136,7 +136,9 @@ function explore.tree(question, scope)
       local wheel = wheels[#wheels]
       if not wheel then return tree end
       wheel.children[wheel.position], wheel.position = tree, wheel.position + 1
-      if wheel.position <= (question.unbuilt and #wheel.key.values or wheel.key.built) then break end
+      if wheel.position <= (question.unbuilt and #wheel.key.values or wheel.key.built) then
+        break
+      end
       tree = branch(wheel)
       wheels[#wheels], depth_of[wheel.key] = nil, nil
     end

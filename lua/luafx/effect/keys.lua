@@ -94,7 +94,11 @@ local function numbers_of(key, domain, log)
       local help = type(item.value) == "number"
           and ("for fractions, write its default as %s.0"):format(default)
         or "to have other values, make the key a list"
-      log:error(item.spot:value(), message:format(key.name, wanted, values.describe(item.value)), help)
+      log:error(
+        item.spot:value(),
+        message:format(key.name, wanted, values.describe(item.value)),
+        help
+      )
     elseif not tables.index_of(numbers, number) then
       table.insert(numbers, number)
     end
@@ -160,7 +164,8 @@ local function domain_for(name, domains, about, log)
     local domain = layer[name]
     if domain and type(domain.value) ~= "function" then return domain end
     if domain then
-      local _, list = trusted.call(log, domain.spot:name(), domain.value, about.name, about.platform)
+      local _, list =
+        trusted.call(log, domain.spot:name(), domain.value, about.name, about.platform)
       if list ~= nil then return schema.check(types.values, list, domain.spot, log) end
     end
   end
@@ -194,7 +199,8 @@ end
 ---@param value lfx.Value
 ---@return lfx.Key
 function keys.fixed(name, value)
-  local key = { name = name, kind = "choice", values = { value }, built = 1, default = 1, place = {} }
+  local key =
+    { name = name, kind = "choice", values = { value }, built = 1, default = 1, place = {} }
   if type(value) == "number" then key.kind = "number" end
   if type(value) == "boolean" then
     key.kind, key.values[2] = "flag", not value

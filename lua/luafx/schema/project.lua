@@ -3,7 +3,13 @@ local types = require("luafx.schema.types")
 
 local field = types.field
 
-local SLOTS = types.map(types.name, types.integer(0, 65535))
+local SLOT = types.integer(0, 65535)
+local BINDING = types.record("lfx.BindingFields", {
+  field("set", SLOT, "The descriptor set. Default 0."),
+  field("binding", SLOT, "The binding in that set."),
+})
+local SLOTS = types.map(types.name, SLOT)
+local BINDINGS = types.map(types.name, types.either(SLOT, BINDING))
 
 local project = {}
 
@@ -11,8 +17,10 @@ project.SLOTS = types.record("lfx.SlotFields", {
   field("attributes", SLOTS, "The locations of vertex inputs."),
   field("varyings", SLOTS, "The locations of what passes between the stages."),
   field("outputs", SLOTS, "The locations of fragment outputs."),
-  field("blocks", SLOTS, "The bindings of uniform and storage blocks."),
-  field("samplers", SLOTS, "The bindings of samplers, textures and images."),
+  field("blocks", BINDINGS, "The bindings of uniform blocks."),
+  field("storage_blocks", BINDINGS, "The bindings of storage blocks."),
+  field("samplers", BINDINGS, "The bindings of samplers and textures."),
+  field("images", BINDINGS, "The bindings of images."),
 })
 
 project.FIELDS = types.record("lfx.ProjectFields", {

@@ -29,8 +29,13 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     types.map(types.name, types.text),
     "For each kind of resource, the series of slots that it counts in."
   ),
+  field("bindings_by_stage", types.boolean, "Whether each stage has bindings of its own."),
   field("flip_y", types.boolean, "Whether to negate gl_Position.y."),
-  field("depth_range", either(types.text, types.none), "The range of clip-space depth."),
+  field(
+    "depth_range",
+    types.enum({ "zero_to_one", "minus_one_to_one" }),
+    "The range to convert clip-space depth to."
+  ),
   field("optimize", types.boolean, "Whether to run the optimiser."),
   field(
     "finish",

@@ -4,9 +4,13 @@ local spelling = require("luafx.spelling")
 
 local types = {}
 
+---@alias lfx.TypeKind
+---| "any" | "boolean" | "false" | "string" | "path" | "number" | "integer" | "switch" | "enum"
+---| "function" | "list" | "map" | "record" | "union"
+
 ---@class lfx.Type
----@field kind "any"|"boolean"|"false"|"string"|"path"|"number"|"integer"|"switch"|"enum"|"function"|"list"|"map"|"record"|"union"
----@field words string? how messages and the manual describe it, if not by its kind
+---@field kind lfx.TypeKind
+---@field words string how messages and the manual describe it
 ---@field patterns string[]? of a string: it must match one
 ---@field min integer?
 ---@field max integer?
@@ -121,7 +125,11 @@ types.paths = types.list(types.path, "a list of paths")
 types.keys = types.map(types.name, types.either(types.boolean, types.number, types.values))
 
 types.defines = types.map(
-  types.matching('a name, or one with parameters: "F(x)"', "^[%a_][%w_]*$", "^[%a_][%w_]*%([%w_, ]*%)$"),
+  types.matching(
+    'a name, or one with parameters: "F(x)"',
+    "^[%a_][%w_]*$",
+    "^[%a_][%w_]*%([%w_, ]*%)$"
+  ),
   types.either(
     types.boolean,
     types.number,

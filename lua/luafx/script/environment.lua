@@ -38,8 +38,8 @@ function environments.new(inputs)
     if type(name) ~= "string" then error("require takes a name, not " .. type(name), 0) end
     local file, help = chunk.find_module(name, inputs.root)
     local root, real = files.real_path(inputs.root), file and files.real_path(file)
-    local is_project_file = name == "luafx" -- as a module, the name means the API
-    if file and root and real and paths.below(root, real) and not is_project_file then
+    local is_api = name == "luafx" -- which would find the project file
+    if file and root and real and paths.below(root, real) and not is_api then
       return run_module(name, file)
     end
     local is_outside = file or package.loaded[name] or name:find("^[./]")

@@ -127,7 +127,9 @@ function outline.of(text)
       local outer = top
       table.insert(stack, outer)
       top = { field = outer.field, opener = token, after = previous }
-      if token.text == "{" then top.table, top.items, top.names = outer.field, 0, {} end
+      if token.text == "{" then
+        top.table, top.items, top.names = outer.field, 0, {}
+      end
     elseif NESTING[token.text] == -1 and #stack > 0 then
       local is_last = #stack == 1 and top.table and index == #tokens
       if is_last and not returned and top.after ~= "=" and top.after ~= "" then
