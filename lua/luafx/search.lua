@@ -2,6 +2,7 @@
 local core = require("luafx.core.search")
 local limit = require("luafx.search.limit")
 local space = require("luafx.search.space")
+local value_text = require("luafx.values").text
 
 local search = {}
 
@@ -70,7 +71,7 @@ function Search:describe(set)
   for number, key in ipairs(keys) do
     if job:meets(outside, later[number + 1]) then
       outside = job:both(outside, job:key_in(number, { positions[number] }))
-      local text = space.spell(key.values[positions[number]])
+      local text = value_text(key.values[positions[number]])
       table.insert(words, (text:find("%s") and '%s="%s"' or "%s=%s"):format(key.name, text))
     end
   end
@@ -204,7 +205,7 @@ local function gather(self, log)
     shader.count = #shader.sets
     shader.keys_read = self:keys_read_in(shader, self.allowed)
     for _, fault in ipairs(shader.faults) do
-      if fault.severity == "warning" then fault.name = "warning-directive" end
+      if fault.severity == "warning" then fault.name = "directive" end
       self:report(log, fault)
     end
   end

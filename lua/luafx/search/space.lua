@@ -4,6 +4,8 @@
 --- behave as the key's default, and are not allowed. A request with one is right to get the
 --- default's code exactly where the key is not read.
 local core = require("luafx.core.search")
+local macro_text = require("luafx.values").macro_text
+local tables = require("luafx.tables")
 
 local space = {}
 
@@ -20,23 +22,6 @@ local STAGES = { "vertex", "fragment", "compute" }
 ---@return integer
 function space.arity(key)
   return key.kind == "flag" and 2 or #key.values + 1
-end
-
---- A value as it is typed in a request. A float keeps its point.
----@param value lfx.Value
----@return string
-function space.spell(value)
-  if math.type(value) ~= "float" then return tostring(value) end
-  local text = ("%.15g"):format(value)
-  if tonumber(text) ~= value then text = ("%.17g"):format(value) end
-  return text:find("[.e]") and text or text .. ".0"
-end
-
----@param value lfx.Value
----@return string?
-local function macro_text(value)
-  if type(value) == "boolean" then return value and "1" or nil end
-  return space.spell(value)
 end
 
 ---@class lfx.PlacedStage
@@ -81,12 +66,9 @@ end
 ---@return { name: string, path: string }[]
 local function compositions_of(compose)
   local list = {}
-  for name, path in pairs(compose) do
+  for name, path in tables.sorted(compose) do
     table.insert(list, { name = name, path = path })
   end
-  table.sort(list, function(a, b)
-    return a.name < b.name
-  end)
   return list
 end
 
@@ -129,7 +111,7 @@ end
 local function with_unbuilt(key, positions)
   for _, position in ipairs(positions) do
     if position == key.default then
-      local all = table.move(positions, 1, #positions, 1, {})
+      local all = tables.joined(positions)
       for unbuilt = key.built + 1, space.arity(key) do
         table.insert(all, unbuilt)
       end
@@ -188,7 +170,10 @@ function Space:macros(defines)
   local macros = {}
   local function add(name, case)
     local set, reads = self:case_set(case)
-    table.insert(macros, { name = name, text = macro_text(case.value), set = set, reads = reads })
+    table.insert(
+      macros,
+      { name = name, text = macro_text(case.value) or nil, set = set, reads = reads }
+    )
   end
   for _, key in ipairs(self.keys) do
     for position = 1, key.built do
