@@ -23,7 +23,7 @@ local DONE, FAULT, WRONG_USAGE, INTERNAL_ERROR = 0, 1, 2, 70
 ---@param name string
 ---@return lfx.Command
 local function command_named(name)
-  return require("luafx.commands." .. name)
+  return (require("luafx.commands." .. name))
 end
 
 --- Start-up is a large part of a small build, so a named command is the only one loaded.
@@ -100,7 +100,7 @@ function cli.main(arguments)
     io.stderr:write("luafx: internal error: ", result.traceback, "\n")
     return INTERNAL_ERROR
   end
-  if math.type(result) and result ~= DONE then return result end
+  if type(result) == "number" and result ~= DONE then return result end
   return log:failed() and FAULT or DONE
 end
 

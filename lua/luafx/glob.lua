@@ -26,7 +26,7 @@ end
 local function name_matches(part, name)
   if name:find("^%.") and not part:find("^%.") then return false end
   local pattern = part:gsub("%*+", "*"):gsub("%p", function(mark)
-    return WILDCARDS[mark] or "%" .. mark
+    return WILDCARDS[mark] or ("%" .. mark)
   end)
   return name:find("^" .. pattern .. "$") ~= nil
 end

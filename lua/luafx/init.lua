@@ -8,6 +8,7 @@ local CALLS = {
   "writer",
 }
 
+---@type table<string, any>
 local luafx = { version = "0.1.0" }
 
 for _, name in ipairs(CALLS) do

@@ -108,7 +108,7 @@ local function plan_of(project, file, effect, options, log)
   local fields = effect.fields --[[@as lfx.Entry]]
   local project_defines = {}
   for name, entry in pairs(schema.parts(project.fields, "defines")) do
-    if not effect.keys[effects.macro_name(entry.spot.key)] then project_defines[name] = entry end
+    if not effect.keys[effects.macro_name(name)] then project_defines[name] = entry end
   end
   local compose = tables.merged(schema.parts(fields, "Compose"))
   for name, entry in pairs(schema.parts(options, "compose")) do

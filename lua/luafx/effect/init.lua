@@ -68,7 +68,7 @@ local function extended(base, own, log)
     keys[name], defines[name], pinned[name] = key, nil, nil
   end
   for written, define in tables.sorted(schema.parts(own, "Defines")) do
-    local name = effect.macro_name(written --[[@as string]])
+    local name = effect.macro_name(written)
     if own_keys[name] then
       local message = ("%s is both a key and a define"):format(name)
       log:error(define.spot:name(), message, "remove one: a key is already defined as its value")

@@ -67,7 +67,6 @@ function rules.forbidden(fields, scope, log)
     if a and b then table.insert(forbidden, tables.merged(a, b)) end
   end
   for name, entry in tables.sorted(schema.parts(fields, "Requires")) do
-    ---@cast name string
     local needed = names_in(entry, scope, log)
     if admit(scope, name, entry.spot:name(), log) then
       for _, other in ipairs(needed) do

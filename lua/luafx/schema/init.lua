@@ -209,7 +209,7 @@ end
 --- The parts of one field of a record; none if it is absent.
 ---@param record lfx.Entry?
 ---@param name string
----@return table<string|integer, lfx.Entry>
+---@return table<any, lfx.Entry>
 function schema.parts(record, name)
   local field = record and record.parts and record.parts[name]
   return field and field.parts or {}

@@ -25,7 +25,7 @@ local walks = setmetatable({}, { __mode = "k" })
 ---@return any key
 ---@return any value
 local function sorted_next(map, key)
-  local walk = key ~= nil and walks[map]
+  local walk = key ~= nil and walks[map] or nil
   if not (walk and walk.positions[key]) then
     walk = { keys = ordered_keys(map), positions = {} }
     for position, each in ipairs(walk.keys) do
