@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "compile/libraries.h"
+
 static lfx_hash hint_key(lfx_hint hint, const char *owner, const char *name) {
     return lfx_hash_add(lfx_hash_join(lfx_hash_string(lfx_source_name(owner)),
                                       lfx_hash_string(lfx_source_name(name))),
@@ -40,7 +42,7 @@ static bool is_bool_type(const char *word) {
 }
 
 static void note_bools(lfx_draft *draft, const lfx_listed *listed) {
-    const char *owner = "Globals";
+    const char *owner = LFX_GATHERED_BLOCK;
     bool in_bools = false;
     for (uint32_t at = listed->first; at < listed->end; at++) {
         const lfx_token *token = lfx_draft_token(draft, at);

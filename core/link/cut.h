@@ -1,0 +1,23 @@
+/* cut.h: takes a compiled module apart into nodes. */
+#pragma once
+#include "link/outline.h"
+#include "link/store.h"
+
+/* What one unit came to. A head, a prologue and an output have one part. */
+typedef struct lfx_cut_unit {
+    lfx_unit_kind kind;
+    lfx_words parts;   /* none if the module lacks its code */
+    uint32_t function; /* for a head, the function's node */
+} lfx_cut_unit;
+
+typedef struct lfx_cut {
+    /* With an outline, one for each of its units. Without, the outputs, and then a head and one
+     * statement for each function. */
+    LFX_VEC(lfx_cut_unit) units;
+    uint32_t header; /* capabilities, extensions and modes */
+} lfx_cut;
+
+/* `outline` is NULL unless the module was compiled with its markers. Returns false if the code
+ * does not divide as the outline says. The lists live in the draft's arena. */
+bool lfx_cut_module(lfx_store *store, const lfx_draft *draft, const lfx_module *module,
+                    const lfx_outline *outline, lfx_cut *cut);

@@ -1,0 +1,36 @@
+/* cutter.h: what the parts of the cutter share. Private to this folder. */
+#pragma once
+#include "link/cut.h"
+
+typedef struct lfx_cutter {
+    lfx_store *store;
+    lfx_arena *scratch;
+    const lfx_draft *draft;
+    const lfx_module *module;
+    const lfx_outline *outline;
+    lfx_cut *cut;
+    lfx_reflector reflector;
+    uint32_t *node_of; /* by id */
+    uint32_t marker, gathered_block;
+    lfx_table initial_values; /* from a loose uniform's name to its constant */
+    bool failed;
+} lfx_cutter;
+
+/* Appends an id of the module to a sketch. */
+typedef void lfx_id_writer(void *context, lfx_sketch *sketch, lfx_section section, uint32_t id);
+
+void lfx_copy_instruction(const lfx_cutter *c, lfx_sketch *sketch, lfx_section section,
+                          lfx_instruction instruction, lfx_id_writer *write_id, void *context);
+void lfx_copy_notes(const lfx_cutter *c, lfx_sketch *sketch, uint32_t id, lfx_id_writer *write_id,
+                    void *context);
+
+/* cut_globals.c: everything outside functions. */
+uint32_t lfx_global_node(lfx_cutter *c, uint32_t id);
+/* A variable in a function that several statements use. */
+uint32_t lfx_local_node(lfx_cutter *c, uint32_t id, lfx_hash identity);
+uint32_t lfx_member_node(lfx_cutter *c, uint32_t member);
+uint32_t lfx_header_node(lfx_cutter *c);
+/* The outputs that a declaration declares, or with NULL, that any does. */
+uint32_t lfx_outputs_node(lfx_cutter *c, const lfx_declaration *declaration);
+/* The capability that this instruction alone calls for, or 0. */
+uint32_t lfx_capability_node(lfx_cutter *c, lfx_instruction instruction);

@@ -1,0 +1,16 @@
+/* words.h: what a word of the source can do to a module beyond the code that it stands in. */
+#pragma once
+#include "source/symbols.h"
+
+typedef enum lfx_word_class {
+    LFX_UNKNOWN_WORD, /* the source's own name, or a function or type that may need a capability */
+    LFX_PLAIN_WORD,   /* needs no capability, or one that the cutter can tell from the code */
+    LFX_JUMP_WORD,
+    LFX_NOTABLE_WORD,  /* may need a capability, an extension or an execution mode */
+    LFX_OPAQUE_WORD,   /* the same, but only where it is declared and not where that is used */
+    LFX_BUFFERS_WORD,  /* gl_FragData */
+    LFX_SWEEPING_WORD, /* changes code or types elsewhere in the module */
+} lfx_word_class;
+
+/* One class for each symbol. */
+const uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols);
