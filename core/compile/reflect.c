@@ -281,6 +281,8 @@ lfx_resource_info *lfx_reflect_variable(lfx_reflector *reflector, uint32_t varia
     if (info->kind == LFX_INPUT || info->kind == LFX_OUTPUT) {
         info->set = LFX_NONE;
         info->slot = location_of(reflector, variable);
+        info->has_member_slots = info->slot != LFX_NONE &&
+                                 !lfx_decoration_of(module, variable, SpvDecorationLocation);
         info->slot_count = locations_of(&info->field);
         return info;
     }

@@ -1,0 +1,243 @@
+/* gather.c: collects the nodes that a variant's entry point and outputs reach. */
+#include "link/steps.h"
+
+#include <string.h>
+
+/* What is known of a node or a range while one variant is gathered, if `stamp` is that variant's. */
+typedef struct visit_state {
+    uint32_t stamp, value;
+} visit_state;
+
+typedef LFX_VEC(visit_state) visit_states;
+
+typedef struct local_use {
+    uint32_t head, node;
+} local_use;
+
+typedef struct gathering {
+    lfx_program *program;
+    lfx_store *store;
+    lfx_arena *scratch;
+    lfx_program_variant *variant;
+    uint32_t stamp;
+    visit_states visited; /* by node: whether a function is still being visited */
+    visit_states heads;   /* by a function's node: the step of its head */
+    visit_states claims;  /* by range: the node that has it */
+    lfx_words parts;      /* by step: its node, or 0 if it is not reached */
+    LFX_VEC(local_use) locals;
+    lfx_words nodes, code;
+    uint32_t head; /* the step of the function being visited */
+    lfx_hash notable, lack;
+    bool lacks;
+    const char *obstacle;
+} gathering;
+
+static const lfx_known_unit *unit_at(const gathering *g, uint32_t step) {
+    return &g->program->units.items[g->variant->steps.items[step].unit];
+}
+
+static void note_lack(gathering *g, lfx_hash key) {
+    g->lack = g->lacks ? g->lack : key;
+    g->lacks = true;
+}
+
+static void weigh_unit(gathering *g, const lfx_known_unit *unit) {
+    if (unit->is_unreliable)
+        g->obstacle = "the same source compiled to different code in two variants";
+    if (unit->is_notable)
+        g->notable = (lfx_hash){g->notable.low + unit->key.low, g->notable.high + unit->key.high};
+}
+
+/* A copy of the part that names the block in which it starts. */
+static uint32_t with_entry_label(gathering *g, uint32_t part, uint32_t label) {
+    lfx_sketch sketch = {.arena = g->scratch, .node = g->store->nodes.items[part]};
+    lfx_hash memo = {part, label};
+    uint32_t known = lfx_table_get(&g->store->by_content, memo);
+    if (known)
+        return known;
+    for (uint32_t i = 0; i < sketch.node.fragment_count; i++) {
+        const lfx_fragment *f = &g->store->fragments.items[sketch.node.first_fragment + i];
+        for (uint32_t at = 0; at < f->words.count; at++) {
+            bool is_label = f->tags.items[at] == LFX_ENTRY_LABEL;
+            lfx_sketch_word(&sketch, f->section, is_label ? LFX_NODE_ID : f->tags.items[at],
+                            is_label ? label : f->words.items[at]);
+        }
+    }
+    uint32_t copy = lfx_store_add(g->store, &sketch);
+    LFX_RESERVE(g->scratch, g->visited, g->store->nodes.count);
+    return lfx_table_add(g->store->arena, &g->store->by_content, memo, copy);
+}
+
+static void visit(gathering *g, uint32_t node);
+
+static void visit_function(gathering *g, uint32_t function) {
+    if (g->heads.items[function].stamp != g->stamp) {
+        g->lacks = true;
+        return;
+    }
+    uint32_t caller = g->head, head = g->head = g->heads.items[function].value, label = 0;
+    bool has_ended = false;
+    for (uint32_t step = head; step < g->variant->steps.count; step++) {
+        const lfx_known_unit *unit = unit_at(g, step);
+        uint32_t number = g->variant->steps.items[step].part;
+        if (step > head && unit->cut.kind == LFX_HEAD_UNIT)
+            break;
+        weigh_unit(g, unit);
+        if (has_ended)
+            continue;
+        if (number >= unit->cut.parts.count) {
+            note_lack(g, unit->key);
+            break;
+        }
+        uint32_t part = unit->cut.parts.items[number];
+        if (g->store->nodes.items[part].has_entry_label)
+            part = with_entry_label(g, part, label);
+        const lfx_node *node = &g->store->nodes.items[part];
+        label = node->exit_label ? node->exit_label : label;
+        has_ended = node->ends_function;
+        g->parts.items[step] = part;
+        /* The head names the function itself, which is no recursion. */
+        g->visited.items[function].value = step > head;
+        visit(g, part);
+    }
+    g->visited.items[function].value = false;
+    g->head = caller;
+}
+
+static void visit(gathering *g, uint32_t node) {
+    g->visited.items[node] = (visit_state){g->stamp, false};
+    const lfx_node_kind kind = g->store->nodes.items[node].kind;
+    const lfx_words needs = g->store->nodes.items[node].needs;
+    if (kind == LFX_FUNCTION_NODE)
+        visit_function(g, node);
+    if (kind == LFX_LOCAL_NODE)
+        LFX_PUSH(g->scratch, g->locals, (local_use){g->head, node});
+    if (kind >= LFX_MEMBER_NODE) {
+        visit_state *claim = &g->claims.items[g->store->nodes.items[node].range];
+        if (claim->stamp == g->stamp)
+            g->obstacle = "one variable came out differently in two compilations";
+        claim->stamp = g->stamp;
+    }
+    for (uint32_t i = 0; i < needs.count; i++) {
+        const visit_state state = g->visited.items[needs.items[i]];
+        if (state.stamp != g->stamp)
+            visit(g, needs.items[i]);
+        else if (state.value)
+            g->obstacle = "a function calls itself";
+    }
+    LFX_PUSH(g->scratch, g->nodes, node);
+}
+
+static void visit_root(gathering *g, uint32_t node) {
+    if (g->visited.items[node].stamp != g->stamp)
+        visit(g, node);
+}
+
+static void add_fragment(gathering *g, uint32_t index, lfx_section section) {
+    const lfx_node *node = &g->store->nodes.items[index];
+    for (uint32_t i = node->first_fragment; i < node->first_fragment + node->fragment_count; i++)
+        if (g->store->fragments.items[i].section == section)
+            LFX_PUSH(g->scratch, g->code, i);
+}
+
+/* A function's variables all come first, in its first block. */
+static void list_code(gathering *g) {
+    const uint32_t count = g->variant->steps.count, *parts = g->parts.items;
+    for (uint32_t head = 0, end; head < count; head = end) {
+        for (end = head + 1; end < count && unit_at(g, end)->cut.kind != LFX_HEAD_UNIT;)
+            end++;
+        if (!parts[head])
+            continue;
+        add_fragment(g, parts[head], LFX_CODE);
+        LFX_EACH (const local_use, use, g->locals) {
+            if (use->head == head)
+                add_fragment(g, use->node, LFX_LOCALS);
+        }
+        for (uint32_t step = head + 1; step < end; step++)
+            add_fragment(g, parts[step], LFX_LOCALS);
+        for (uint32_t step = head + 1; step < end; step++)
+            add_fragment(g, parts[step], LFX_CODE);
+    }
+}
+
+static void survey_steps(gathering *g) {
+    const uint32_t count = g->variant->steps.count;
+    LFX_RESERVE(g->scratch, g->parts, count);
+    memset(g->parts.items, 0, count * sizeof *g->parts.items);
+    for (uint32_t step = 0; step < count; step++) {
+        const lfx_known_unit *unit = unit_at(g, step);
+        if (!unit->has_compiled)
+            note_lack(g, unit->key);
+        if (unit->cut.kind == LFX_HEAD_UNIT && unit->cut.function)
+            g->heads.items[unit->cut.function] = (visit_state){g->stamp, step};
+        else if (unit->cut.kind == LFX_HEAD_UNIT && !g->lacks)
+            g->lack = lfx_hash_join(g->lack, unit->key);
+        if (unit->cut.kind == LFX_DECLARATION_UNIT || unit->cut.kind == LFX_OUTPUT_UNIT)
+            weigh_unit(g, unit);
+    }
+}
+
+/* A compiled variant teaches the header of all those that reach the same notable units. */
+static void find_header(gathering *g) {
+    uint32_t number = lfx_unit_number(g->program, lfx_hash_join(g->variant->context, g->notable),
+                                      LFX_DECLARATION_UNIT);
+    lfx_known_unit *unit = &g->program->units.items[number];
+    uint32_t own = g->variant->header;
+    if (own && !unit->cut.parts.count)
+        LFX_PUSH(&g->program->arena, unit->cut.parts, own);
+    if (own && own != unit->cut.parts.items[0] && !unit->is_unreliable)
+        unit->is_unreliable = g->program->lost_trust = true;
+    weigh_unit(g, unit);
+    if (unit->cut.parts.count)
+        visit_root(g, unit->cut.parts.items[0]);
+    else
+        note_lack(g, unit->key);
+}
+
+static void gather(gathering *g, lfx_program_variant *variant, uint32_t entry) {
+    g->variant = variant;
+    g->stamp++;
+    g->nodes.count = g->code.count = g->locals.count = 0;
+    g->notable = g->lack = (lfx_hash){0};
+    g->lacks = false;
+    g->obstacle = NULL;
+    survey_steps(g);
+    if (variant->direct_reason)
+        visit_root(g, variant->header);
+    for (uint32_t step = 0; step < variant->steps.count && !g->lacks; step++)
+        if (unit_at(g, step)->cut.kind == LFX_OUTPUT_UNIT)
+            visit_root(g, unit_at(g, step)->cut.parts.items[0]);
+    if (!g->lacks)
+        visit_root(g, entry);
+    if (!g->lacks && !g->obstacle && !variant->direct_reason)
+        find_header(g);
+
+    if (variant->direct_reason && (g->obstacle || g->lacks))
+        lfx_give_up("a compiled shader cannot be put together again: %s",
+                    g->obstacle ? g->obstacle : "a function is missing");
+    if (g->obstacle || (g->lacks && variant->header)) {
+        lfx_go_direct(variant, g->obstacle ? g->obstacle : "some of its code has no piece");
+    } else if (g->lacks) {
+        variant->lack = g->lack;
+    } else {
+        list_code(g);
+        variant->progress = LFX_GATHERED;
+        variant->nodes.count = variant->code.count = 0;
+        lfx_words_append(&g->program->arena, &variant->nodes, g->nodes.items, g->nodes.count);
+        lfx_words_append(&g->program->arena, &variant->code, g->code.items, g->code.count);
+    }
+}
+
+void lfx_gather_variants(lfx_program *program, lfx_arena *scratch) {
+    gathering g = {.program = program, .store = &program->store, .scratch = scratch};
+    uint32_t entry = lfx_function_node(g.store, "main");
+    LFX_RESERVE(scratch, g.visited, g.store->nodes.count);
+    LFX_RESERVE(scratch, g.heads, g.store->nodes.count);
+    LFX_RESERVE(scratch, g.claims, g.store->ranges.count + 1);
+    /* Compiled variants go first, since the others learn their headers from them. */
+    for (int compiled = 1; compiled >= 0; compiled--)
+        for (uint32_t v = 0; v < program->count; v++)
+            if (program->variants[v].progress == LFX_NEEDS_UNITS &&
+                (program->variants[v].header != 0) == compiled)
+                gather(&g, &program->variants[v], entry);
+}

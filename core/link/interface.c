@@ -1,0 +1,135 @@
+/* interface.c: what a variant shows to the outside. Things are numbered as the variants first
+ * have them, never as they were compiled, so the numbers are the same in every run. */
+#include "link/steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SPIRV_1_4 = 0x10400 };
+
+typedef struct node_state {
+    uint32_t stamp;
+    uint32_t rank;     /* among variables, from 1 */
+    uint32_t resource; /* from 1 */
+} node_state;
+
+typedef struct finishing {
+    lfx_program *program;
+    lfx_store *store;
+    lfx_arena *scratch;
+    lfx_loose_block *loose;
+    LFX_VEC(node_state) states;
+    uint32_t stamp;
+    lfx_words by_rank;
+    lfx_table entry_points, interfaces;
+    /* Of the current variant. */
+    lfx_words members, roots, extra, ranks;
+    lfx_interface interface;
+} finishing;
+
+static void note(finishing *f, uint32_t index) {
+    const lfx_node *node = &f->store->nodes.items[index];
+    node_state *state = &f->states.items[index];
+    state->stamp = f->stamp;
+    if (node->kind == LFX_MEMBER_NODE)
+        LFX_PUSH(f->scratch, f->members, index);
+    if (node->workgroup[0])
+        memcpy(f->interface.workgroup, node->workgroup, sizeof node->workgroup);
+    /* Before 1.4 the entry point lists only inputs and outputs. */
+    bool is_variable = node->kind == LFX_VARIABLE_NODE || node->kind == LFX_BLOCK_NODE;
+    if (is_variable && (f->store->spirv_version >= SPIRV_1_4 ||
+                        node->storage == SpvStorageClassInput || node->storage == SpvStorageClassOutput)) {
+        if (!state->rank) {
+            LFX_PUSH(f->scratch, f->by_rank, index);
+            state->rank = f->by_rank.count;
+        }
+        LFX_PUSH(f->scratch, f->ranks, state->rank);
+    }
+    if (node->resource) {
+        if (!state->resource) {
+            lfx_program_resource resource = {node->resource, index};
+            resource.node = node->resource->is_loose ? lfx_block_node(f->store) : index;
+            LFX_PUSH(&f->program->arena, f->program->resources, resource);
+            state->resource = f->program->resources.count;
+        }
+        LFX_PUSH(f->scratch, f->interface.resources, state->resource - 1);
+    }
+}
+
+static void add_with_needs(finishing *f, uint32_t node) {
+    LFX_RESERVE(f->scratch, f->states, f->store->nodes.count);
+    if (f->states.items[node].stamp == f->stamp)
+        return;
+    const lfx_words needs = f->store->nodes.items[node].needs;
+    LFX_EACH (const uint32_t, need, needs)
+        add_with_needs(f, *need);
+    note(f, node);
+    LFX_PUSH(f->scratch, f->extra, node);
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+static lfx_hash sort_and_hash(lfx_words words) {
+    if (words.count)
+        qsort(words.items, words.count, sizeof *words.items, ascending);
+    return lfx_hash_bytes(words.items, words.count * sizeof *words.items);
+}
+
+static uint32_t entry_point(finishing *f) {
+    static const SpvExecutionModel models[] = {SpvExecutionModelVertex, SpvExecutionModelFragment,
+                                               SpvExecutionModelGLCompute};
+    lfx_hash variables = sort_and_hash(f->ranks);
+    uint32_t known = lfx_table_get(&f->entry_points, variables);
+    if (known)
+        return known;
+    lfx_sketch s = {.arena = f->scratch};
+    uint32_t length = 3 + lfx_string_words("main") + f->ranks.count;
+    lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_LITERAL, lfx_first_word(SpvOpEntryPoint, length));
+    lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_LITERAL, models[f->program->shader->stage]);
+    lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_NODE_ID, lfx_function_node(f->store, "main"));
+    lfx_sketch_string(&s, LFX_ENTRY_POINT, "main");
+    LFX_EACH (const uint32_t, rank, f->ranks)
+        lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_NODE_ID, f->by_rank.items[*rank - 1]);
+    return lfx_table_add(f->scratch, &f->entry_points, variables, lfx_store_add(f->store, &s));
+}
+
+static uint32_t interface_number(finishing *f) {
+    lfx_program *program = f->program;
+    lfx_interface kept = f->interface;
+    lfx_hash hash = lfx_hash_join(sort_and_hash(kept.resources),
+                                  lfx_hash_bytes(kept.workgroup, sizeof kept.workgroup));
+    uint32_t number = lfx_table_add(f->scratch, &f->interfaces, hash, program->interfaces.count + 1);
+    if (number > program->interfaces.count) {
+        kept.resources = (lfx_words){0};
+        lfx_words_append(&program->arena, &kept.resources, f->interface.resources.items,
+                         f->interface.resources.count);
+        LFX_PUSH(&program->arena, program->interfaces, kept);
+    }
+    return number - 1;
+}
+
+static void finish(finishing *f, lfx_program_variant *variant) {
+    f->stamp++;
+    f->members.count = f->roots.count = f->extra.count = f->ranks.count = 0;
+    f->interface.resources.count = 0;
+    LFX_EACH (const uint32_t, node, variant->nodes)
+        note(f, *node);
+    if (f->members.count)
+        lfx_declare_loose(f->loose, f->members, &f->roots);
+    LFX_EACH (const uint32_t, root, f->roots)
+        add_with_needs(f, *root);
+    add_with_needs(f, entry_point(f));
+    lfx_words_append(&f->program->arena, &variant->late_nodes, f->extra.items, f->extra.count);
+    variant->interface = interface_number(f);
+}
+
+void lfx_finish_variants(lfx_program *program, lfx_arena *scratch) {
+    finishing f = {.program = program, .store = &program->store, .scratch = scratch};
+    f.loose = lfx_lay_out_loose(program, scratch);
+    LFX_RESERVE(scratch, f.states, f.store->nodes.count);
+    for (uint32_t v = 0; v < program->count; v++)
+        if (program->variants[v].progress == LFX_GATHERED)
+            finish(&f, &program->variants[v]);
+}

@@ -1,0 +1,263 @@
+/* program.c: runs the rounds of outlining, compiling and gathering, on all cores. */
+#include "link/steps.h"
+
+#include <stdlib.h>
+
+#include "link/words.h"
+
+const lfx_value *lfx_program_example(const lfx_program *program, uint32_t variant) {
+    return program->examples + (size_t)variant * program->shader->space->key_count;
+}
+
+void lfx_program_start(lfx_program *program) {
+    const lfx_shader *shader = program->shader;
+    const uint32_t count = program->count = shader->classes.count, keys = shader->space->key_count;
+    program->store.arena = &program->arena;
+    program->options.keep_defaults = true;
+    program->depth = LFX_BY_BLOCK;
+    program->examples = LFX_NEW(&program->arena, lfx_value, (size_t)count * keys);
+    program->variants = LFX_NEW(&program->arena, lfx_program_variant, count);
+    if (count == 1 && !program->direct_reason)
+        program->direct_reason = "it is the only variant of its stage";
+    for (uint32_t v = 0; v < count; v++) {
+        lfx_variant_example(shader, v, program->examples + (size_t)v * keys);
+        if (program->direct_reason)
+            lfx_go_direct(&program->variants[v], program->direct_reason);
+    }
+    if (!program->direct_reason)
+        program->word_classes = lfx_classify_words(&program->arena, &shader->sources->symbols);
+}
+
+lfx_hash lfx_program_digest(const lfx_program *program, lfx_arena *scratch) {
+    const lfx_shader *shader = program->shader;
+    const lfx_symbols *symbols = &shader->sources->symbols;
+    lfx_hash *of_run = LFX_NEW(scratch, lfx_hash, shader->live.count);
+    lfx_hash *present = LFX_NEW(scratch, lfx_hash, shader->live.count + 1);
+    for (uint32_t i = 0; i < shader->live.count; i++) {
+        const lfx_live_run *run = &shader->live.items[i];
+        lfx_text text = {0};
+        for (uint32_t at = run->first; at < run->first + run->count; at++) {
+            lfx_span spelling = symbols->spellings.items[shader->scan.tokens.items[at].text];
+            lfx_append(scratch, &text, (lfx_span){spelling.data, spelling.size + 1});
+        }
+        of_run[i] = lfx_hash_bytes(text.items, text.count);
+    }
+    lfx_hash digest = lfx_hash_add(lfx_hash_string(lfx_spelling(symbols, shader->entry)), shader->stage);
+    for (uint32_t v = 0; v < program->count; v++) {
+        const lfx_value *values = lfx_program_example(program, v);
+        lfx_version version = lfx_scan_version(&shader->scan, shader->space, values);
+        uint32_t count = 0;
+        present[count++] = (lfx_hash){version.number, version.es};
+        for (uint32_t i = 0; i < shader->live.count; i++)
+            if (lfx_set_at(shader->space, shader->live.items[i].set, values))
+                present[count++] = of_run[i];
+        digest = lfx_hash_join(digest, lfx_hash_bytes(present, count * sizeof *present));
+    }
+    return digest;
+}
+
+/* One variant's turn on a thread. */
+typedef struct task {
+    lfx_program *program;
+    uint32_t variant;
+} task;
+
+typedef LFX_VEC(task) tasks;
+
+typedef struct attempt {
+    task task;
+    lfx_program_variant *variant;
+    lfx_draft draft;
+    const lfx_outline *outline;
+    lfx_module module;
+    bool has_compiled;
+} attempt;
+
+static attempt start_attempt(task t, lfx_arena *scratch) {
+    const lfx_value *values = lfx_program_example(t.program, t.variant);
+    return (attempt){.task = t,
+                     .variant = &t.program->variants[t.variant],
+                     .draft = lfx_draft_start(scratch, t.program->shader, values)};
+}
+
+static void add_outline(attempt *a) {
+    const lfx_program *program = a->task.program;
+    lfx_outline outline = lfx_make_outline(&a->draft, program->word_classes,
+                                           lfx_program_example(program, a->task.variant), program->depth);
+    a->outline = lfx_copy(a->draft.arena, &outline, sizeof outline);
+}
+
+static void adopt_outline(void *context) {
+    const attempt *a = context;
+    lfx_adopt_outline(a->task.program, a->variant, a->outline);
+}
+
+static void outline_task(void *context, uint32_t index, uint32_t thread, lfx_arena *scratch) {
+    (void)thread;
+    attempt a = start_attempt(((const tasks *)context)->items[index], scratch);
+    add_outline(&a);
+    lfx_locked(adopt_outline, &a);
+}
+
+static const char *kept_string(lfx_program *program, const char *string) {
+    return string ? lfx_string(&program->arena, lfx_span_of(string)) : NULL;
+}
+
+static void record_fault(lfx_program *program, const lfx_diag *diag, uint32_t variant,
+                         uint32_t position) {
+    lfx_program_fault *fault = NULL;
+    LFX_EACH (lfx_program_fault, known, program->faults) {
+        if (lfx_diag_find(&(lfx_diags){&known->diag, 1, 1}, diag))
+            fault = known;
+    }
+    if (!fault) {
+        LFX_PUSH(&program->arena, program->faults, (lfx_program_fault){.order = UINT64_MAX});
+        fault = &LFX_LAST(program->faults);
+    }
+    /* The first variant's wording stands, whichever thread came first. */
+    uint64_t order = (uint64_t)variant << 32 | position;
+    if (order < fault->order) {
+        fault->order = order;
+        fault->diag = *diag;
+        fault->diag.message = kept_string(program, diag->message);
+        fault->diag.help = kept_string(program, diag->help);
+    }
+    LFX_PUSH(&program->arena, fault->variants, variant);
+}
+
+static void adopt_module(void *context) {
+    attempt *a = context;
+    lfx_program *program = a->task.program;
+    lfx_cut cut;
+    program->compilations++;
+    if (a->has_compiled && lfx_cut_module(&program->store, &a->draft, &a->module, a->outline, &cut))
+        lfx_adopt_cut(program, a->variant, a->outline, &cut);
+    else if (a->outline)
+        return;
+    else
+        a->variant->progress = LFX_FAULTY;
+    program->has_errors |= !a->has_compiled;
+    for (uint32_t i = 0; i < a->draft.diags.count; i++)
+        record_fault(program, &a->draft.diags.items[i], a->task.variant, i);
+}
+
+static void compile_variant(task t, bool with_markers, lfx_arena *scratch) {
+    attempt a = start_attempt(t, scratch);
+    lfx_prepare(&a.draft, &t.program->options);
+    if (with_markers) {
+        add_outline(&a);
+        lfx_add_markers(&a.draft, a.outline);
+    }
+    a.has_compiled = lfx_compile(&a.draft, &t.program->options, &a.module);
+    lfx_locked(adopt_module, &a);
+}
+
+static const char uncuttable[] = "its code does not divide where its source does";
+
+static void compile_task(void *context, uint32_t index, uint32_t thread, lfx_arena *scratch) {
+    (void)thread;
+    const task t = ((const tasks *)context)->items[index];
+    lfx_program_variant *variant = &t.program->variants[t.variant];
+    if (variant->progress == LFX_NEEDS_COMPILING)
+        compile_variant(t, true, scratch);
+    /* Only a compilation without markers may speak to the artist. */
+    if (variant->progress == LFX_NEEDS_COMPILING)
+        lfx_go_direct(variant, uncuttable);
+    if (variant->progress == LFX_NEEDS_DIRECT_COMPILING)
+        compile_variant(t, false, scratch);
+}
+
+static void restart_gathered(lfx_program *program, lfx_progress progress) {
+    for (uint32_t v = 0; v < program->count; v++) {
+        lfx_program_variant *variant = &program->variants[v];
+        bool shares = !variant->direct_reason ||
+                      (progress == LFX_NEEDS_OUTLINE && variant->direct_reason == uncuttable);
+        if (!shares || variant->progress == LFX_FAULTY)
+            continue;
+        variant->progress = progress;
+        variant->direct_reason = NULL;
+        variant->nodes.count = 0;
+        variant->header = progress == LFX_NEEDS_OUTLINE ? 0 : variant->header;
+    }
+}
+
+static int by_order(const void *left, const void *right) {
+    const lfx_program_fault *a = left, *b = right;
+    return a->order < b->order ? -1 : 1;
+}
+
+/* Gathers what it can, and decides what the next round does with the rest. */
+static void settle(lfx_program *program, lfx_arena *scratch) {
+    bool cut_failed = false, is_done = true;
+    for (uint32_t v = 0; v < program->count; v++)
+        cut_failed |= program->variants[v].direct_reason == uncuttable &&
+                      program->variants[v].progress != LFX_FAULTY;
+    if (cut_failed && program->depth > LFX_BY_FUNCTION) {
+        program->depth--;
+        program->rounds = 0;
+        restart_gathered(program, LFX_NEEDS_OUTLINE);
+        return;
+    }
+    do {
+        if (program->lost_trust)
+            restart_gathered(program, LFX_NEEDS_UNITS);
+        program->lost_trust = false;
+        lfx_gather_variants(program, scratch);
+    } while (program->lost_trust);
+
+    for (uint32_t v = 0; v < program->count; v++) {
+        lfx_program_variant *variant = &program->variants[v];
+        /* What a faulty cover lacks, its other holders are likely to lack too. */
+        if (variant->progress == LFX_NEEDS_UNITS && (program->has_errors || cut_failed))
+            lfx_go_direct(variant, program->has_errors ? "a variant like it has errors" : uncuttable);
+        is_done &= variant->progress >= LFX_GATHERED;
+    }
+    if (!is_done)
+        return;
+    lfx_finish_variants(program, scratch);
+    if (program->faults.count)
+        qsort(program->faults.items, program->faults.count, sizeof(lfx_program_fault), by_order);
+    program->is_finished = true;
+}
+
+static void cover_task(void *context, uint32_t index, uint32_t thread, lfx_arena *scratch) {
+    (void)thread;
+    lfx_choose_cover(((lfx_program **)context)[index], scratch);
+}
+
+static void settle_task(void *context, uint32_t index, uint32_t thread, lfx_arena *scratch) {
+    (void)thread;
+    settle(((lfx_program **)context)[index], scratch);
+}
+
+static tasks tasks_between(lfx_program **programs, uint32_t count, lfx_progress first,
+                           lfx_progress last, lfx_arena *scratch) {
+    tasks found = {0};
+    /* Fragment shaders come last and take longest, so starting there ends the batch more evenly. */
+    for (uint32_t p = count; p-- > 0;)
+        for (uint32_t v = 0; v < programs[p]->count; v++)
+            if (programs[p]->variants[v].progress >= first && programs[p]->variants[v].progress <= last)
+                LFX_PUSH(scratch, found, (task){programs[p], v});
+    return found;
+}
+
+void lfx_compile_programs(lfx_program **programs, uint32_t count, const lfx_batch *threads,
+                          lfx_arena *scratch) {
+    programs = lfx_copy(scratch, programs, count * sizeof *programs);
+    const uint32_t jobs = threads->threads;
+    while (count) {
+        tasks work = tasks_between(programs, count, LFX_NEEDS_OUTLINE, LFX_NEEDS_OUTLINE, scratch);
+        lfx_run_batch(&(lfx_batch){work.count, jobs, &work, .task = outline_task});
+        lfx_run_batch(&(lfx_batch){count, jobs, programs, .task = cover_task});
+        work = tasks_between(programs, count, LFX_NEEDS_COMPILING, LFX_NEEDS_DIRECT_COMPILING, scratch);
+        lfx_run_batch(
+            &(lfx_batch){work.count, jobs, &work, compile_task, threads->progress, threads->listener});
+        lfx_run_batch(&(lfx_batch){count, jobs, programs, .task = settle_task});
+
+        uint32_t unfinished = 0;
+        for (uint32_t p = 0; p < count; p++)
+            if (!programs[p]->is_finished)
+                programs[unfinished++] = programs[p];
+        count = unfinished;
+    }
+}

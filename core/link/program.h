@@ -1,0 +1,98 @@
+/* program.h: every variant of one shader, compiled as few times as it can be.
+ *
+ * A cover is a few variants that between them have every unit. Only those are compiled, and cut.
+ * Every variant, compiled or not, is then gathered from the nodes, so its bytes do not depend on
+ * the cover. A variant for which that cannot be shown safe is compiled directly, and cut whole. */
+#pragma once
+#include "base/workers.h"
+#include "compile/compile.h"
+#include "link/cut.h"
+
+typedef struct lfx_known_unit {
+    lfx_hash key;
+    lfx_cut_unit cut;
+    bool is_notable;
+    bool has_compiled;
+    bool is_unreliable; /* two compilations gave it different code */
+} lfx_known_unit;
+
+typedef struct lfx_step {
+    uint32_t unit, part;
+} lfx_step;
+
+typedef enum lfx_progress {
+    LFX_NEEDS_OUTLINE,
+    LFX_NEEDS_UNITS,
+    LFX_NEEDS_COMPILING, /* as part of the cover */
+    LFX_NEEDS_DIRECT_COMPILING,
+    LFX_GATHERED,
+    LFX_FAULTY
+} lfx_progress;
+
+typedef struct lfx_program_variant {
+    lfx_progress progress;
+    LFX_VEC(lfx_step) steps;
+    lfx_hash context;
+    uint32_t header;           /* if this variant itself has been compiled */
+    lfx_hash lack;             /* stands for what it could not be gathered without */
+    const char *direct_reason; /* NULL if it shares */
+    lfx_words nodes;           /* all that it holds; a node comes after those it needs */
+    lfx_words late_nodes;      /* the same, for its loose uniforms and entry point */
+    lfx_words code;            /* the fragments of its functions, in order */
+    uint32_t interface;
+} lfx_program_variant;
+
+typedef struct lfx_program_resource {
+    const lfx_resource_info *info;
+    uint32_t node; /* of its variable's id */
+} lfx_program_resource;
+
+/* What an engine sees of a variant. */
+typedef struct lfx_interface {
+    lfx_words resources;
+    uint32_t workgroup[3];
+} lfx_interface;
+
+typedef struct lfx_program_fault {
+    lfx_diag diag;
+    lfx_words variants;
+    uint64_t order;
+} lfx_program_fault;
+
+typedef struct lfx_program {
+    /* Filled by the caller, and then by lfx_program_start. */
+    lfx_arena arena;
+    const lfx_shader *shader;
+    lfx_compile_options options;
+    const char *direct_reason; /* if no variant is to share */
+    uint32_t count;
+    lfx_value *examples; /* an assignment for each variant */
+
+    /* Filled by lfx_compile_programs. */
+    lfx_program_variant *variants;
+    LFX_VEC(lfx_program_resource) resources;
+    LFX_VEC(lfx_interface) interfaces;
+    LFX_VEC(lfx_program_fault) faults; /* warnings too */
+    uint32_t compilations;
+    lfx_store store;
+
+    /* Private. */
+    const uint8_t *word_classes;
+    LFX_VEC(lfx_known_unit) units;
+    lfx_table unit_numbers;
+    lfx_cut_depth depth;
+    uint32_t rounds;
+    bool has_errors, lost_trust, is_finished;
+} lfx_program;
+
+/* Adds to the shader's key space, so programs of one effect must start one at a time. */
+void lfx_program_start(lfx_program *program);
+
+const lfx_value *lfx_program_example(const lfx_program *program, uint32_t variant);
+
+/* Equal digests mean the same variants, with the same live code, in the same order. */
+lfx_hash lfx_program_digest(const lfx_program *program, lfx_arena *scratch);
+
+/* `threads` gives the job count and the listener, which hears of compilations. */
+void lfx_compile_programs(lfx_program **programs, uint32_t count, const lfx_batch *threads,
+                          lfx_arena *scratch);
