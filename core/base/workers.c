@@ -1,6 +1,7 @@
 #include "base/workers.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <uv.h>
 
 /* glslang recurses once for each term of an expression. */
@@ -82,6 +83,23 @@ void lfx_run_batch(const lfx_batch *batch) {
         lfx_give_up("cannot start a worker thread: out of memory or threads");
     if (team.failed)
         lfx_give_up("%s", team.failure.message);
+}
+
+struct lfx_errand {
+    uv_thread_t thread;
+};
+
+lfx_errand *lfx_errand_start(void (*errand_work)(void *context), void *context) {
+    lfx_errand *errand = malloc(sizeof *errand);
+    if (errand && uv_thread_create(&errand->thread, errand_work, context) == 0)
+        return errand;
+    free(errand);
+    return NULL;
+}
+
+void lfx_errand_join(lfx_errand *errand) {
+    uv_thread_join(&errand->thread);
+    free(errand);
 }
 
 uint32_t lfx_core_count(void) {

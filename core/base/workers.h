@@ -21,6 +21,11 @@ typedef struct lfx_batch {
  * no more are started and, once the threads have ended, this call gives up in turn. */
 void lfx_run_batch(const lfx_batch *batch);
 
+/* Starts `work` on a thread of its own, outside any guard. Returns NULL if it cannot. */
+typedef struct lfx_errand lfx_errand;
+lfx_errand *lfx_errand_start(void (*work)(void *context), void *context);
+void lfx_errand_join(lfx_errand *errand);
+
 uint32_t lfx_core_count(void);
 
 /* Runs `work` while no other thread is inside this call, for tasks that share a result. */

@@ -3,7 +3,9 @@
 
 /* clang-format off */
 #define MODULES(X) \
+    X(compile) \
     X(files) \
+    X(spirv) \
     X(runtime) \
     X(sandbox) \
     X(search) \

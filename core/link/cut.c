@@ -267,8 +267,10 @@ static void cut_all(void *context) {
         if (unit->kind == LFX_OUTPUT_UNIT)
             add_outputs(k, unit->declaration);
     }
-    for (uint32_t at = c->module->functions_at; at < c->module->count;)
-        at = cut_function(k, at);
+    for (uint32_t at = c->module->functions_at; at < c->module->count;) {
+        lfx_instruction it = c->module->words + at;
+        at = lfx_opcode(it) == SpvOpFunction ? cut_function(k, at) : at + lfx_length(it);
+    }
 }
 
 bool lfx_cut_module(lfx_store *store, const lfx_draft *draft, const lfx_module *module,

@@ -26,7 +26,7 @@ typedef enum lfx_progress {
     LFX_NEEDS_COMPILING, /* as part of the cover */
     LFX_NEEDS_DIRECT_COMPILING,
     LFX_GATHERED,
-    LFX_FAULTY
+    LFX_FAULTY /* or left out */
 } lfx_progress;
 
 typedef struct lfx_program_variant {
@@ -82,7 +82,7 @@ typedef struct lfx_program {
     lfx_table unit_numbers;
     lfx_cut_depth depth;
     uint32_t rounds;
-    bool has_errors, lost_trust, is_finished;
+    bool has_started, has_errors, lost_trust, is_finished;
 } lfx_program;
 
 /* Adds to the shader's key space, so programs of one effect must start one at a time. */

@@ -1,0 +1,238 @@
+/* compile.c: the module luafx.core.compile. */
+#include "bind/job.h"
+#include "bind/pieces.h"
+#include "bind/reflection.h"
+#include "bind/search.h"
+#include "compile/compare.h"
+
+#define PROGRAM_TYPE "lfx.program"
+#define WARM_UP_TYPE "lfx.warm_up"
+
+enum { LAST_VULKAN = 3 };
+
+/* A program reads its job, which is its user value. Pushes nothing. */
+static lfx_program *check_program(lua_State *L, int index, const lfx_job **job) {
+    lfx_program *program = lfx_check_owner(L, index, PROGRAM_TYPE);
+    lua_getiuservalue(L, index, 1);
+    const lfx_job *own = lfx_check_job(L, -1);
+    lua_pop(L, 1);
+    if (job)
+        *job = own;
+    return program;
+}
+
+static lfx_program *check_compiled(lua_State *L, const lfx_job **job) {
+    lfx_program *program = check_program(L, 1, job);
+    luaL_argcheck(L, program->is_finished, 1, "the program is not compiled");
+    return program;
+}
+
+static int l_digest(lua_State *L) {
+    const lfx_program *program = check_program(L, 1, NULL);
+    lfx_hash digest = lfx_program_digest(program, lfx_push_scratch(L));
+    lua_pushlstring(L, (const char *)&digest, sizeof digest);
+    return 1;
+}
+
+static int l_describe(lua_State *L) {
+    const lfx_job *job;
+    const lfx_program *program = check_compiled(L, &job);
+    lfx_push_description(L, program, lfx_push_scratch(L));
+    lua_newtable(L);
+    for (uint32_t i = 0; i < program->faults.count; i++) {
+        const lfx_program_fault *fault = &program->faults.items[i];
+        lfx_push_fault(L, job, &fault->diag);
+        lua_newtable(L);
+        LFX_EACH (const uint32_t, variant, fault->variants) {
+            lua_pushboolean(L, true);
+            lua_rawseti(L, -2, *variant + 1);
+        }
+        lua_setfield(L, -2, "is_in");
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_setfield(L, -2, "faults");
+    return 1;
+}
+
+static int l_fault_at(lua_State *L) {
+    const lfx_job *job;
+    const lfx_program *program = check_program(L, 1, &job);
+    const lfx_value *values = lfx_program_example(program, lfx_check_number(L, 2, 1, program->count));
+    lfx_diag fault = {.message = luaL_checkstring(L, 4), .when = LFX_ALL};
+    lfx_draft draft = lfx_draft_start(lfx_push_scratch(L), program->shader, values);
+    if (lua_type(L, 3) == LUA_TNUMBER)
+        fault.place = lfx_draft_place(&draft, lfx_check_number(L, 3, 0, UINT32_MAX));
+    else
+        fault.place = lfx_draft_place_of(&draft, luaL_checkstring(L, 3));
+    lfx_push_fault(L, job, &fault);
+    return 1;
+}
+
+static const lfx_slot *check_layout(lua_State *L, const lfx_program *program, lfx_arena *arena) {
+    lfx_slot *slots = LFX_NEW(arena, lfx_slot, program->resources.count);
+    luaL_checktype(L, -1, LUA_TTABLE);
+    for (uint32_t i = 0; i < program->resources.count; i++) {
+        if (lua_rawgeti(L, -1, i + 1) == LUA_TTABLE)
+            slots[i] = (lfx_slot){(uint32_t)lfx_integer_field(L, -1, "set", 0),
+                                  (uint32_t)lfx_integer_field(L, -1, "slot", 0)};
+        lua_pop(L, 1);
+    }
+    return slots;
+}
+
+static int l_link(lua_State *L) {
+    lfx_program *program = check_compiled(L, NULL);
+    luaL_checktype(L, 3, LUA_TTABLE);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    uint32_t threads = lfx_batch_options(L, 4, scratch).threads;
+    lfx_words variants = lfx_check_numbers(L, 2, scratch, 1, program->count);
+    lfx_link_order *orders = LFX_NEW(scratch, lfx_link_order, variants.count);
+    lfx_table first_with_layout = {0};
+    for (uint32_t i = 0; i < variants.count; i++) {
+        luaL_argcheck(L, program->variants[variants.items[i]].progress == LFX_GATHERED, 2,
+                      "a variant is faulty");
+        lua_rawgeti(L, 3, i + 1);
+        lfx_hash layout = {(uintptr_t)lua_topointer(L, -1), 0};
+        uint32_t first = lfx_table_add(scratch, &first_with_layout, layout, i + 1) - 1;
+        orders[i].variant = variants.items[i];
+        orders[i].slots = first == i ? check_layout(L, program, scratch) : orders[first].slots;
+        lua_pop(L, 1);
+    }
+    lfx_linked linked = lfx_link(program, orders, variants.count, scratch);
+    lfx_push_linked(L, &linked, variants.count, threads, scratch);
+    return 2;
+}
+
+enum { MAX_DIFFERENCE = 160 };
+
+typedef struct comparing {
+    const lfx_program *program;
+    lfx_words variants;
+    lfx_span *codes;
+    char (*differences)[MAX_DIFFERENCE];
+} comparing;
+
+static void compare_task(void *context, uint32_t i, uint32_t thread, lfx_arena *scratch) {
+    const comparing *c = context;
+    (void)thread;
+    const lfx_value *values = lfx_program_example(c->program, c->variants.items[i]);
+    lfx_compile_options options = c->program->options;
+    options.keep_defaults = false;
+    const uint32_t *words = lfx_copy(scratch, c->codes[i].data, c->codes[i].size);
+    lfx_draft draft = lfx_draft_start(scratch, c->program->shader, values);
+    lfx_module direct, finished;
+    const char *difference = "the source does not compile on its own";
+    lfx_prepare(&draft, &options);
+    if (!lfx_module_parse(scratch, words, c->codes[i].size / sizeof *words, &finished))
+        difference = "it is not SPIR-V";
+    else if (lfx_compile(&draft, &options, &direct))
+        difference = lfx_compare_modules(scratch, &direct, &finished);
+    snprintf(c->differences[i], MAX_DIFFERENCE, "%s", difference ? difference : "");
+}
+
+static int l_compare(lua_State *L) {
+    comparing c = {.program = check_program(L, 1, NULL)};
+    luaL_checktype(L, 3, LUA_TTABLE);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    lfx_batch batch = lfx_batch_options(L, 4, scratch);
+    c.variants = lfx_check_numbers(L, 2, scratch, 1, c.program->count);
+    c.codes = LFX_NEW(scratch, lfx_span, c.variants.count);
+    c.differences = lfx_alloc(scratch, (size_t)c.variants.count * MAX_DIFFERENCE);
+    for (uint32_t i = 0; i < c.variants.count; i++) {
+        luaL_argexpected(L, lua_rawgeti(L, 3, i + 1) == LUA_TSTRING, 3, "list of strings");
+        c.codes[i] = lfx_check_span(L, -1);
+        lua_pop(L, 1);
+    }
+    batch.count = c.variants.count;
+    batch.context = &c;
+    batch.task = compare_task;
+    lfx_run_batch(&batch);
+    lua_newtable(L);
+    for (uint32_t i = 0; i < c.variants.count; i++) {
+        if (c.differences[i][0]) {
+            lua_pushstring(L, c.differences[i]);
+            lua_rawseti(L, -2, i + 1);
+        }
+    }
+    return 1;
+}
+
+static int l_new_program(lua_State *L) {
+    static const luaL_Reg methods[] = {{"digest", l_digest},     {"describe", l_describe},
+                                       {"fault_at", l_fault_at}, {"link", l_link},
+                                       {"compare", l_compare},   {0}};
+    const lfx_job *job = lfx_check_job(L, 1);
+    const lfx_shader *shader = job->shaders.items[lfx_check_number(L, 2, 1, job->shaders.count)];
+    lua_Integer vulkan = lfx_integer_field(L, 3, "vulkan", 0), only = lfx_integer_field(L, 3, "only", 0);
+    luaL_argcheck(L, vulkan >= 0 && vulkan <= LAST_VULKAN, 3, "no such version of Vulkan");
+    lfx_program *program = lfx_push_owner(L, PROGRAM_TYPE, sizeof *program, methods);
+    lua_pushvalue(L, 1);
+    lua_setiuservalue(L, -2, 1);
+    program->shader = shader;
+    program->options.vulkan = (uint32_t)vulkan;
+    program->options.with_lines = lfx_boolean_field(L, 3, "with_lines");
+    program->direct_reason = lfx_string_field(L, 3, "direct_reason", &program->arena);
+    luaL_argcheck(L, program->direct_reason || !program->options.with_lines, 3,
+                  "lines need a direct compile");
+    lfx_program_start(program);
+    for (uint32_t v = 0; only && v < program->count; v++)
+        if (v + 1 != only)
+            program->variants[v] = (lfx_program_variant){.progress = LFX_FAULTY};
+    return 1;
+}
+
+static int l_run(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    lfx_batch threads = lfx_batch_options(L, 2, scratch);
+    LFX_VEC(lfx_program *) programs = {0};
+    for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i++) {
+        lfx_program *program = check_program(L, -1, NULL);
+        if (!program->has_started)
+            LFX_PUSH(scratch, programs, program);
+        program->has_started = true;
+        lua_pop(L, 1);
+    }
+    lfx_compile_programs(programs.items, programs.count, &threads, scratch);
+    return 0;
+}
+
+typedef struct warm_up {
+    lfx_errand *errand;
+    lfx_version version;
+    uint32_t vulkan;
+} warm_up;
+
+static void run_warm_up(void *context) {
+    const warm_up *w = context;
+    lfx_warm_up(w->version, w->vulkan);
+}
+
+static int join_warm_up(lua_State *L) {
+    warm_up *w = luaL_checkudata(L, 1, WARM_UP_TYPE);
+    if (w->errand)
+        lfx_errand_join(w->errand);
+    w->errand = NULL;
+    return 0;
+}
+
+static int l_warm_up(lua_State *L) {
+    static const luaL_Reg joining[] = {{"__close", join_warm_up}, {"__gc", join_warm_up}, {0}};
+    warm_up wanted = {.vulkan = lfx_check_number(L, 2, 0, LAST_VULKAN)};
+    if (!lfx_version_parse(luaL_checkstring(L, 1), &wanted.version))
+        return 0;
+    warm_up *w = lua_newuserdatauv(L, sizeof *w, 0);
+    *w = wanted;
+    if (luaL_newmetatable(L, WARM_UP_TYPE))
+        luaL_setfuncs(L, joining, 0);
+    lua_setmetatable(L, -2);
+    w->errand = lfx_errand_start(run_warm_up, w);
+    return 1;
+}
+
+int lfx_open_compile(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"new_program", l_new_program}, {"run", l_run}, {"warm_up", l_warm_up}, {0}};
+    luaL_newlib(L, functions);
+    return 1;
+}

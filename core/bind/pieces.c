@@ -1,0 +1,49 @@
+#include "bind/pieces.h"
+
+#include <string.h>
+
+enum { MODULES_A_TASK = 64 };
+
+typedef struct measuring {
+    const lfx_linked *linked;
+    uint32_t count;
+    uint64_t *sizes, *hashes;
+} measuring;
+
+static void measure(void *context, uint32_t task, uint32_t thread, lfx_arena *scratch) {
+    const measuring *m = context;
+    lfx_text code = {0};
+    (void)thread;
+    for (uint32_t i = task * MODULES_A_TASK; i < (task + 1) * MODULES_A_TASK && i < m->count; i++) {
+        code.count = 0;
+        LFX_EACH (const uint32_t, piece, m->linked->modules[i])
+            lfx_append(scratch, &code, m->linked->pieces.items[*piece - 1]);
+        m->sizes[i] = code.count;
+        m->hashes[i] = lfx_hash_bytes(code.items, code.count).low;
+    }
+}
+
+void lfx_push_linked(lua_State *L, const lfx_linked *linked, uint32_t count, uint32_t threads,
+                     lfx_arena *scratch) {
+    measuring m = {linked, count, LFX_NEW(scratch, uint64_t, count), LFX_NEW(scratch, uint64_t, count)};
+    if (count <= MODULES_A_TASK)
+        measure(&m, 0, 0, scratch);
+    else
+        lfx_run_batch(&(lfx_batch){(count - 1) / MODULES_A_TASK + 1, threads, &m, .task = measure});
+
+    lua_createtable(L, (int)count, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        lua_createtable(L, 0, 4);
+        lua_pushlstring(L, (const char *)linked->modules[i].items,
+                        linked->modules[i].count * sizeof(uint32_t));
+        lua_setfield(L, -2, "pieces");
+        lfx_put_integer(L, "size", (lua_Integer)m.sizes[i]);
+        lfx_put_integer(L, "hash", (lua_Integer)m.hashes[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_createtable(L, (int)linked->pieces.count, 0);
+    for (uint32_t i = 0; i < linked->pieces.count; i++) {
+        lfx_push_span(L, linked->pieces.items[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+}

@@ -1,0 +1,160 @@
+--- What an effect's resources ask of a platform's slots. All the uses of one name, in all stages
+--- and variants, make one claim, unless the source gives them different slots.
+local claims = {}
+
+---@class lfx.Use
+---@field stage lfx.CompiledStage
+---@field number integer among the stage's resources
+
+---@class lfx.Claim
+---@field space string the numbering that it is in
+---@field name string
+---@field kind lfx.ResourceKind
+---@field group string the name of its limit, and of its table in the project's slots
+---@field set integer
+---@field given integer? the slot from the source or the project
+---@field may_move boolean whether the platform's numbering differs from the source's
+---@field size integer
+---@field limit integer?
+---@field uses lfx.Use[]
+
+local GROUPS = {
+  uniform_block = "blocks",
+  storage_block = "storage_blocks",
+  sampler = "samplers",
+  texture = "samplers",
+  sampler_state = "samplers",
+  subpass_input = "samplers",
+  image = "images",
+  acceleration_structure = "images",
+}
+
+--- A kind in each group of descriptors, to find the group's numbering.
+local KINDS = {
+  blocks = "uniform_block",
+  storage_blocks = "storage_block",
+  samplers = "sampler",
+  images = "image",
+}
+
+---@param kind lfx.ResourceKind
+---@param stage lfx.StageName
+---@return string? nil for push constants, which have no slot
+local function group_of(kind, stage)
+  if kind == "input" then return stage == "vertex" and "attributes" or "varyings" end
+  if kind == "output" then return stage == "vertex" and "varyings" or "outputs" end
+  return GROUPS[kind]
+end
+
+---@param recipe lfx.Recipe
+---@param group string
+---@param kind lfx.ResourceKind
+---@param set integer
+---@return string
+local function space_of(recipe, group, kind, set)
+  if not KINDS[group] then return group end
+  if recipe.binding_spaces then return "bindings " .. (recipe.binding_spaces[kind] or kind) end
+  return "set " .. set
+end
+
+---@param entry integer|{ set: integer?, binding: integer }|nil
+---@return integer? slot
+---@return integer? set
+local function project_slot(entry)
+  if type(entry) == "table" then return entry.binding, entry.set end
+  return entry, nil
+end
+
+--- The slots that the project keeps for its names, in every effect.
+---@param slots table
+---@param recipe lfx.Recipe
+---@return table<string, table<integer, true>> by space
+function claims.reserved(slots, recipe)
+  local reserved = {}
+  for group, names in pairs(slots) do
+    for _, entry in pairs(names) do
+      local slot, set = project_slot(entry)
+      local space = space_of(recipe, group, KINDS[group], set or 0)
+      reserved[space] = reserved[space] or {}
+      reserved[space][slot] = true
+    end
+  end
+  return reserved
+end
+
+---@param use lfx.Use
+---@param group string
+---@param recipe lfx.Recipe
+---@param slots table
+---@param log lfx.Log
+---@return lfx.Claim
+local function claim_of(use, group, recipe, slots, log)
+  local resource = use.stage.described.resources[use.number]
+  -- Each stage has its own loose uniforms, so the two blocks are two things.
+  local name = resource.is_loose and "Globals." .. use.stage.shader.stage or resource.name
+  local slot, set = project_slot((slots[group] or {})[name])
+  local differs = slot and resource.slot and slot ~= resource.slot
+  if differs or (set and resource.set and set ~= resource.set) then
+    use.stage:report(log, {
+      name = resource.name,
+      when = use.stage:having(use.number),
+      message = ("'%s' has one slot here and another in the project's slots.%s"):format(name, group),
+      help = "remove one of the two, or make them agree",
+    })
+  end
+  set = resource.set or set or 0
+  local is_renumbered = KINDS[group] ~= nil and recipe.binding_spaces ~= nil
+  return {
+    space = space_of(recipe, group, resource.kind, set),
+    name = name,
+    kind = resource.kind,
+    group = group,
+    set = set,
+    given = resource.slot or slot,
+    may_move = is_renumbered,
+    size = KINDS[group] and not is_renumbered and 1 or resource.slot_count,
+    limit = recipe.limits[group],
+    uses = {},
+  }
+end
+
+---@param a lfx.Claim
+---@param b lfx.Claim
+---@return boolean
+local function before(a, b)
+  if (a.given ~= nil) ~= (b.given ~= nil) then return a.given ~= nil end
+  for _, field in ipairs({ "set", "given", "group", "name" }) do
+    if a[field] ~= b[field] then return a[field] < b[field] end
+  end
+  return a.space < b.space
+end
+
+---@param stages lfx.CompiledStage[]
+---@param recipe lfx.Recipe
+---@param slots table the project's
+---@param log lfx.Log
+---@return table<string, lfx.Claim[]> by space, those with a given slot first
+function claims.collect(stages, recipe, slots, log)
+  local by_space, known = {}, {}
+  for _, stage in ipairs(stages) do
+    for number, resource in ipairs(stage.described.resources) do
+      local group, use = group_of(resource.kind, stage.shader.stage), { stage = stage, number = number }
+      if group then
+        local fresh = claim_of(use, group, recipe, slots, log)
+        local key = ("%s %s %s %s %s"):format(fresh.space, group, fresh.name, fresh.set, fresh.given)
+        if not known[key] then
+          known[key], by_space[fresh.space] = fresh, by_space[fresh.space] or {}
+          table.insert(by_space[fresh.space], fresh)
+        end
+        known[key].size = math.max(known[key].size, fresh.size)
+        table.insert(known[key].uses, use)
+      end
+    end
+  end
+  for _, list in pairs(by_space) do
+    table.sort(list, before)
+  end
+  return by_space
+end
+
+return claims

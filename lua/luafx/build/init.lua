@@ -1,0 +1,162 @@
+--- What `luafx build` does: from a path to the files that each platform's recipe writes.
+local effects = require("luafx.build.effects")
+local files = require("luafx.core.files")
+local system = require("luafx.core.system")
+local tables = require("luafx.tables")
+
+local build = {}
+
+---@class lfx.BuildOptions: lfx.Threads
+---@field path string? a project's folder or one effect file; by default this folder
+---@field platforms string[]? by default the project's
+---@field output string?
+---@field optimize boolean?
+---@field share boolean? false compiles every variant directly
+
+---@class lfx.Plan
+---@field project lfx.Project
+---@field recipes lfx.Recipe[]
+---@field orders lfx.Order[] by effect, then by platform
+---@field output string
+
+---@class lfx.Output
+---@field path string
+---@field bytes integer
+---@field changed boolean
+
+---@class lfx.BuildResult
+---@field compilations integer how often glslang ran
+---@field seconds number
+---@field platforms { name: string, effects: table<string, lfx.EffectCounts>, outputs: lfx.Output[] }[]
+
+--- Reads the project, its recipes and its effects. Faulty effects are left out.
+---@param options lfx.BuildOptions
+---@param log lfx.Log
+---@return lfx.Plan?
+function build.plan(options, log)
+  local path = options.path or "."
+  local project = require("luafx.project").open(path, log)
+  if not project then return nil end
+  local recipes, seen = {}, {}
+  for _, name in ipairs(options.platforms and options.platforms[1] and options.platforms or project.platforms) do
+    local recipe = require("luafx.recipe").load(project, name, log)
+    if recipe and not seen[recipe.name] then
+      table.insert(recipes, recipe)
+      seen[recipe.name] = true
+    end
+  end
+  local targets, by_effect = require("luafx.targets").load(project, recipes, log), {}
+  for _, recipe in ipairs(recipes) do
+    for _, target in ipairs(targets[recipe.name]) do
+      by_effect[target.name] = by_effect[target.name] or {}
+      table.insert(by_effect[target.name], { target = target, recipe = recipe })
+    end
+  end
+  local orders = {}
+  for _, own in tables.sorted(by_effect) do
+    table.move(own, 1, #own, #orders + 1, orders)
+  end
+  if not orders[1] and not log:failed() then
+    local help = "an effect is a file that ends in .effect and names a shader"
+    return log:error({ file = path }, "there is no effect to build here", help)
+  end
+  local output = (options.output or project.output):gsub("(.)/+$", "%1")
+  return { project = project, recipes = recipes, orders = orders, output = output }
+end
+
+--- What a recipe's `write` is told beside the effects.
+---@class lfx.WriteInfo
+---@field platform string
+---@field language string
+---@field optimized boolean
+---@field options table the recipe's
+---@field output string the output folder
+---@field save fun(path: string, bytes: string) a file in that folder, once every platform is ready
+
+---@param builts lfx.Built[]
+---@param info lfx.WriteInfo
+---@param jobs integer?
+local function write_bundle(builts, info, jobs)
+  local header = { platform = info.platform, language = info.language, optimized = info.optimized }
+  header.jobs = jobs
+  info.save(info.platform .. ".fxb", require("luafx.bundle").encode(builts, header))
+end
+
+---@param path string
+---@return boolean
+local function stays_inside(path)
+  return not path:find("^/") and not ("/" .. path .. "/"):find("/%.%./") and not path:find("%z")
+end
+
+--- Runs a recipe's `write`, and gives the files that it wants saved.
+---@param plan lfx.Plan
+---@param recipe lfx.Recipe
+---@param options lfx.BuildOptions
+---@param log lfx.Log
+---@return { path: string, bytes: string }[]
+local function files_of(plan, recipe, options, log)
+  local builts, wanted = {}, {}
+  for _, order in ipairs(plan.orders) do
+    builts[#builts + 1] = order.recipe == recipe and order.built or nil
+  end
+  local info = { platform = recipe.name, language = recipe.language, options = recipe.options }
+  info.output, info.optimized = plan.output, options.optimize or recipe.optimize or false
+  function info.save(path, bytes)
+    if type(path) ~= "string" or type(bytes) ~= "string" then error("save takes a path and a string", 2) end
+    if not stays_inside(path) then error(("'%s' leads out of the output folder"):format(path), 2) end
+    table.insert(wanted, { path = plan.output .. "/" .. path, bytes = bytes })
+  end
+  if not recipe.write then
+    write_bundle(builts, info, options.jobs)
+    return wanted
+  end
+  local ran, result, problem = pcall(recipe.write, builts, info)
+  if not ran or problem then
+    log:error(nil, ("the write of recipe '%s' failed: %s"):format(recipe.name, ran and problem or result))
+  end
+  return wanted
+end
+
+---@param wanted { path: string, bytes: string }[]
+---@param log lfx.Log
+---@return lfx.Output[]
+local function save_all(wanted, log)
+  local outputs = {}
+  for _, file in ipairs(wanted) do
+    local how, problem = files.save(file.path, file.bytes)
+    if not how then
+      log:error({ file = file.path }, "cannot write this file: " .. problem)
+      break
+    end
+    table.insert(outputs, { path = file.path, bytes = #file.bytes, changed = how == "written" })
+  end
+  return outputs
+end
+
+--- Nothing is written unless every effect builds for every platform.
+---@param options lfx.BuildOptions
+---@param log lfx.Log
+---@return lfx.BuildResult?
+function build.run(options, log)
+  local started = system.clock()
+  local plan = build.plan(options, log)
+  if not plan then return nil end
+  local result = { platforms = {} }
+  result.compilations = effects.build(plan.orders, log, tables.merged(options, { slots = plan.project.slots }))
+  local wanted = {}
+  for i, recipe in ipairs(plan.recipes) do
+    wanted[i] = not log:failed() and files_of(plan, recipe, options, log)
+  end
+  for i, recipe in ipairs(plan.recipes) do
+    if log:failed() then return nil end
+    local platform = { name = recipe.name, effects = {}, outputs = save_all(wanted[i], log) }
+    for _, order in ipairs(plan.orders) do
+      if order.recipe == recipe then platform.effects[order.target.name] = order.counts end
+    end
+    result.platforms[i] = platform
+  end
+  result.seconds = system.clock() - started
+  return not log:failed() and result or nil
+end
+
+return build

@@ -1,0 +1,92 @@
+--- One shader of one effect on one platform, on its way from compiled to finished.
+
+---@class lfx.CompiledStage
+---@field search lfx.Search
+---@field shader lfx.Shader
+---@field program lfx.Program perhaps shared with other platforms and effects
+---@field described lfx.Described
+---@field interface_diagram lfx.Labelled
+---@field diagram lfx.Labelled from here on, the fields are there once it is linked
+---@field origins integer[] for each finished variant, the shader's variant that it came from
+---@field variants lfx.Variant[]
+---@field pieces string[]
+local Stage = {}
+Stage.__index = Stage
+
+---@param search lfx.Search
+---@param shader lfx.Shader
+---@param program lfx.Program
+---@param described lfx.Described
+---@return lfx.CompiledStage
+function Stage.new(search, shader, program, described)
+  local self = { search = search, shader = shader, program = program, described = described }
+  self.interface_diagram = search.job:relabel(shader.diagram, described.interface_of)
+  return setmetatable(self, Stage)
+end
+
+--- The allowed assignments whose interface passes a test.
+---@param test fun(interface: lfx.Interface): any
+---@return lfx.Set
+function Stage:where(test)
+  local labels, any = {}, false
+  for number, interface in ipairs(self.described.interfaces) do
+    labels[number] = test(interface) and 1 or 0
+    any = any or labels[number] == 1
+  end
+  if not any then return 0 end
+  local job = self.search.job
+  return job:both(job:relabel(self.interface_diagram, labels), self.search.allowed)
+end
+
+--- The allowed assignments that have a resource.
+---@param resource integer
+---@return lfx.Set
+function Stage:having(resource)
+  return self:where(function(interface)
+    for _, own in ipairs(interface) do
+      if own == resource then return true end
+    end
+  end)
+end
+
+--- Logs a fault that some of the shader's variants have.
+---@param log lfx.Log
+---@param fault lfx.Fault
+---@param is_in table<integer, true> by variant
+function Stage:report_variants(log, fault, is_in)
+  local labels, count = {}, 0
+  for variant = 1, self.shader.count do
+    labels[variant] = is_in[variant] and 1 or 0
+    count = count + labels[variant]
+  end
+  fault.when, fault.variants = self.search.job:relabel(self.shader.diagram, labels), count
+  self.search:report(log, fault, self.shader)
+end
+
+--- Logs a fault at the declaration of a name.
+---@param log lfx.Log
+---@param fault { name: string, when: lfx.Set, message: string, help: string?, warning: string? }
+function Stage:report(log, fault)
+  local variant = self.search.job:at(self.shader.diagram, self.search:example_positions(fault.when))
+  local placed = self.program:fault_at(variant, fault.name, fault.message)
+  placed.when, placed.help, placed.name = fault.when, fault.help, fault.warning
+  placed.severity = fault.warning and "warning" or "error"
+  self.search:report(log, placed)
+end
+
+--- The stages of each pass, by their names.
+---@param stages lfx.CompiledStage[]
+---@return table<lfx.StageName, lfx.CompiledStage>[]
+function Stage.by_pass(stages)
+  local passes, previous = {}, nil
+  for _, stage in ipairs(stages) do
+    local shader = stage.shader
+    if not previous or previous.technique ~= shader.technique or previous.pass ~= shader.pass then
+      table.insert(passes, {})
+    end
+    passes[#passes][shader.stage], previous = stage, shader
+  end
+  return passes
+end
+
+return Stage

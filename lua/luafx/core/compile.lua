@@ -1,0 +1,94 @@
+---@meta luafx.core.compile
+--- Compiles a shader's variants and links them. Variants and resources count from 1.
+local compile = {}
+
+---@class lfx.Threads
+---@field jobs integer? by default one a core
+---@field progress fun(done: integer, count: integer)?
+
+---@class lfx.ProgramOptions
+---@field vulkan integer? the minor version
+---@field direct_reason string? compile every variant on its own, and say that this is why
+---@field only integer? compile this variant and no other
+---@field with_lines boolean? modules have OpLine, for `fault_at`; needs a direct compile
+
+--- A resource as the source has it.
+---@class lfx.SourceResource
+---@field kind lfx.ResourceKind
+---@field name string
+---@field code_name string as the module has it
+---@field set integer? if the source gives one
+---@field slot integer? if the source gives one
+---@field slot_count integer locations, or the elements of an array of descriptors
+---@field is_loose boolean the block of loose uniforms
+---@field is_flat boolean
+---@field is_relaxed boolean mediump or lowp
+---@field shares_slot boolean it has a component or an index
+---@field field lfx.Field
+
+--- The positions of the resources that a variant has.
+---@class lfx.Interface: integer[]
+---@field workgroup integer[]?
+
+---@class lfx.CompileFault: lfx.Fault
+---@field is_in table<integer, true> by variant
+
+---@class lfx.Described
+---@field resources lfx.SourceResource[] of all the variants; a name may have several versions
+---@field interfaces lfx.Interface[]
+---@field interface_of integer[] by variant; 0 for one with errors
+---@field faults lfx.CompileFault[]
+---@field compilations integer
+---@field direct table<string, integer> how many variants did not share, by reason
+
+--- All the variants of one shader. Close it to free its memory.
+---@class lfx.Program
+local Program = {}
+
+---@param job lfx.Job
+---@param shader integer
+---@param options lfx.ProgramOptions
+---@return lfx.Program
+function compile.new_program(job, shader, options) end
+
+--- Compiles on all cores.
+---@param programs lfx.Program[]
+---@param options lfx.Threads
+function compile.run(programs, options) end
+
+--- Starts glslang on another thread, until the result is closed. Nil for an unknown version.
+---@param version string
+---@param vulkan integer
+---@return userdata?
+function compile.warm_up(version, vulkan) end
+
+--- Equal digests mean the same variants, with the same live code, in the same order.
+---@return string
+function Program:digest() end
+
+---@return lfx.Described
+function Program:describe() end
+
+--- An error at the declaration of a name, or at a line that an OpLine gives.
+---@param variant integer
+---@param name_or_line string|integer
+---@param message string
+---@return lfx.Fault
+function Program:fault_at(variant, name_or_line, message) end
+
+--- Makes a module of each listed variant, with the slots at the same position in `layouts`.
+---@param variants integer[]
+---@param layouts table<integer, { set: integer, slot: integer? }>[] each by resource
+---@param options lfx.Threads
+---@return lfx.Variant[] without reflection
+---@return string[] pieces
+function Program:link(variants, layouts, options) end
+
+--- Compiles each listed variant directly, and compares that with the module given for it.
+---@param variants integer[]
+---@param codes string[]
+---@param options lfx.Threads
+---@return table<integer, string> differences by position
+function Program:compare(variants, codes, options) end
+
+return compile

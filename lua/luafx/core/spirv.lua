@@ -1,0 +1,19 @@
+---@meta luafx.core.spirv
+--- Validates and optimises SPIR-V modules, on all cores.
+local spirv = {}
+
+---@class lfx.SpirvOptions: lfx.Threads
+---@field vulkan integer? the minor version
+
+---@param codes string[]
+---@param options lfx.SpirvOptions
+---@return table<integer, string> problems by position, for the modules that are not valid
+function spirv.validate(codes, options) end
+
+---@param codes string[]
+---@param options lfx.SpirvOptions
+---@return string[] optimized empty where there is a problem
+---@return table<integer, string> problems
+function spirv.optimize(codes, options) end
+
+return spirv
