@@ -10,7 +10,7 @@ local claims = {}
 ---@field space string the numbering that it is in
 ---@field name string
 ---@field kind lfx.ResourceKind
----@field group string the name of its limit, and of its table in the project's slots
+---@field group string the name of its limit
 ---@field set integer
 ---@field given integer? the slot from the source or the project
 ---@field may_move boolean whether the platform's numbering differs from the source's
@@ -29,13 +29,16 @@ local GROUPS = {
   acceleration_structure = "images",
 }
 
---- A kind in each group of descriptors, to find the group's numbering.
-local KINDS = {
-  blocks = "uniform_block",
-  storage_blocks = "storage_block",
-  samplers = "sampler",
-  images = "image",
+--- The table in the project's slots for each group of descriptors.
+local PROJECT_TABLES = {
+  blocks = "blocks",
+  storage_blocks = "blocks",
+  samplers = "samplers",
+  images = "samplers",
 }
+
+--- The kind whose numbering a table of the project's slots reserves.
+local USUAL_KINDS = { blocks = "uniform_block", samplers = "sampler" }
 
 ---@param kind lfx.ResourceKind
 ---@param stage lfx.StageName
@@ -52,17 +55,9 @@ end
 ---@param set integer
 ---@return string
 local function space_of(recipe, group, kind, set)
-  if not KINDS[group] then return group end
+  if not PROJECT_TABLES[group] then return group end
   if recipe.binding_spaces then return "bindings " .. (recipe.binding_spaces[kind] or kind) end
   return "set " .. set
-end
-
----@param entry integer|{ set: integer?, binding: integer }|nil
----@return integer? slot
----@return integer? set
-local function project_slot(entry)
-  if type(entry) == "table" then return entry.binding, entry.set end
-  return entry, nil
 end
 
 --- The slots that the project keeps for its names, in every effect.
@@ -72,9 +67,8 @@ end
 function claims.reserved(slots, recipe)
   local reserved = {}
   for group, names in pairs(slots) do
-    for _, entry in pairs(names) do
-      local slot, set = project_slot(entry)
-      local space = space_of(recipe, group, KINDS[group], set or 0)
+    for _, slot in pairs(names) do
+      local space = space_of(recipe, group, USUAL_KINDS[group], 0)
       reserved[space] = reserved[space] or {}
       reserved[space][slot] = true
     end
@@ -91,19 +85,19 @@ end
 local function claim_of(use, group, recipe, slots, log)
   local resource = use.stage.described.resources[use.number]
   -- Each stage has its own loose uniforms, so the two blocks are two things.
-  local name = resource.is_loose and "Globals." .. use.stage.shader.stage or resource.name
-  local slot, set = project_slot((slots[group] or {})[name])
-  local differs = slot and resource.slot and slot ~= resource.slot
-  if differs or (set and resource.set and set ~= resource.set) then
+  local name = resource.is_loose and "Globals_" .. use.stage.shader.stage or resource.name
+  local heading = PROJECT_TABLES[group] or group
+  local slot, set = (slots[heading] or {})[name], resource.set or 0
+  if slot and resource.slot and slot ~= resource.slot then
+    local message = "'%s' has slot %d here, but %d in the project's slots.%s"
     use.stage:report(log, {
       name = resource.name,
       when = use.stage:having(use.number),
-      message = ("'%s' has one slot here and another in the project's slots.%s"):format(name, group),
+      message = message:format(name, resource.slot, slot, heading),
       help = "remove one of the two, or make them agree",
     })
   end
-  set = resource.set or set or 0
-  local is_renumbered = KINDS[group] ~= nil and recipe.binding_spaces ~= nil
+  local is_renumbered = PROJECT_TABLES[group] ~= nil and recipe.binding_spaces ~= nil
   return {
     space = space_of(recipe, group, resource.kind, set),
     name = name,
@@ -112,7 +106,7 @@ local function claim_of(use, group, recipe, slots, log)
     set = set,
     given = resource.slot or slot,
     may_move = is_renumbered,
-    size = KINDS[group] and not is_renumbered and 1 or resource.slot_count,
+    size = PROJECT_TABLES[group] and not is_renumbered and 1 or resource.slot_count,
     limit = recipe.limits[group],
     uses = {},
   }

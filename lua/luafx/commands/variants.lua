@@ -2,6 +2,9 @@
 local variants =
   { summary = "Count each effect's variants and list the keys read; compile nothing." }
 
+local wording = require("luafx.wording")
+local counted, grouped = wording.counted, wording.grouped
+
 local WIDTH = 100
 
 ---@param command table
@@ -11,21 +14,6 @@ function variants.declare(command)
     :args("?")
   command:option("-p --platform", "The platform; by default the project's first.")
   command:flag("--json", "Print JSON.")
-end
-
---- With commas between the thousands. A count too large to be exact is rounded.
----@param count number
----@return string
-local function grouped(count)
-  if count > 2 ^ 53 then return ("%.3g"):format(count) end
-  return (("%.0f"):format(count):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", ""))
-end
-
----@param count number
----@param noun string
----@return string
-local function counted(count, noun)
-  return ("%s %s%s"):format(grouped(count), noun, count == 1 and "" or "s")
 end
 
 --- A list of names, folded to the width of a page.

@@ -1,0 +1,25 @@
+--- luafx.build: what `luafx build` does.
+local logs = require("luafx.log")
+local schema = require("luafx.schema")
+local types = require("luafx.schema.types")
+
+local field = types.field
+
+local OPTIONS = types.record("lfx.BuildCall", {
+  field("path", types.text, "A project's folder, or one effect file. Default: this folder."),
+  field("platforms", types.list(types.text, "a list of names"), "Default: the project's."),
+  field("output", types.text, "The output folder."),
+  field("jobs", types.integer(1, 1 << 16), "How many threads. Default: one a core."),
+  field("optimize", types.boolean, "As -O."),
+  field("share", types.boolean, "false is --no-share."),
+})
+
+---@param options lfx.BuildOptions?
+---@return table? summary as `luafx build --json` prints it
+---@return lfx.Diagnostic[] diagnostics only warnings, if there is a summary
+return function(options)
+  local log = logs.new()
+  local checked = schema.arguments(OPTIONS, options or {}, log)
+  local result = not log:failed() and require("luafx.build").run(checked.value, log)
+  return result and require("luafx.build.summary").data(result) or nil, log.items
+end

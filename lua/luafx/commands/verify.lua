@@ -1,0 +1,30 @@
+--- luafx verify [PATH] [-p PLATFORM]... [-o DIR] [-j N]
+local verify = { summary = "Validate built bundles, and check them against direct compiles." }
+
+---@param command table
+function verify.declare(command)
+  require("luafx.commands.build").declare_inputs(command)
+end
+
+---@param args table
+---@param log lfx.Log
+function verify.run(args, log)
+  local passed
+  do
+    local line <close> = require("luafx.progress").start("verifying")
+    passed = require("luafx.verify").run({
+      path = args.path,
+      platforms = args.platform,
+      output = args.output,
+      jobs = args.jobs,
+      progress = line.update,
+    }, log)
+  end
+  local counted = require("luafx.wording").counted
+  for _, v in ipairs(passed) do
+    local what = ("%s of %s"):format(counted(v.variants, "variant"), counted(v.effects, "effect"))
+    io.stdout:write(("%s: checked %s; no difference\n"):format(v.path, what))
+  end
+end
+
+return verify
