@@ -40,6 +40,11 @@ static int l_language(lua_State *L) {
     return 1;
 }
 
+static int l_is_shared(lua_State *L) {
+    lua_pushboolean(L, lfx_bundle_is_shared(check_bundle(L)));
+    return 1;
+}
+
 static int l_is_optimized(lua_State *L) {
     lua_pushboolean(L, lfx_bundle_is_optimized(check_bundle(L)));
     return 1;
@@ -234,6 +239,7 @@ static int l_open(lua_State *L) {
     static const luaL_Reg methods[] = {{"platform", l_platform},
                                        {"language", l_language},
                                        {"is_optimized", l_is_optimized},
+                                       {"is_shared", l_is_shared},
                                        {"effects", l_effects},
                                        {"keys", l_keys},
                                        {"tables", l_tables},

@@ -84,6 +84,10 @@ const char *lfx_bundle_language(const lfx_bundle *bundle) {
     return bundle->bytes ? lfx_string_at(bundle, bundle->bytes, LFX_HEADER_LANGUAGE) : "";
 }
 
+bool lfx_bundle_is_shared(const lfx_bundle *bundle) {
+    return bundle->bytes && (lfx_word(bundle->bytes, LFX_HEADER_FLAGS) & LFX_UNSHARED) == 0;
+}
+
 bool lfx_bundle_is_optimized(const lfx_bundle *bundle) {
     return bundle->bytes && (lfx_word(bundle->bytes, LFX_HEADER_FLAGS) & LFX_OPTIMIZED) != 0;
 }

@@ -18,7 +18,9 @@ enum {
     LFX_WINDOW_SIZE = 1 << 16, /* how far back lz4 can refer */
     LFX_MAX_CODE_SIZE = 1 << 28,
     LFX_MAX_VALUES = 0xFFFE,
-    LFX_OPTIMIZED = 1 /* in the header's flags */
+    /* The header's flags. */
+    LFX_OPTIMIZED = 1,
+    LFX_UNSHARED = 2
 };
 
 enum {

@@ -66,7 +66,9 @@ lfx_result lfx_bundle_open(lfx_bundle *bundle, const void *bytes, size_t size);
 const char *lfx_bundle_platform(const lfx_bundle *bundle);
 /* What lfx_variant_code gives: "spirv", say. */
 const char *lfx_bundle_language(const lfx_bundle *bundle);
+/* How it was built: with -O, and without --no-share. */
 bool lfx_bundle_is_optimized(const lfx_bundle *bundle);
+bool lfx_bundle_is_shared(const lfx_bundle *bundle);
 
 /* Effects are sorted by name. */
 uint32_t lfx_effect_count(const lfx_bundle *bundle);

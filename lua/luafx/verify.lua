@@ -201,7 +201,7 @@ local function verify_effects(v, orders, slots)
   effects.build(orders, v.log, options)
 end
 
----@param plan lfx.Plan
+---@param plan lfx.BuildPlan
 ---@param recipe lfx.Recipe
 ---@param options lfx.BuildOptions
 ---@param log lfx.Log

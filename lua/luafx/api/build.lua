@@ -1,6 +1,7 @@
 --- luafx.build: what `luafx build` does.
 local logs = require("luafx.log")
 local schema = require("luafx.schema")
+local spot = require("luafx.script.spot")
 local types = require("luafx.schema.types")
 
 local field = types.field
@@ -19,7 +20,7 @@ local OPTIONS = types.record("lfx.BuildCall", {
 ---@return lfx.Diagnostic[] diagnostics only warnings, if there is a summary
 return function(options)
   local log = logs.new()
-  local checked = schema.arguments(OPTIONS, options or {}, log)
+  local checked = schema.check(OPTIONS, options or {}, spot.root(), log) --[[@as lfx.Entry]]
   local result = not log:failed() and require("luafx.build").run(checked.value, log)
   return result and require("luafx.build.summary").data(result) or nil, log.items
 end

@@ -13,7 +13,7 @@ local build = {}
 ---@field optimize boolean?
 ---@field share boolean? false compiles every variant directly
 
----@class lfx.Plan
+---@class lfx.BuildPlan
 ---@field project lfx.Project
 ---@field recipes lfx.Recipe[]
 ---@field orders lfx.Order[] by effect, then by platform
@@ -32,7 +32,7 @@ local build = {}
 --- Reads the project, its recipes and its effects. Faulty effects are left out.
 ---@param options lfx.BuildOptions
 ---@param log lfx.Log
----@return lfx.Plan?
+---@return lfx.BuildPlan?
 function build.plan(options, log)
   local path = options.path or "."
   local project = require("luafx.project").open(path, log)
@@ -75,10 +75,10 @@ end
 
 ---@param builts lfx.Built[]
 ---@param info lfx.WriteInfo
----@param jobs integer?
-local function write_bundle(builts, info, jobs)
+---@param options lfx.BuildOptions
+local function write_bundle(builts, info, options)
   local header = { platform = info.platform, language = info.language, optimized = info.optimized }
-  header.jobs = jobs
+  header.jobs, header.shared = options.jobs, options.share
   info.save(info.platform .. ".fxb", require("luafx.bundle").encode(builts, header))
 end
 
@@ -89,7 +89,7 @@ local function stays_inside(path)
 end
 
 --- Runs a recipe's `write`, and gives the files that it wants saved.
----@param plan lfx.Plan
+---@param plan lfx.BuildPlan
 ---@param recipe lfx.Recipe
 ---@param options lfx.BuildOptions
 ---@param log lfx.Log
@@ -107,7 +107,7 @@ local function files_of(plan, recipe, options, log)
     table.insert(wanted, { path = plan.output .. "/" .. path, bytes = bytes })
   end
   if not recipe.write then
-    write_bundle(builts, info, options.jobs)
+    write_bundle(builts, info, options)
     return wanted
   end
   local ran, result, problem = pcall(recipe.write, builts, info)

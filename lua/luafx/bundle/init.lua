@@ -9,6 +9,7 @@ local bundle = {}
 ---@field platform string
 ---@field language string
 ---@field optimized boolean?
+---@field shared boolean? false after --no-share
 ---@field jobs integer? threads for compressing; one for each core by default
 
 local words = tables.words

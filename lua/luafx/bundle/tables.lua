@@ -5,7 +5,7 @@ local writer = require("luafx.core.writer")
 
 local tables = {}
 
-local MAGIC, VERSION, OPTIMIZED = "\137FXB\r\n\26\n", 1, 1
+local MAGIC, VERSION, OPTIMIZED, UNSHARED = "\137FXB\r\n\26\n", 1, 1, 2
 
 --- In the directory's order, with the bytes of one record.
 local LAYOUT = {
@@ -121,7 +121,7 @@ function Tables:file(about)
   local out <close> = writer.new()
   out:bytes(MAGIC):u32(VERSION)
   local size, checksum = out:reserve("u32"), out:reserve("u64")
-  out:u32(about.optimized and OPTIMIZED or 0)
+  out:u32((about.optimized and OPTIMIZED or 0) | (about.shared == false and UNSHARED or 0))
   out:u32(self:string(about.platform), self:string(about.language), #LAYOUT)
   local offsets = {}
   for position, entry in ipairs(LAYOUT) do

@@ -44,6 +44,9 @@ function Bundle:language() end
 ---@return boolean
 function Bundle:is_optimized() end
 
+---@return boolean
+function Bundle:is_shared() end
+
 ---@return string[] names sorted
 function Bundle:effects() end
 
