@@ -59,6 +59,41 @@ describe("the runtime's folder, copied into an engine #slow", function()
     local out = succeeds(engine:shell('LOCPATH=$PWD "$LUAFX" run german.lua'))
     assert.matches("^materials/lit COUNT=7%.25 GAMMA=0%.1: ", out)
   end)
+
+  it("runs the manual's example on a built bundle", function()
+    engine:write("pick.c", assert(files.read_text("docs/runtime.md")):match("```c\n(.-)```"))
+    engine:write("luafx.lua", "return { domains = { LIGHT_COUNT = { 4, 16 } } }")
+    engine:write(
+      "lit.effect",
+      [[{ VertexShader = "lit.vert", FragmentShader = "lit.frag",
+          Keys = { FOG = false, LIGHT_COUNT = 4 } }]]
+    )
+    engine:write(
+      "lit.vert",
+      "out vec3 haze; void main() { gl_Position = vec4(haze = vec3(1), 1); }"
+    )
+    engine:write(
+      "lit.frag",
+      [[
+        in vec3 haze;
+        out vec4 color;
+        void main() {
+          color = vec4(LIGHT_COUNT * 1000);
+        #ifdef FOG
+          color.rgb += haze;
+        #endif
+        }
+      ]]
+    )
+    succeeds(engine:luafx("build"))
+    succeeds(engine:shell("cc -std=c99 -I luafx pick.c *.o -llz4 -o pick " .. WARNINGS))
+    local hit =
+      engine:shell("./pick out/vulkan.fxb 13 >hit.spv && spirv-val hit.spv && spirv-dis hit.spv")
+    assert.matches("OpConstant %%float 16000\n", succeeds(hit))
+    assert.equal("in vec3 haze at 0\n", hit.err)
+    local miss = "lit FOG=true LIGHT_COUNT=17: a key is read, and its value was not built\n"
+    assert.same({ status = 3, out = "", err = miss }, engine:shell("./pick out/vulkan.fxb 17"))
+  end)
 end)
 
 describe("the runtime's corner tables", function()
