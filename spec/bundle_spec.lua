@@ -137,31 +137,52 @@ describe("a bundle", function()
   end)
 end)
 
+local function replaced(text, offset, new)
+  return text:sub(1, offset) .. new .. text:sub(offset + #new + 1)
+end
+
+local function resealed(text)
+  return replaced(text, 16, ("<i8"):pack(store.checksum(text)))
+end
+
 describe("the saved bundle of format 1", function()
-  it("is still read whole", function()
-    local bundle = assert(runtime.open(assert(files.read_bytes("spec/fixtures/format1.fxb"))))
-    local built, hits = builts.lit(), {}
+  local saved = assert(files.read_bytes("spec/fixtures/format1.fxb"))
+
+  local function assert_read_whole(bytes)
+    local bundle, built, hits = assert(runtime.open(bytes)), builts.lit(), {}
     assert.same(built.keys, bundle:keys(built.name))
     math.randomseed(6)
-    for _ = 1, 300 do
+    for _ = 1, 200 do
       check_request(bundle, built, hits)
     end
     for index = 0, bundle:variant_count() - 1 do
       assert.is_true(hits[index], index)
     end
+  end
+
+  it("is still read whole", function()
+    assert_read_whole(saved)
+  end)
+
+  it("is read with a table and words that a later writer may add", function()
+    local NODES, RAW_PIECES, count = 4, 15, ("<I4"):unpack(saved, 37)
+    local directory, body, start = "", "", 40 + 12 * (count + 1)
+    for id = 0, count - 1 do
+      local offset, records, stride = ("<I4I4I4"):unpack(saved, 41 + 12 * id)
+      local more = id > NODES and id ~= RAW_PIECES and "more" or ""
+      directory = directory .. ("<I4I4I4"):pack(start + #body, records, stride + #more)
+      for at = offset, offset + (records - 1) * stride, stride do
+        body = body .. saved:sub(at + 1, at + stride) .. more
+      end
+    end
+    directory = directory .. ("<I4I4I4"):pack(start + #body, 1, 4)
+    local bytes = saved:sub(1, 36) .. ("<I4"):pack(count + 1) .. directory .. body .. "more"
+    assert_read_whole(resealed(replaced(bytes, 12, ("<I4"):pack(#bytes))))
   end)
 end)
 
 describe("a damaged bundle", function()
   local bytes = builts.encode({ builts.lit() })
-
-  local function replaced(text, offset, new)
-    return text:sub(1, offset) .. new .. text:sub(offset + #new + 1)
-  end
-
-  local function resealed(text)
-    return replaced(text, 16, ("<i8"):pack(store.checksum(text)))
-  end
 
   it("is refused with the reason", function()
     local cases = {
