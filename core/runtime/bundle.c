@@ -35,6 +35,10 @@ const char *lfx_result_text(lfx_result result) {
         return "a key is read, and its value was not built";
     case LFX_MISS_VARIANT:
         return "this combination was not built";
+    case LFX_NO_TECHNIQUE:
+        return "no technique of the effect or its fallbacks can run here";
+    case LFX_STALE:
+        return "it was made for another bundle, effect or number of lights";
     }
     return "unknown result";
 }

@@ -34,7 +34,10 @@ typedef enum lfx_result {
     /* The three misses. */
     LFX_MISS_FORBIDDEN, /* a constraint forbids the combination */
     LFX_MISS_VALUE,     /* a key is read, and its value was not built */
-    LFX_MISS_VARIANT    /* each value was built, but not this combination */
+    LFX_MISS_VARIANT,   /* each value was built, but not this combination */
+    /* From the layers above this header. */
+    LFX_NO_TECHNIQUE,
+    LFX_STALE
 } lfx_result;
 
 const char *lfx_result_text(lfx_result result);
