@@ -1,0 +1,10 @@
+-- The starter library's project file. Copy this folder, and make it yours.
+return {
+  include_dirs = { "shaders" },
+  platforms = { "vulkan" },
+
+  -- The game rounds its number of lights up to one of these, so 5 to 16 lights share one shader.
+  domains = { LIGHT_COUNT = { 4, 16, 64 } },
+
+  defines = { PI = "3.14159265" },
+}
