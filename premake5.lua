@@ -4,6 +4,10 @@
 local CONFIGURATIONS = { "release", "debug", "sanitize" }
 local SANITIZERS = { "-fsanitize=address,undefined", "-fno-sanitize-recover=all" }
 
+--- A folder with include/ and lib/ of a shared glslang and SPIRV-Tools, in place of the system's.
+local GLSLANG_PREFIX = os.getenv("LUAFX_GLSLANG_PREFIX")
+if GLSLANG_PREFIX == "" then GLSLANG_PREFIX = nil end
+
 --- The values of one kind of flag ("I" or "l") that pkg-config gives for some packages.
 local function pkg_config(flag, packages)
   local pipe = assert(io.popen("pkg-config --cflags --libs " .. packages))
@@ -30,15 +34,24 @@ local function new_project(name, project_kind)
 end
 
 --- Archives wherever Debian has them: every shared library adds to the time of every run.
-local function link_core()
+local function link_core_without_lua_and_uv()
   links({ "luafx_core", "glslang-default-resource-limits" })
-  links(pkg_config("l", "spirv glslang"))
+  if GLSLANG_PREFIX then
+    links({ "glslang", "SPIRV-Tools-opt", "SPIRV-Tools" })
+    linkoptions({ ("'-L%s/lib' '-Wl,-rpath,%s/lib'"):format(GLSLANG_PREFIX, GLSLANG_PREFIX) })
+  else
+    links(pkg_config("l", "spirv glslang"))
+  end
   for _, part in ipairs({ "c", "cpp", "reflect", "hlsl", "msl", "glsl", "core" }) do
     links({ "spirv-cross-" .. part })
   end
-  links({ ":liblua5.4.a", ":liblz4.a" })
+  links({ ":liblz4.a", "m" })
+end
+
+local function link_core()
+  link_core_without_lua_and_uv()
+  links({ ":liblua5.4.a" })
   links(pkg_config("l", "libuv-static"))
-  links({ "m" })
 end
 
 workspace("luafx")
@@ -53,6 +66,7 @@ buildoptions({ "-Wall", "-Wextra", "-Wshadow", "-Wvla", "-Werror", "-pthread" })
 for _, folder in ipairs(pkg_config("I", "lua5.4 spirv-cross-c-shared")) do
   buildoptions({ "-isystem" .. folder })
 end
+if GLSLANG_PREFIX then buildoptions({ ("'-isystem%s/include'"):format(GLSLANG_PREFIX) }) end
 linkoptions({ "-pthread" })
 
 filter("configurations:release")
@@ -66,7 +80,8 @@ linkoptions(SANITIZERS)
 
 new_project("luafx_core", "StaticLib")
 files({ "core/**.c", "core/**.cpp" })
-removefiles({ "core/bind/main.c" })
+removefiles({ "core/bind/main.c", "core/bind/luaopen.c" })
+buildoptions({ "-fPIC", "-fvisibility=hidden" }) -- luafx.so holds it too
 
 new_project("luafx", "ConsoleApp")
 files({ "core/bind/main.c", "build/generated/embedded.c" })
@@ -75,10 +90,29 @@ link_core()
 linkoptions({ "'-Wl,--export-dynamic-symbol=lua*'" })
 
 filter("configurations:release")
-linkoptions({ "-static-libstdc++", "-static-libgcc" })
 -- In this order `new` is libstdc++'s, on top of mimalloc's malloc. Debian's mimalloc is built as
 -- C, so its own `new` would end the process where we need bad_alloc.
-links({ ":libstdc++.a", "mimalloc" })
+if GLSLANG_PREFIX then
+  links({ "stdc++", "mimalloc" })
+else
+  linkoptions({ "-static-libstdc++", "-static-libgcc" })
+  links({ ":libstdc++.a", "mimalloc" })
+end
+
+-- luafx.so, for a stock Lua, which provides Lua's API itself. Debian's archive of libuv cannot
+-- go into a shared library.
+new_project("luafx_module", "SharedLib")
+targetname("luafx")
+targetprefix("")
+files({ "core/bind/luaopen.c", "build/generated/embedded.c" })
+link_core_without_lua_and_uv()
+links({ "uv" })
+linkoptions({ "-Wl,--exclude-libs,ALL", "-Wl,-z,nodelete" })
+
+-- What a game links.
+new_project("luafx_runtime", "StaticLib")
+files({ "core/runtime/*.c" })
+buildoptions({ "-fPIC" })
 
 if #os.matchfiles("spec/c/*.c") > 0 then
   new_project("core_tests", "ConsoleApp")

@@ -1,5 +1,6 @@
 /* embedded.h: the Lua modules that the executable carries. The build generates the list. */
 #pragma once
+#include <lua.h>
 #include <stddef.h>
 
 typedef struct lfx_embedded_file {
@@ -10,3 +11,6 @@ typedef struct lfx_embedded_file {
 } lfx_embedded_file;
 
 extern const lfx_embedded_file lfx_embedded_files[];
+
+/* Makes them available to `require`. */
+void lfx_preload_embedded(lua_State *L);

@@ -7,31 +7,11 @@
 
 enum { INTERNAL_ERROR = 70 };
 
-static int load_embedded(lua_State *L) {
-    const lfx_embedded_file *file = lua_touserdata(L, lua_upvalueindex(1));
-    const char *chunk_name = lua_pushfstring(L, "@%s", file->path);
-    if (luaL_loadbuffer(L, (const char *)file->data, file->size, chunk_name) != LUA_OK)
-        return lua_error(L);
-    lua_pushstring(L, file->module);
-    lua_call(L, 1, 1);
-    return 1;
-}
-
-static void preload_embedded(lua_State *L) {
-    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-    for (const lfx_embedded_file *file = lfx_embedded_files; file->module; file++) {
-        lua_pushlightuserdata(L, (void *)file);
-        lua_pushcclosure(L, load_embedded, 1);
-        lua_setfield(L, -2, file->module);
-    }
-    lua_pop(L, 1);
-}
-
 static int run(lua_State *L) {
     char **arguments = lua_touserdata(L, 1);
     luaL_openlibs(L);
     lfx_preload_core(L);
-    preload_embedded(L);
+    lfx_preload_embedded(L);
     lua_getglobal(L, "require");
     lua_pushliteral(L, "luafx.cli");
     lua_call(L, 1, 1);

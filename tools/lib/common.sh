@@ -79,6 +79,7 @@ locked() (
 is_fresh() (
     cd "$root" || exit
     [[ -e build/$1/fresh && -x build/$1/luafx ]] || exit
+    [[ $(<"build/$1/fresh") == "${LUAFX_GLSLANG_PREFIX:-}" ]] || exit
     [[ -z $(find premake5.lua core lua platforms tools/lib -cnewer "build/$1/fresh" -print -quit \
         2>/dev/null) ]]
 )
@@ -89,13 +90,13 @@ changed() { [[ ! -e $1 || $(<"$1") != "$2" ]]; }
 generate_makefiles() {
     local premake=(premake4 --file=tools/lib/premake4.lua gmake) description sources
     have premake5 && premake=(premake5 gmake2)
-    description=$(echo "${premake[*]}" && cksum premake5.lua tools/lib/premake4.lua)
+    description=$(echo "${premake[*]} ${LUAFX_GLSLANG_PREFIX:-}" && cksum premake5.lua tools/lib/premake4.lua)
     sources=$(find core spec/c -name '*.c' -o -name '*.cpp' 2>/dev/null | sort) || true
     if changed build/make/description "$description"; then
         rm -rf build/obj build/make # make does not notice new options
     fi
     changed build/make/sources "$sources" || return 0
-    rm -f build/*/libluafx_core.a # ar would keep the objects of removed files
+    rm -f build/*/libluafx_*.a # ar would keep the objects of removed files
     "${premake[@]}" >build/premake.log || die "premake failed: $(<build/premake.log)"
     echo "$description" >build/make/description
     echo "$sources" >build/make/sources
@@ -111,7 +112,7 @@ build_unlocked() {
     [[ -x build/$config/luafx ]] || say "building the $config configuration"
     mkdir -p "build/$config" build/generated
     rm -f "build/$config/fresh"
-    touch "build/$config/started"
+    echo "${LUAFX_GLSLANG_PREFIX:-}" >"build/$config/started"
     lua5.4 tools/lib/embed.lua build/generated/embedded.c || exit
     generate_makefiles
     # The compilers write to standard error; standard output has only the names of the steps.
