@@ -8,6 +8,7 @@ local PAGES = {
     states = { "FIELDS", "BLEND", "STENCIL" },
   },
   ["docs/projects.md"] = { project = { "FIELDS", "SLOTS" } },
+  ["docs/warnings.md"] = { effect = { "BUDGET" }, project = { "BUDGET" } },
 }
 
 describe("the manual", function()

@@ -8,7 +8,7 @@ lfx_job *lfx_check_job(lua_State *L, int index) {
     return job;
 }
 
-static void put_place(lua_State *L, const lfx_sources *sources, lfx_place place) {
+void lfx_put_place(lua_State *L, const lfx_sources *sources, lfx_place place) {
     lfx_put_string(L, "file", lfx_place_path(sources, place));
     if (place.line) {
         lfx_put_integer(L, "line", place.line);
@@ -38,7 +38,7 @@ static void put_includers(lua_State *L, const lfx_sources *sources, lfx_place pl
         if (comes_again(sources, place))
             continue;
         lua_newtable(L);
-        put_place(L, sources, place);
+        lfx_put_place(L, sources, place);
         lua_rawseti(L, -2, ++count);
     }
     lua_setfield(L, -2, "included_from");
@@ -53,7 +53,7 @@ void lfx_push_fault(lua_State *L, const lfx_job *job, const lfx_diag *fault) {
     lfx_put_integer(L, "when", fault->when);
     if (fault->variants)
         lfx_put_integer(L, "variants", fault->variants);
-    put_place(L, &job->sources, fault->place);
+    lfx_put_place(L, &job->sources, fault->place);
     put_includers(L, &job->sources, fault->place);
 }
 

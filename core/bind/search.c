@@ -100,7 +100,7 @@ static int l_add_shader(lua_State *L) {
     return 1;
 }
 
-static const lfx_shader *check_searched_shader(lua_State *L) {
+const lfx_shader *lfx_check_shader(lua_State *L) {
     const lfx_job *job = lfx_check_job(L, 1);
     const lfx_shader *shader = job->shaders.items[lfx_check_number(L, 2, 1, job->shaders.count)];
     luaL_argcheck(L, shader->scan.reads, 2, "the shader has not been searched");
@@ -109,7 +109,7 @@ static const lfx_shader *check_searched_shader(lua_State *L) {
 
 static int l_found(lua_State *L) {
     const lfx_job *job = lfx_check_job(L, 1);
-    const lfx_shader *shader = check_searched_shader(L);
+    const lfx_shader *shader = lfx_check_shader(L);
     lua_newtable(L);
     if (shader->too_many)
         lfx_put_integer(L, "stopped_at", lfx_closing_of(shader).most);
@@ -128,7 +128,7 @@ static int l_found(lua_State *L) {
 }
 
 static int l_key_costs(lua_State *L) {
-    const lfx_shader *shader = check_searched_shader(L);
+    const lfx_shader *shader = lfx_check_shader(L);
     lfx_arena *scratch = lfx_push_scratch(L);
     double *factors = LFX_NEW(scratch, double, shader->space->key_count);
     lfx_closing_desc closing = lfx_closing_of(shader);
@@ -142,7 +142,7 @@ static int l_key_costs(lua_State *L) {
 }
 
 static int l_source(lua_State *L) {
-    const lfx_shader *shader = check_searched_shader(L);
+    const lfx_shader *shader = lfx_check_shader(L);
     lfx_arena *scratch = lfx_push_scratch(L);
     const lfx_value *values = lfx_check_positions(L, 3, shader->space, scratch);
     lfx_listing listing = lfx_list(shader, scratch, values);
@@ -179,6 +179,7 @@ static int l_new_job(lua_State *L) {
     planned_job *plan = lfx_push_owner(L, LFX_JOB_TYPE, sizeof *plan, lfx_set_methods);
     luaL_getmetafield(L, -1, "__index");
     luaL_setfuncs(L, shader_methods, 0);
+    luaL_setfuncs(L, lfx_survey_methods, 0);
     lua_pop(L, 1);
 
     lfx_arena *arena = &plan->job.arena;

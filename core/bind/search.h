@@ -1,10 +1,16 @@
-/* search.h: what job.c gives to the module luafx.core.search. */
+/* search.h: what the parts of the module luafx.core.search share. */
 #pragma once
 #include "bind/job.h"
 
 #define LFX_JOB_TYPE "lfx.job"
 
 extern const luaL_Reg lfx_set_methods[];
+extern const luaL_Reg lfx_survey_methods[];
+
+/* The searched shader that a method's first argument numbers. */
+const lfx_shader *lfx_check_shader(lua_State *L);
+/* Sets the fields of an lfx.Place in the table on top of the stack. */
+void lfx_put_place(lua_State *L, const lfx_sources *sources, lfx_place place);
 
 /* These raise unless a number is from `first` to `last`, and return it counted from `first`. */
 uint32_t lfx_check_number(lua_State *L, int index, lua_Integer first, lua_Integer last);

@@ -154,6 +154,40 @@ void lfx_set_leaves(const lfx_space *space, lfx_arena *scratch, lfx_set diagram,
     mark_leaves(&(marking){.space = space, .scratch = scratch, .occurs = occurs}, diagram, set);
 }
 
+typedef struct comparison {
+    const lfx_space *space;
+    lfx_arena *scratch;
+    lfx_table visited;
+    uint32_t key;
+    lfx_value a, b;
+    lfx_likeness found;
+} comparison;
+
+static void compare(comparison *c, lfx_set x, lfx_set y) {
+    const lfx_space *space = c->space;
+    if (x == LFX_EMPTY || y == LFX_EMPTY || c->found == LFX_DIFFERENT)
+        return;
+    if (x == y && lfx_set_level(space, x) > space->level_of_key[c->key]) {
+        c->found = LFX_ALIKE;
+    } else if (lfx_is_leaf(x) && lfx_is_leaf(y)) {
+        c->found = LFX_DIFFERENT;
+    } else if (!lfx_table_get(&c->visited, lfx_pair_id(x, y))) {
+        lfx_table_add(c->scratch, &c->visited, lfx_pair_id(x, y), 1);
+        uint32_t key = lfx_top_key(space, x, y);
+        if (key == c->key)
+            compare(c, lfx_node_child(space, x, c->a), lfx_node_child(space, y, c->b));
+        for (uint32_t value = 0; key != c->key && value < space->keys[key].arity; value++)
+            compare(c, lfx_set_branch(space, x, key, value), lfx_set_branch(space, y, key, value));
+    }
+}
+
+lfx_likeness lfx_set_compare_values(const lfx_space *space, lfx_arena *scratch, lfx_set diagram,
+                                    uint32_t key, lfx_value a, lfx_value b) {
+    comparison c = {.space = space, .scratch = scratch, .key = key, .a = a, .b = b};
+    compare(&c, diagram, diagram);
+    return c.found;
+}
+
 /* Joining halves keeps the intermediate diagrams small. */
 static lfx_set index_range(lfx_space *space, const lfx_set *sets, uint32_t first, uint32_t count) {
     if (count <= 1)

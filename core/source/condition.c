@@ -103,7 +103,7 @@ static value macro_value(lfx_scanner *s, const lfx_item *name, lfx_set active) {
     if (lfx_is_hidden(name->hidden, name->token.text))
         return truth(s, LFX_EMPTY, active);
     value v = {0};
-    lfx_meanings meanings = lfx_macro_read(s, name->token.text, active);
+    lfx_meanings meanings = lfx_macro_read(s, &name->token, LFX_FOR_VALUE, active);
     LFX_EACH (const lfx_meaning, meaning, meanings) {
         if (!meaning->macro || meaning->macro->kind == LFX_FUNCTION_MACRO) {
             add(s, &v, (outcome){.set = meaning->set});
@@ -121,8 +121,8 @@ static value parse_defined(parser *p, lfx_set active) {
         expected(p, "a name after 'defined'");
         return (value){0};
     }
-    lfx_symbol name = p->at->token.text;
-    accept(p, name);
+    const lfx_token *name = &p->at->token;
+    accept(p, name->text);
     if (parenthesised && !accept(p, ')'))
         expected(p, "')'");
     return truth(p->s, lfx_macro_defined(p->s, name, active), active);

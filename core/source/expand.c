@@ -318,7 +318,8 @@ lfx_items lfx_expand(lfx_scanner *s, lfx_items input, bool in_condition) {
 
         s->current = item->token.place;
         lfx_items again = {0};
-        lfx_meanings meanings = lfx_macro_read(s, item->token.text, item->set);
+        lfx_use use = in_condition ? LFX_FOR_VALUE : LFX_FOR_TEXT;
+        lfx_meanings meanings = lfx_macro_read(s, &item->token, use, item->set);
         LFX_EACH (const lfx_meaning, meaning, meanings) {
             if (!meaning->macro)
                 lfx_items_add(s, &done, item->token, meaning->set, item->hidden);

@@ -150,17 +150,36 @@ void lfx_macro_set_version(lfx_scanner *s, lfx_version version, lfx_set set) {
         set_extension(s, *name, version, set);
 }
 
-lfx_meanings lfx_macro_read(lfx_scanner *s, lfx_symbol name, lfx_set set) {
+static void note_reading(lfx_scanner *s, const lfx_token *name, lfx_use use, uint32_t key,
+                         lfx_set set) {
+    lfx_scan *scan = s->scan;
+    const lfx_place at = name->place;
+    const uint32_t identity[] = {name->text, at.inclusion, at.line, at.column, use, key};
+    uint32_t number =
+        lfx_table_add(s->scratch, &s->readings, lfx_hash_bytes(identity, sizeof identity),
+                      scan->readings.count + 1);
+    if (number > scan->readings.count)
+        LFX_PUSH(s->sources->arena, scan->readings,
+                 (lfx_reading){name->text, at, use, key, LFX_EMPTY});
+    lfx_reading *reading = &scan->readings.items[number - 1];
+    reading->set = lfx_set_or(s->space, reading->set, set);
+}
+
+lfx_meanings lfx_macro_read(lfx_scanner *s, const lfx_token *name, lfx_use use, lfx_set set) {
     lfx_meanings found = {0};
-    const lfx_meanings all = *lfx_macro_slot_of(s, name);
+    const lfx_meanings all = *lfx_macro_slot_of(s, name->text);
+    if (!all.count && use != LFX_FOR_TEXT && set != LFX_EMPTY)
+        note_reading(s, name, use, LFX_NO_KEY, set);
     lfx_spend(s, all.count / 8);
     lfx_set rest = set;
     LFX_EACH (const lfx_meaning, meaning, all) {
         lfx_set part = lfx_set_and(s->space, meaning->set, set);
         if (part == LFX_EMPTY)
             continue;
-        LFX_EACH (const uint32_t, key, meaning->reads)
+        LFX_EACH (const uint32_t, key, meaning->reads) {
             s->scan->reads[*key] = lfx_set_or(s->space, s->scan->reads[*key], part);
+            note_reading(s, name, use, *key, part);
+        }
         if (meaning->macro) {
             LFX_PUSH(s->scratch, found, (lfx_meaning){.set = part, .macro = meaning->macro});
             rest = lfx_set_minus(s->space, rest, part);
@@ -171,8 +190,8 @@ lfx_meanings lfx_macro_read(lfx_scanner *s, lfx_symbol name, lfx_set set) {
     return found;
 }
 
-lfx_set lfx_macro_defined(lfx_scanner *s, lfx_symbol name, lfx_set set) {
-    lfx_meanings meanings = lfx_macro_read(s, name, set);
+lfx_set lfx_macro_defined(lfx_scanner *s, const lfx_token *name, lfx_set set) {
+    lfx_meanings meanings = lfx_macro_read(s, name, LFX_FOR_PRESENCE, set);
     if (meanings.count && !LFX_LAST(meanings).macro)
         return lfx_set_minus(s->space, set, LFX_LAST(meanings).set);
     return set;

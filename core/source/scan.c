@@ -48,7 +48,9 @@ static lfx_set where_holds(lfx_scanner *s, lfx_line line, lfx_place place, lfx_s
     if (words.count > 1 && words.items[1].text != ';')
         lfx_fault(s, set, place, "#%s tests one name; for more, write #if defined(A) && defined(B)",
                   lfx_spelling(s->symbols, kind));
-    lfx_set defined = lfx_macro_defined(s, words.items[0].text, set);
+    lfx_token name = words.items[0];
+    name.place.inclusion = place.inclusion;
+    lfx_set defined = lfx_macro_defined(s, &name, set);
     return kind == LFX_SYM_IFDEF ? defined : lfx_set_minus(s->space, set, defined);
 }
 

@@ -51,6 +51,19 @@ typedef struct lfx_branch {
     uint32_t inclusion, last_line;
 } lfx_branch;
 
+typedef enum lfx_use { LFX_FOR_PRESENCE, LFX_FOR_VALUE, LFX_FOR_TEXT } lfx_use;
+
+enum { LFX_NO_KEY = INT32_MAX };
+
+/* A place where a macro is looked at and reads a key, or where a condition finds it undefined. */
+typedef struct lfx_reading {
+    lfx_symbol name;
+    lfx_place place;
+    lfx_use use;
+    uint32_t key; /* or LFX_NO_KEY */
+    lfx_set set;
+} lfx_reading;
+
 typedef struct lfx_scan {
     lfx_tokens tokens;
     lfx_runs runs;
@@ -59,6 +72,7 @@ typedef struct lfx_scan {
     lfx_place file;
     lfx_set known;  /* where the runs are the whole text: no fault and no branch left unread */
     lfx_set *reads; /* for each key, where preprocessing looks at it */
+    LFX_VEC(lfx_reading) readings;
     lfx_diags diags;
 } lfx_scan;
 

@@ -65,6 +65,7 @@ typedef struct lfx_scanner {
     lfx_words extensions;           /* the GL_ names seen so far */
     lfx_words once;                 /* by file: where #pragma once has been passed */
     lfx_items pending;              /* text not yet expanded */
+    lfx_table readings;             /* positions in the scan's list, from 1 */
     lfx_set has_version;
     size_t work;       /* tokens made and values combined, against LFX_MAX_EXPANDED_TOKENS */
     uint32_t nesting;  /* of arguments and parentheses */
@@ -93,8 +94,8 @@ void lfx_macro_set_text(lfx_scanner *s, const lfx_predefined *predefined);
 void lfx_macro_set_version(lfx_scanner *s, lfx_version version, lfx_set set);
 lfx_meanings *lfx_macro_slot_of(lfx_scanner *s, lfx_symbol name);
 /* Every meaning of the name in `set`, undefined included. This is what reads a key. */
-lfx_meanings lfx_macro_read(lfx_scanner *s, lfx_symbol name, lfx_set set);
-lfx_set lfx_macro_defined(lfx_scanner *s, lfx_symbol name, lfx_set set);
+lfx_meanings lfx_macro_read(lfx_scanner *s, const lfx_token *name, lfx_use use, lfx_set set);
+lfx_set lfx_macro_defined(lfx_scanner *s, const lfx_token *name, lfx_set set);
 
 /* expand.c */
 bool lfx_is_hidden(const lfx_hidden *hidden, lfx_symbol name);

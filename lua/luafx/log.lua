@@ -5,14 +5,46 @@ local log = {}
 ---@field items lfx.Diagnostic[] in the order found; shared with the logs made by `about`
 ---@field errors integer how many went through this log
 ---@field private seen table<string, boolean>
+---@field private silences table<string, lfx.Silence[]>
 ---@field private parent lfx.Log?
 ---@field private context table<string, string>
 local Log = {}
 Log.__index = Log
 
+--- With neither an effect nor a file, it holds everywhere.
+---@class lfx.Silence
+---@field names string[] of warnings
+---@field effect string?
+---@field file string? for the warnings of this file that are about no effect
+
+---@param silences table<string, lfx.Silence[]> by the warning's name
+---@param d lfx.Diagnostic
+---@return boolean
+local function is_silenced(silences, d)
+  for _, silence in ipairs(d.severity == "warning" and silences[d.name] or {}) do
+    if not (silence.effect or silence.file) then return true end
+    if d.effect and d.effect == silence.effect then return true end
+    if not d.effect and d.file and d.file == silence.file then return true end
+  end
+  return false
+end
+
 ---@return lfx.Log
 function log.new()
-  return setmetatable({ items = {}, errors = 0, seen = {}, context = {} }, Log)
+  return setmetatable({ items = {}, errors = 0, seen = {}, context = {}, silences = {} }, Log)
+end
+
+--- Drops some warnings, both those logged so far and those to come.
+---@param silence lfx.Silence
+function Log:silence(silence)
+  if self.parent then return self.parent:silence(silence) end
+  for _, name in ipairs(silence.names) do
+    self.silences[name] = self.silences[name] or {}
+    table.insert(self.silences[name], silence)
+  end
+  for index = silence.names[1] and #self.items or 0, 1, -1 do
+    if is_silenced(self.silences, self.items[index]) then table.remove(self.items, index) end
+  end
 end
 
 --- A log that adds to this one, and marks its diagnostics with an effect or a platform.
@@ -31,6 +63,7 @@ function Log:add(diagnostic)
   d.effect, d.platform = d.effect or self.context.effect, d.platform or self.context.platform
   if d.severity == "error" then self.errors = self.errors + 1 end
   if self.parent then return self.parent:add(d) end
+  if is_silenced(self.silences, d) then return end
   local identity = ("%s:%s:%s:%s"):format(d.file or d.effect, d.line, d.column, d.message)
   if not self.seen[identity] then table.insert(self.items, d) end
   self.seen[identity] = true

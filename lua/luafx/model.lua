@@ -34,11 +34,15 @@
 ---@field platform string
 ---@field keys lfx.Key[] sorted by name
 ---@field forbidden lfx.Where[] the constraints; an assignment that matches any is not allowed
+---@field rule_places lfx.Place[]? for each of `forbidden`, where its rule is written
 ---@field techniques lfx.Technique[]
 ---@field compose table<string, string> paths
 ---@field search_folders string[] where includes are looked for, after the including file's folder
 ---@field version string
 ---@field limit integer
+---@field budget lfx.Budget?
+
+---@alias lfx.Budget table<"variants"|"bytes", { most: integer, place: lfx.Place }>
 
 --- A number or a choice also has one position past its values, which stands for all other values.
 ---@class lfx.Key

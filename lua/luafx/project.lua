@@ -175,6 +175,7 @@ function project.open(path, parent_log)
     if not (given and root_spot) then return nil end
     self.fields = schema.check(project_schema.FIELDS, given, root_spot, log)
     self.slots = self.fields and self.fields.value.slots or {}
+    log:silence({ names = self.fields and self.fields.value.silence or {} })
     read_include_dirs(self, log)
     read_platforms(self, log)
   end

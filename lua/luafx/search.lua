@@ -1,8 +1,8 @@
 --- Finds the variants of targets. docs/variants.md explains how.
 local core = require("luafx.core.search")
 local limit = require("luafx.search.limit")
+local mistakes = require("luafx.search.mistakes")
 local space = require("luafx.search.space")
-local value_text = require("luafx.values").text
 
 local search = {}
 
@@ -71,8 +71,7 @@ function Search:describe(set)
   for number, key in ipairs(keys) do
     if job:meets(outside, later[number + 1]) then
       outside = job:both(outside, job:key_in(number, { positions[number] }))
-      local text = value_text(key.values[positions[number]])
-      table.insert(words, (text:find("%s") and '%s="%s"' or "%s=%s"):format(key.name, text))
+      table.insert(words, space.setting(key, positions[number]))
     end
   end
   return table.concat(words, " ")
@@ -135,20 +134,14 @@ end
 ---@param self lfx.Search
 ---@param keys lfx.Space
 ---@param log lfx.Log
----@param keep_dead_code boolean?
-local function add_shaders(self, keys, log, keep_dead_code)
+---@param options lfx.SearchOptions
+local function add_shaders(self, keys, log, options)
   local target, job = self.target, self.job
   self.permitted = keys:permitted(target.forbidden)
   self.allowed = job:both(self.permitted, keys:built())
   local size = job:size(self.allowed)
   self.combinations = math.tointeger(size) or size
-  if self.allowed == 0 then
-    return log:error(
-      { file = target.file },
-      "the constraints forbid every combination of the keys' values",
-      "check Requires, Exclusive and Constraints against the keys' domains"
-    )
-  end
+  if self.allowed == 0 then return mistakes.report_nothing_allowed(self, keys, log) end
 
   for t, technique in ipairs(target.techniques) do
     self.states[t] = {}
@@ -162,8 +155,8 @@ local function add_shaders(self, keys, log, keep_dead_code)
       stage = placed.name,
       entry = placed.stage.entry,
       version = target.version,
-      limit = target.limit,
-      keep_dead_code = keep_dead_code,
+      limit = options.past_limit and core.MAX_VARIANTS or target.limit,
+      keep_dead_code = options.keep_dead_code,
       allowed = self.allowed,
       macros = keys:macros(placed.stage.defines),
     })
@@ -197,7 +190,8 @@ end
 
 ---@param self lfx.Search
 ---@param log lfx.Log
-local function gather(self, log)
+---@param options lfx.SearchOptions
+local function gather(self, log, options)
   for _, shader in ipairs(self.shaders) do
     for field, value in pairs(self.job:found(shader.index)) do
       shader[field] = value
@@ -210,7 +204,9 @@ local function gather(self, log)
     end
   end
   self.unread = unread_keys(self)
-  if not limit.check(self, log) then self.shaders = {} end
+  local is_within = options.past_limit or limit.check(self, log)
+  if self.shaders[1] then mistakes.warn(self, log) end
+  if not is_within then self.shaders = {} end
 end
 
 --- Runs one step of a search. A job whose diagrams have outgrown their limit raises in any call.
@@ -234,6 +230,7 @@ end
 ---@field jobs integer? threads; by default one a core
 ---@field progress fun(done: integer, count: integer)?
 ---@field keep_dead_code boolean? variants are then the distinct preprocessed texts
+---@field past_limit boolean? ignores Limit; a shader with far too many variants has `stopped_at`
 
 --- A search with errors is marked `failed`, but keeps the variants that are sound.
 ---@param targets lfx.Target[]
@@ -253,13 +250,13 @@ function search.run(targets, log, options)
   core.open(jobs, { jobs = options.jobs })
   for i, each in ipairs(searches) do
     attempt(each, log, function(own_log)
-      add_shaders(each, spaces[i], own_log, options.keep_dead_code)
+      add_shaders(each, spaces[i], own_log, options)
     end)
   end
   core.find(jobs, options)
   for _, each in ipairs(searches) do
     attempt(each, log, function(own_log)
-      gather(each, own_log)
+      gather(each, own_log, options)
     end)
   end
   return searches

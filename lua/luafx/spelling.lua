@@ -53,6 +53,29 @@ function spelling.nearest(word, names)
   return best
 end
 
+--- Whether two macros' names differ by one slip of the fingers. Names that differ in a digit or in
+--- a short word, as UV_0 and UV_1 or AXIS_X and AXIS_Y do, are meant to differ.
+---@param a string
+---@param b string
+---@return boolean
+function spelling.is_slip(a, b)
+  if a == b or math.abs(#a - #b) > 1 or #a < 3 then return false end
+  local head, tail = 0, 0
+  while a:byte(head + 1) == b:byte(head + 1) do
+    head = head + 1
+  end
+  while tail < math.min(#a, #b) - head and a:byte(-1 - tail) == b:byte(-1 - tail) do
+    tail = tail + 1
+  end
+  local x, y = a:sub(head + 1, #a - tail), b:sub(head + 1, #b - tail)
+  if x .. y == "_" or x:upper() == y:upper() then return true end
+  if (x .. y):find("%d") or not (#x <= 1 and #y <= 1 or #x == 2 and x == y:reverse()) then
+    return false
+  end
+  local around = #a:sub(1, head):match("%a*$") + #a:sub(#a - tail + 1):match("^%a*")
+  return around + math.max(#x, #y) >= (#x == 1 and #y == 1 and 4 or 3)
+end
+
 --- "a, b or c", cut short if there are many.
 ---@param names string[]
 ---@param conjunction string

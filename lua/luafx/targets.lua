@@ -60,6 +60,17 @@ local function check_arguments(record, given, log)
   return schema.check(record, picked, spot.root(), log) --[[@as lfx.Entry]]
 end
 
+---@param fields lfx.Entry?
+---@return lfx.Budget?
+local function budget_of(fields)
+  local budget = nil
+  for name, entry in pairs(schema.parts(fields, "Budget")) do
+    budget = budget or {}
+    budget[name:lower()] = { most = entry.value, place = entry.spot:name() }
+  end
+  return budget
+end
+
 ---@param plan lfx.Plan
 ---@param key_list lfx.Key[]
 ---@param recipe lfx.Recipe
@@ -68,9 +79,9 @@ end
 local function target_of(plan, key_list, recipe, log)
   local effect, jobs = plan.effect, {}
   local scope = keys.scope(key_list, effect.pinned)
-  local forbidden = rules.forbidden(effect.fields, scope, log)
+  local forbidden, rule_places = rules.forbidden(effect.fields, scope, log)
   for index, entry in ipairs(schema.parts(effect.fields, "Constraints")) do
-    jobs[index] = rules.constraint_job(entry, scope, forbidden)
+    jobs[index] = rules.constraint_job(entry, scope, forbidden, rule_places)
   end
   local pass, list_defines = { stages = {}, states = {} }, defines.lister(recipe, jobs)
   for _, stage in ipairs(plan.stages) do
@@ -90,11 +101,13 @@ local function target_of(plan, key_list, recipe, log)
     platform = recipe.name,
     keys = key_list,
     forbidden = forbidden,
+    rule_places = rule_places,
     techniques = { { passes = { pass } } },
     compose = plan.compose,
     search_folders = plan.search_folders,
     version = plan.version,
     limit = plan.limit,
+    budget = budget_of(effect.fields),
   }
 end
 
@@ -199,6 +212,8 @@ local function load_effects(project, parent_log)
     for name in pairs(effect and effect.keys or {}) do
       key_names[name] = true
     end
+    local names = effect and effect.fields and effect.fields.value.Silence or {}
+    log:silence({ names = names, effect = project.effect_names[file], file = file })
     if effect and effect.fields and shaders.are_named(effect.fields) then
       by_name[project.effect_names[file]] = { file = file, effect = effect }
     end

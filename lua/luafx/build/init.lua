@@ -1,4 +1,5 @@
 --- What `luafx build` does: from a path to the files that each platform's recipe writes.
+local budget = require("luafx.build.budget")
 local effects = require("luafx.build.effects")
 local files = require("luafx.core.files")
 local system = require("luafx.core.system")
@@ -146,6 +147,9 @@ function build.run(options, log)
   local wanted = {}
   for i, recipe in ipairs(plan.recipes) do
     wanted[i] = not log:failed() and files_of(plan, recipe, options, log)
+  end
+  for i, recipe in ipairs(log:failed() and {} or plan.recipes) do
+    budget.check(plan, recipe, wanted[i], log)
   end
   for i, recipe in ipairs(plan.recipes) do
     if log:failed() then return nil end

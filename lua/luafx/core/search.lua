@@ -163,4 +163,44 @@ function Job:at(diagram, positions) end
 ---@return lfx.Diagram[]
 function Job:nodes(diagrams) end
 
+--- A place where a macro reads a key, or where a condition finds a name undefined.
+---@class lfx.Reading: lfx.Place
+---@field name string of the macro
+---@field use "presence"|"value"|"text" as in #ifdef, in #if, or in code
+---@field key integer?
+---@field set lfx.Set
+
+---@param shader integer
+---@return lfx.Reading[]
+function Job:readings(shader) end
+
+--- The names that the sources define or undefine, and all that they spell, in any branch.
+---@return table<string, true> defined
+---@return table<string, true> spelled
+function Job:names() end
+
+--- Every token of every source, in any branch, as lines.
+---@return { path: string, lines: string[][] }[]
+function Job:files() end
+
+--- A shader's live code. An assignment's code is the texts whose sets have it, in order.
+---@param shader integer
+---@return { text: string, set: lfx.Set }[]
+function Job:runs(shader) end
+
+--- The leaves other than 0 that a diagram has in a set, sorted.
+---@param diagram lfx.Labelled
+---@param set lfx.Set
+---@param highest integer no leaf of the diagram is above it
+---@return integer[]
+function Job:leaves(diagram, set, highest) end
+
+--- Whether two positions of a key give the same leaf wherever both give one; nil if they never do.
+---@param diagram lfx.Labelled
+---@param key integer
+---@param a integer
+---@param b integer
+---@return boolean?
+function Job:are_alike(diagram, key, a, b) end
+
 return search

@@ -61,17 +61,20 @@ end
 ---@param scope lfx.Scope
 ---@param log lfx.Log
 ---@return lfx.Where[]
+---@return lfx.Place[] places of the rule behind each
 function rules.forbidden(fields, scope, log)
-  local forbidden = {}
-  local function forbid(a, b)
-    if a and b then table.insert(forbidden, tables.merged(a, b)) end
+  local forbidden, places = {}, {}
+  local function forbid(a, b, entry)
+    if not (a and b) then return end
+    table.insert(forbidden, tables.merged(a, b))
+    places[#forbidden] = entry.spot:name()
   end
   for name, entry in tables.sorted(schema.parts(fields, "Requires")) do
     local needed = names_in(entry, scope, log)
     if admit(scope, name, entry.spot:name(), log) then
       for _, other in ipairs(needed) do
         if other ~= name then
-          forbid(where_key_is(scope, name, true), where_key_is(scope, other, false))
+          forbid(where_key_is(scope, name, true), where_key_is(scope, other, false), entry)
         end
       end
     end
@@ -81,12 +84,12 @@ function rules.forbidden(fields, scope, log)
     for _, name in ipairs(names_in(entry, scope, log)) do
       local on = where_key_is(scope, name, true)
       for _, other in ipairs(earlier) do
-        forbid(other, on)
+        forbid(other, on, entry)
       end
       earlier[#earlier + 1] = on
     end
   end
-  return forbidden
+  return forbidden, places
 end
 
 --- A function cannot be tried on every number there is. So a value with no name is forbidden
@@ -108,8 +111,9 @@ end
 ---@param entry lfx.Entry
 ---@param scope lfx.Scope
 ---@param forbidden lfx.Where[]
+---@param places lfx.Place[]
 ---@return lfx.Job
-function rules.constraint_job(entry, scope, forbidden)
+function rules.constraint_job(entry, scope, forbidden, places)
   local job = { spot = entry.spot, unbuilt = true }
   function job.ask(k)
     local allowed = entry.value(k)
@@ -120,8 +124,12 @@ function rules.constraint_job(entry, scope, forbidden)
     return allowed and true or false
   end
   function job.done(cases)
+    local place = entry.spot:name()
     for _, case in ipairs(cases) do
-      if not case.value then table.insert(forbidden, with_other_values(case.where, scope)) end
+      if not case.value then
+        table.insert(forbidden, with_other_values(case.where, scope))
+        places[#forbidden] = place
+      end
     end
   end
   return job

@@ -1,6 +1,7 @@
 --- The fields of an effect file.
 local states = require("luafx.schema.states")
 local types = require("luafx.schema.types")
+local warnings = require("luafx.schema.warnings")
 
 local field, either, list = types.field, types.either, types.list
 
@@ -25,6 +26,13 @@ local GLSL = types.matching('a GLSL version such as "330" or "300 es"', "^%d%d%d
 effect.VERSION = either(GLSL, types.integer(100, 460))
 effect.LIMIT = types.integer(1, 1 << 24)
 effect.COMPOSE = types.map(types.name, types.path)
+
+effect.BUDGET = types.record("lfx.EffectBudgetFields", {
+  field("Variants", types.amount, "The most variants, all stages together."),
+  field("Bytes", types.amount, "The largest size of a bundle of this effect alone.", {
+    mistaken = { "Size" },
+  }),
+})
 
 effect.FIELDS = types.record("lfx.EffectFields", {
   field("Extends", types.path, "An effect file to merge first; this file's entries win.", {
@@ -60,6 +68,11 @@ effect.FIELDS = types.record("lfx.EffectFields", {
   field("Compose", effect.COMPOSE, "The file that fills each `#include Name`."),
   field("Version", effect.VERSION, 'For sources with no `#version`. Default "450".'),
   field("Limit", effect.LIMIT, "The most variants, all stages together. Default 1024."),
+  field("Budget", effect.BUDGET, "A build fails if the effect grows [past it](warnings.md#budgets)."),
+  field("Silence", warnings.LIST, "The [warnings](warnings.md) not to give for this effect.", {
+    appends = true,
+    mistaken = { "Warnings", "Ignore", "Suppress" },
+  }),
 })
 
 return effect

@@ -1,5 +1,6 @@
 --- The fields of the project file, luafx.lua.
 local types = require("luafx.schema.types")
+local warnings = require("luafx.schema.warnings")
 
 local field = types.field
 
@@ -23,6 +24,13 @@ project.SLOTS = types.record("lfx.SlotFields", {
   field("images", BINDINGS, "The bindings of images."),
 })
 
+project.BUDGET = types.record("lfx.ProjectBudgetFields", {
+  field("variants", types.amount, "The most variants of all effects together."),
+  field("bytes", types.amount, "The largest size of a platform's output.", {
+    mistaken = { "size" },
+  }),
+})
+
 project.FIELDS = types.record("lfx.ProjectFields", {
   field("effects", types.paths, "The folders, files and patterns to build. Default: all."),
   field("include_dirs", types.paths, "Folders in which to look for shaders and includes."),
@@ -35,6 +43,10 @@ project.FIELDS = types.record("lfx.ProjectFields", {
   field("keys", types.keys, "Keys for every effect."),
   field("defines", types.defines, "Macros for every effect."),
   field("slots", project.SLOTS, "Slots that are the same in all effects."),
+  field("budget", project.BUDGET, "A build fails if a platform grows [past it](warnings.md#budgets)."),
+  field("silence", warnings.LIST, "The [warnings](warnings.md) not to give.", {
+    mistaken = { "warnings", "ignore", "suppress" },
+  }),
 })
 
 return project

@@ -12,4 +12,13 @@ function reference.table(record)
   return table.concat(rows, "\n")
 end
 
+---@return string
+function reference.warnings()
+  local rows = { "| Name | Cause |", "| --- | --- |" }
+  for _, warning in ipairs(require("luafx.schema.warnings").ALL) do
+    table.insert(rows, ("| `%s` | %s |"):format(warning[1], warning[2]))
+  end
+  return table.concat(rows, "\n")
+end
+
 return reference

@@ -46,9 +46,10 @@ end
 
 ---@param min integer
 ---@param max integer
+---@param words string?
 ---@return lfx.Type
-function types.integer(min, max)
-  local words = ("a whole number from %d to %d"):format(min, max)
+function types.integer(min, max, words)
+  words = words or ("a whole number from %d to %d"):format(min, max)
   return { kind = "integer", min = min, max = max, words = words }
 end
 
@@ -119,6 +120,7 @@ function types.field(name, field_type, doc, more)
 end
 
 types.name = types.matching("a name of letters, digits and '_'", "^[%a_][%w_]*$")
+types.amount = types.integer(0, math.maxinteger, "a whole number")
 types.value = types.either(types.boolean, types.number, types.text)
 types.values = types.list(types.value, "a list of values")
 types.paths = types.list(types.path, "a list of paths")

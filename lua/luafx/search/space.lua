@@ -6,6 +6,7 @@
 local core = require("luafx.core.search")
 local macro_text = require("luafx.values").macro_text
 local tables = require("luafx.tables")
+local value_text = require("luafx.values").text
 
 local space = {}
 
@@ -22,6 +23,15 @@ local STAGES = { "vertex", "fragment", "compute" }
 ---@return integer
 function space.arity(key)
   return key.kind == "flag" and 2 or #key.values + 1
+end
+
+--- "FOG=true", as a request has it.
+---@param key lfx.Key
+---@param position integer
+---@return string
+function space.setting(key, position)
+  local text = value_text(key.values[position])
+  return (text:find("%s") and '%s="%s"' or "%s=%s"):format(key.name, text)
 end
 
 ---@class lfx.PlacedStage
