@@ -1,5 +1,7 @@
 #include "bind/bundle_values.h"
 
+#include <string.h>
+
 #include "runtime/format.h"
 
 enum { MAX_TYPE_DEPTH = 200, STACK_ROOM = 16 };
@@ -96,6 +98,8 @@ static void push_field(lua_State *L, const lfx_field *field, int cache, int dept
     if (push_cached(L, cache, LFX_FIELDS, field->index))
         return;
     lfx_put_string(L, "name", field->name);
+    if (strcmp(field->api_name, field->name) != 0)
+        lfx_put_string(L, "api_name", field->api_name);
     lfx_put_string(L, "type", field->type);
     lfx_put_string(L, "scalar", scalars[field->scalar]);
     lfx_put_integer(L, "bits", field->bits);

@@ -4,6 +4,7 @@
 /* clang-format off */
 #define MODULES(X) \
     X(compile) \
+    X(cross) \
     X(files) \
     X(spirv) \
     X(runtime) \

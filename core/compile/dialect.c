@@ -16,9 +16,10 @@ static const vocabulary keywords[] = {
      " flat smooth noperspective centroid uint uvec2 uvec3 uvec4 filter active common "
      "partition "},
     {140, 300, " layout "},
-    {400, 300, " sample patch subroutine precise "},
+    {400, 300, " patch subroutine precise "},
     {420, 300, " coherent restrict readonly writeonly resource "},
     {430, 310, " buffer shared "},
+    {NEVER, NEVER, " sample "}, /* a common name, and easy to tell from the qualifier */
     /* Only Vulkan has the first four, and no version has a use for the rest. */
     {NEVER, NEVER,
      " sampler samplerShadow subpassInput textureBuffer input output half fixed long short "
@@ -39,6 +40,10 @@ static const vocabulary functions[] = {
     {400, 310,
      " fma frexp ldexp bitCount findLSB findMSB bitfieldExtract bitfieldInsert bitfieldReverse "
      "packUnorm4x8 unpackUnorm4x8 packSnorm4x8 unpackSnorm4x8 textureGather barrier "},
+    /* glslang declares these of an Intel extension even while it is off. */
+    {NEVER, NEVER,
+     " average averageRounded absoluteDifference addSaturate subtractSaturate multiply32x16 "
+     "countLeadingZeros countTrailingZeros "},
 };
 
 /* The raised versions have these built in, and luafx has already done the includes. */

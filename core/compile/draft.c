@@ -55,14 +55,16 @@ bool lfx_draft_failed(const lfx_draft *draft) {
 const char *lfx_draft_text(const lfx_draft *draft) {
     lfx_arena *arena = draft->arena;
     lfx_version version = draft->listing.version;
-    /* Drivers let an ES global start from any expression, as desktop GLSL does. */
-    const char *leniency = "#extension GL_EXT_shader_non_constant_global_initializers : enable";
+    /* Drivers let an ES global start from any expression, as desktop GLSL does, and ESSL 100 lets a
+     * loop index an array of samplers. */
+    const char *leniency = "#extension GL_EXT_shader_non_constant_global_initializers : enable\n"
+                           "#extension GL_EXT_gpu_shader5 : enable";
     lfx_text text = {0};
     LFX_RESERVE(arena, text, (size_t)draft->listing.tokens.count * 8);
     lfx_append_string(arena, &text,
                       lfx_format(arena, "#version %s\n%s\n%s\n",
                                  lfx_version_text(arena, lfx_raised_version(version)),
-                                 version.number == 100 ? leniency : "",
+                                 version.number == 100 ? leniency : "\n",
                                  lfx_text_span(&draft->preamble).data));
     for (uint32_t at = 0; at < draft->listing.tokens.count; at++) {
         lfx_append_string(arena, &text, lfx_draft_word(draft, at));

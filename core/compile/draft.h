@@ -46,7 +46,7 @@ bool lfx_draft_failed(const lfx_draft *draft);
 const char *lfx_draft_text(const lfx_draft *draft);
 /* The place of a line of that text; the shader's file for a line that holds no token. */
 lfx_place lfx_draft_place(const lfx_draft *draft, uint32_t line);
-enum { LFX_FIRST_TOKEN_LINE = 4 };
+enum { LFX_FIRST_TOKEN_LINE = 5 };
 
 /* The top-level declaration of a name or of a block of that name, or NULL. */
 const lfx_listed *lfx_draft_declaration(const lfx_draft *draft, const char *name);

@@ -11,12 +11,18 @@ namespace {
 
 const auto RULES = EShMessages(EShMsgSpvRules | EShMsgVulkanRules | EShMsgCascadingErrors);
 
-void prepare(glslang::TShader &shader, const char *const *text, uint32_t vulkan) {
+const EShLanguage LANGUAGES[] = {EShLangVertex, EShLangFragment, EShLangCompute};
+
+void start() {
     static const bool started = glslang::InitializeProcess();
+    (void)started;
+}
+
+void prepare(glslang::TShader &shader, const char *const *text, uint32_t vulkan) {
     static const glslang::EShTargetLanguageVersion spirv[] = {
         glslang::EShTargetSpv_1_0, glslang::EShTargetSpv_1_3, glslang::EShTargetSpv_1_5,
         glslang::EShTargetSpv_1_6};
-    (void)started;
+    start();
     shader.setStrings(text, 1);
     shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
     shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetClientVersion(
@@ -45,8 +51,7 @@ lfx_library_result result_of(const std::vector<uint32_t> &words, const std::stri
 
 lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32_t vulkan,
                                        bool with_lines) try {
-    static const EShLanguage languages[] = {EShLangVertex, EShLangFragment, EShLangCompute};
-    glslang::TShader shader(languages[stage]);
+    glslang::TShader shader(LANGUAGES[stage]);
     prepare(shader, &text, vulkan);
     if (!shader.parse(GetDefaultResources(), 450, false, RULES))
         return result_of({}, shader.getInfoLog());
@@ -63,7 +68,7 @@ lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32
     spv::SpvBuildLogger logger;
     glslang::SpvOptions options;
     options.generateDebugInfo = with_lines;
-    glslang::GlslangToSpv(*program.getIntermediate(languages[stage]), words, &logger, &options);
+    glslang::GlslangToSpv(*program.getIntermediate(LANGUAGES[stage]), words, &logger, &options);
     // What glslang cannot translate, it leaves out and only mentions.
     std::string gaps = logger.getAllMessages();
     if (gaps.find("Missing functionality") != std::string::npos)
@@ -82,6 +87,16 @@ bool lfx_glslang_preprocesses(const char *text) try {
                              includer);
 } catch (...) {
     return false;
+}
+
+char *lfx_glslang_check(const char *text, lfx_stage stage) try {
+    start();
+    glslang::TShader shader(LANGUAGES[stage]);
+    shader.setStrings(&text, 1);
+    bool is_valid = shader.parse(GetDefaultResources(), 100, false, EShMsgSuppressWarnings);
+    return strdup(is_valid ? "" : shader.getInfoLog());
+} catch (...) {
+    return nullptr;
 }
 
 lfx_library_result lfx_spirv_optimize(const uint32_t *words, size_t count, uint32_t vulkan) try {

@@ -25,6 +25,8 @@ typedef struct lfx_library_result {
 lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32_t vulkan,
                                        bool with_lines);
 bool lfx_glslang_preprocesses(const char *text);
+/* Checks GLSL by OpenGL's rules. Gives the errors, or "", from malloc; NULL if memory ran out. */
+char *lfx_glslang_check(const char *text, lfx_stage stage);
 lfx_library_result lfx_spirv_optimize(const uint32_t *words, size_t count, uint32_t vulkan);
 
 #ifdef __cplusplus

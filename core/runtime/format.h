@@ -135,7 +135,8 @@ enum {
     LFX_FIELD_MATRIX_STRIDE,
     LFX_FIELD_ROW_MAJOR,
     LFX_FIELD_MEMBERS,
-    LFX_FIELD_DEFAULTS = LFX_FIELD_MEMBERS + 2
+    LFX_FIELD_DEFAULTS = LFX_FIELD_MEMBERS + 2,
+    LFX_FIELD_API_NAME = LFX_FIELD_DEFAULTS + 2 /* may be absent */
 };
 
 /* The low bits of a step in a piece list. */

@@ -266,6 +266,8 @@ typedef enum lfx_scalar {
 typedef struct lfx_field {
     const lfx_bundle *bundle;
     const char *name;
+    /* A member's name in the code. Where its block became plain uniforms, that is the uniform. */
+    const char *api_name;
     const char *type; /* of one element, in GLSL: "vec3", "sampler2DShadow", "Light" */
     lfx_scalar scalar;
     uint32_t bits, rows, columns; /* vec3 has 32 bits, 3 rows and 1 column */

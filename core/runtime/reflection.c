@@ -8,10 +8,19 @@ static lfx_record reflection_record(const lfx_variant *variant) {
     return lfx_follow(variant->bundle, record, LFX_VARIANT_REFLECTION, LFX_REFLECTIONS, 0);
 }
 
+/* Opening a bundle does not check this word, since a bundle need not have it. */
+static bool has_api_name(const lfx_bundle *bundle, lfx_record field) {
+    return bundle->tables[LFX_FIELDS].stride >= 4 * (LFX_FIELD_API_NAME + 1) &&
+           lfx_word(field, LFX_FIELD_API_NAME) < bundle->tables[LFX_STRINGS].count;
+}
+
 static void read_field(const lfx_bundle *bundle, uint32_t index, lfx_field *field) {
     lfx_record record = lfx_record_at(bundle, LFX_FIELDS, index);
     field->bundle = bundle;
     field->name = lfx_string_at(bundle, record, LFX_FIELD_NAME);
+    field->api_name = has_api_name(bundle, record)
+                          ? lfx_string_at(bundle, record, LFX_FIELD_API_NAME)
+                          : field->name;
     field->type = lfx_string_at(bundle, record, LFX_FIELD_TYPE);
     field->scalar = (lfx_scalar)lfx_word(record, LFX_FIELD_SCALAR);
     field->bits = lfx_word(record, LFX_FIELD_BITS);

@@ -157,6 +157,7 @@
 --- As lfx_field in luafx.h.
 ---@class lfx.Field
 ---@field name string
+---@field api_name string? only where it differs from `name`
 ---@field type string
 ---@field scalar "opaque"|"struct"|"bool"|"int"|"uint"|"float"
 ---@field bits integer

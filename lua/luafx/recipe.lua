@@ -131,7 +131,16 @@ function recipe.load(project, name, parent_log)
     { defines = {}, domains = {}, exclude = {}, options = {}, rewrites = {}, limits = {} }
   local loaded = tables.merged(empty, fields.value)
   loaded.name, loaded.file, loaded.lineage, loaded.fields = first.name, first.file, lineage, fields
-  return loaded
+  loaded.language = loaded.language or "spirv"
+  if loaded.language ~= "spirv" then require("luafx.cross.options").check(loaded, log) end
+  return not log:failed() and loaded or nil
+end
+
+--- Whether the platform's code is other than the SPIR-V that the source gives.
+---@param loaded lfx.Recipe
+---@return boolean
+function recipe.is_translated(loaded)
+  return loaded.language ~= "spirv" or loaded.flip_y or loaded.depth_range ~= nil
 end
 
 return recipe

@@ -5,6 +5,7 @@ local code = require("luafx.build.code")
 local effects = require("luafx.build.effects")
 local files = require("luafx.core.files")
 local programs = require("luafx.build.programs")
+local recipes = require("luafx.recipe")
 local runtime = require("luafx.core.runtime")
 local spirv = require("luafx.core.spirv")
 local tables = require("luafx.tables")
@@ -115,6 +116,28 @@ local function judge_modules(v, order, stage, code_of, is_as_linked)
   report(v, stage, problems, REBUILD)
 end
 
+--- Has glslang compile the bundle's text. luafx holds no compiler for the other languages.
+---@param v lfx.Verification
+---@param stage lfx.CompiledStage
+local function judge_glsl(v, stage)
+  local problems, count = {}, #stage.variants
+  for first = 1, count, code.BATCH do
+    local positions, texts = {}, {}
+    for position = first, math.min(first + code.BATCH - 1, count) do
+      local hit = look_up(v, stage, example_of(stage, position))
+      if hit then
+        table.insert(positions, position)
+        table.insert(texts, hit.code)
+      end
+    end
+    local found = require("luafx.core.cross").check_glsl(stage.shader.stage, texts, { jobs = v.options.jobs })
+    for i, problem in ipairs(found) do
+      problems[positions[i]] = problem ~= "" and "is not valid: " .. problem:match("[^\n]*") or nil
+    end
+  end
+  report(v, stage, problems)
+end
+
 ---@param v lfx.Verification
 ---@param stage lfx.CompiledStage
 local function compare_with_fresh(v, stage)
@@ -165,7 +188,7 @@ end
 ---@param recipe lfx.Recipe
 ---@return boolean whether the bundle holds the linker's SPIR-V, with nothing done to it after
 local function is_as_linked(v, recipe)
-  return recipe.language == "spirv" and not recipe.finish and not v.bundle:is_optimized()
+  return not (recipes.is_translated(recipe) or recipe.finish or v.bundle:is_optimized())
 end
 
 ---@param v lfx.Verification
@@ -190,6 +213,8 @@ local function verify_effects(v, orders, slots)
           local hit = look_up(v, stage, example_of(stage, position))
           return hit and hit.code
         end, is_as_linked(v, recipe))
+      elseif (recipe.language == "glsl" or recipe.language == "essl") and not recipe.finish then
+        judge_glsl(v, stage)
       end
       if v.log.errors == errors then compare_with_fresh(v, stage) end
       v.variants = v.variants + #stage.variants

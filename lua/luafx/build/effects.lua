@@ -4,6 +4,7 @@ local agreement = require("luafx.build.agreement")
 local finish = require("luafx.build.finish")
 local link = require("luafx.build.link")
 local programs = require("luafx.build.programs")
+local recipes = require("luafx.recipe")
 local searches = require("luafx.search")
 local slots = require("luafx.build.slots")
 local tables = require("luafx.tables")
@@ -32,8 +33,10 @@ local TARGETS_A_BATCH = 48
 ---@param recipe lfx.Recipe
 ---@param log lfx.Log
 local function check_uniforms(stage, recipe, log)
-  local limit, loose = recipe.limits.uniform_bytes, nil
+  local limits, loose = recipe.limits, nil
+  local stage_limit = limits[stage.shader.stage .. "_uniform_bytes"] or limits.uniform_bytes
   for number, resource in ipairs(stage.described.resources) do
+    local limit = not resource.is_loose and limits.block_bytes or stage_limit
     loose = resource.is_loose and number or loose
     if limit and resource.kind == "uniform_block" and resource.field.size > limit then
       local message = "the block '%s' passes %d bytes, which is all that %s guarantees"
@@ -63,12 +66,10 @@ end
 ---@param options lfx.EffectOptions
 local function finish_code(order, stages, log, options)
   local recipe = order.recipe
-  local optimize = options.optimize or recipe.optimize
-  if recipe.language ~= "spirv" then
-    require("luafx.build.text").translate(stages, recipe, log, options)
-  end
+  local optimize, is_translated = options.optimize or recipe.optimize, recipes.is_translated(recipe)
+  if is_translated then require("luafx.build.text").translate(stages, recipe, log, options) end
   for _, stage in ipairs(stages) do
-    if optimize and recipe.language == "spirv" and not log:failed() then
+    if optimize and not is_translated and not log:failed() then
       finish.optimize(stage, recipe, log, options)
     end
     if recipe.finish and not log:failed() then finish.by_recipe(stage, recipe, log) end

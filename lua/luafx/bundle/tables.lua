@@ -29,7 +29,7 @@ local LAYOUT = {
   { "reflections", 20 },
   { "resource_lists", 4 },
   { "resources", 32 },
-  { "fields", 64 },
+  { "fields", 68 },
   { "member_lists", 4 },
   { "numbers", 8 },
 }

@@ -15,7 +15,11 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     "The effects, folders and patterns to leave out.",
     { appends = true }
   ),
-  field("language", types.text, "What the code is written in."),
+  field(
+    "language",
+    types.enum({ "spirv", "glsl", "essl", "hlsl", "msl", "cg" }),
+    "What the code is written in."
+  ),
   field("options", types.map(types.text, types.any), "The options of that language."),
   field(
     "rewrites",

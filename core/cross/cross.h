@@ -1,0 +1,120 @@
+/* cross.h: turns one finished SPIR-V module into source text.
+ *
+ * The module is rewritten until SPIRV-Cross can only write what the dialect accepts. What cannot be
+ * rewritten is a fault, named by a feature (features.c lists them); the caller words it.
+ *
+ * A function's text depends only on that function and on what it refers to. Locals carry their id
+ * in their name for that reason, and every other name follows from the source's name alone. */
+#pragma once
+#include "base/hash.h"
+#include "base/text.h"
+
+/* Maps strings to strings, which it borrows. Zero is empty. */
+typedef struct lfx_dictionary {
+    lfx_table positions;
+    LFX_VEC(const char *) values;
+} lfx_dictionary;
+
+void lfx_dictionary_add(lfx_arena *arena, lfx_dictionary *dictionary, const char *key,
+                        const char *value);
+/* NULL if the key is absent. */
+const char *lfx_dictionary_get(const lfx_dictionary *dictionary, const char *key);
+
+/* With LFX_SPIRV the result is a module again, with only its clip space changed. */
+typedef enum lfx_language { LFX_GLSL, LFX_ESSL, LFX_HLSL, LFX_MSL, LFX_CG, LFX_SPIRV } lfx_language;
+
+/* What an array's index may be. A loop index is that of a counted loop (ESSL 100, appendix A). */
+typedef enum lfx_index_kind { LFX_ANY_INDEX, LFX_LOOP_INDEX, LFX_CONSTANT_INDEX } lfx_index_kind;
+
+typedef enum lfx_depth_change {
+    LFX_KEEP_DEPTH,
+    LFX_HALVE_DEPTH,
+    LFX_DOUBLE_DEPTH
+} lfx_depth_change;
+
+/* Acts wherever the finished text holds `find`, provided that it holds `when` too. */
+typedef struct lfx_text_rule {
+    const char *find, *when; /* `when` may be NULL */
+    const char *replace;
+    const char *feature; /* instead of `replace`: a fault */
+} lfx_text_rule;
+
+/* What one stage of one target accepts. Zero asks for no rewrite. */
+typedef struct lfx_dialect {
+    lfx_language language;
+    uint32_t version; /* 330, 100; shader model 50; MSL 20000 */
+    bool is_ios;
+    bool flip_y;
+    lfx_depth_change depth_change;
+    bool no_switch;
+    bool no_array_values;
+    bool vec4_outputs;
+    struct {
+        lfx_index_kind samplers, blocks, uniforms, outputs, others;
+    } indices;
+    lfx_dictionary keywords, builtins; /* names to avoid; a member may be named like a built-in */
+    lfx_dictionary refused;            /* features */
+    lfx_dictionary dropped;            /* features that are decorations */
+    lfx_dictionary extensions;         /* those that GLSL may ask for */
+    /* From "Feature type", with the first operand's GLSL type, to the body of a function of a, b,
+     * c and d that replaces the instruction. "$" stands for a precision qualifier. */
+    lfx_dictionary lowerings;
+    LFX_VEC(const char *) attribute_semantics; /* by location */
+    LFX_VEC(lfx_text_rule) text_rules;
+} lfx_dialect;
+
+enum {
+    LFX_FLAT = 1,
+    LFX_NO_PERSPECTIVE = 2,
+    LFX_CENTROID = 4,
+    LFX_PER_SAMPLE = 8,
+    LFX_INVARIANT = 16
+};
+
+typedef struct lfx_varying {
+    bool is_named_by_slot;
+    bool is_highp;
+    bool has_qualifiers; /* `qualifiers` replace those of the source */
+    uint32_t qualifiers;
+    char scalar; /* 'f', 'i' or 'u': of a padded slot that this module does not use */
+} lfx_varying;
+
+/* What a module must agree on with its reflection and with the other stage. Names are the
+ * source's, and a member is "Type.member". */
+typedef struct lfx_linkage {
+    lfx_dictionary flattened;      /* blocks whose members become plain uniforms */
+    lfx_dictionary bools;          /* members that blocks store as uint */
+    lfx_dictionary highp;          /* members and samplers */
+    lfx_dictionary bindings;       /* from a resource to a number that replaces its binding */
+    LFX_VEC(lfx_varying) varyings; /* by location */
+    bool pad_varyings;             /* declare each of `varyings`, four wide, used or not */
+} lfx_linkage;
+
+typedef struct lfx_cross_fault {
+    const char *feature;
+    const char *detail; /* may be NULL */
+    uint32_t line;      /* of the nearest OpLine, or 0 */
+} lfx_cross_fault;
+
+typedef struct lfx_crossed {
+    lfx_span text; /* empty if there are faults */
+    LFX_VEC(lfx_cross_fault) faults;
+    /* Two names met and one gave way, so a function's text depends on the rest of the module. */
+    bool has_clash;
+} lfx_crossed;
+
+/* `spirv` must be valid. The result lives in `arena`; `scratch` may be released afterwards.
+ * Thread-safe with a pair of arenas for each thread. */
+lfx_crossed lfx_cross(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv,
+                      const lfx_dialect *dialect, const lfx_linkage *linkage);
+
+/* The identifier that the text has for a name of the source. */
+const char *lfx_cross_name(lfx_arena *arena, const lfx_dialect *dialect, const char *name,
+                           bool is_member);
+
+/* What a linkage is worked out from and reflection lacks, as lines of text:
+ *   varying LOCATION NAME QUALIFIERS PRECISION SCALARS    with one letter a slot
+ *   precision NAME PRECISION                              mediump or highp
+ *   nameless BLOCK
+ *   readonly BLOCK */
+lfx_span lfx_cross_survey(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv);

@@ -1,0 +1,114 @@
+/* loops.c: finds the counted loops of ESSL 100's appendix A, in the shape that glslang gives them:
+ *
+ *     for (i = constant; i < constant; i += constant)    with no other write to i
+ *
+ * Each gets an index of its own, so that SPIRV-Cross declares it in the loop's header. */
+#include "cross/passes.h"
+
+typedef struct loop {
+    lfx_op *merge;         /* the OpLoopMerge */
+    lfx_op *start, *end;   /* the first value's store, and the label after the loop */
+    uint32_t index, reads; /* a variable, or 0 if the loop is not counted; its loads in the loop */
+} loop;
+
+static bool is_comparison(SpvOp code) {
+    return code >= SpvOpIEqual && code <= SpvOpFUnordGreaterThanEqual;
+}
+
+static bool is_step(SpvOp code) {
+    return code >= SpvOpIAdd && code <= SpvOpFSub;
+}
+
+/* For a block that begins "load, then an operation on that and a constant", the operation. */
+static lfx_op *operation_on_load(const lfx_ir *ir, uint32_t label, bool (*is_wanted)(SpvOp)) {
+    lfx_op *load = lfx_ir_op(ir, label)->next, *op = load->next;
+    bool matches = load->code == SpvOpLoad && is_wanted(op->code) && op->args[0] == load->id &&
+                   lfx_ir_is_constant(ir, op->args[1]);
+    return matches ? op : NULL;
+}
+
+static bool refers_to(const lfx_op *op, uint32_t variable) {
+    bool takes_pointers = op->code == SpvOpFunctionCall || op->code == SpvOpExtInst;
+    for (uint32_t i = op->code == SpvOpExtInst ? 2 : 1; takes_pointers && i < op->count; i++)
+        if (op->args[i] == variable)
+            return true;
+    return (op->code == SpvOpLoad || op->code == SpvOpStore) && op->args[0] == variable;
+}
+
+/* The last use of `index` in the block before the loop's header, if that stores a constant. */
+static lfx_op *first_value(const lfx_ir *ir, const lfx_op *merge, uint32_t index) {
+    const lfx_op *header = merge->previous;
+    if (header->code != SpvOpLabel || header->previous->code != SpvOpBranch ||
+        header->previous->args[0] != header->id)
+        return NULL;
+    lfx_op *op = header->previous;
+    while (op->code != SpvOpLabel && !refers_to(op, index))
+        op = op->previous;
+    return op->code == SpvOpStore && lfx_ir_is_constant(ir, op->args[1]) ? op : NULL;
+}
+
+static loop recognize(const lfx_ir *ir, lfx_op *merge) {
+    loop found = {.merge = merge, .end = lfx_ir_op(ir, merge->args[0])};
+    if (merge->next->code != SpvOpBranch)
+        return found;
+    const lfx_op *test = operation_on_load(ir, merge->next->args[0], is_comparison);
+    const lfx_op *step = operation_on_load(ir, merge->args[1], is_step);
+    if (!test || !step || test->next->code != SpvOpBranchConditional ||
+        test->next->args[0] != test->id || test->next->args[2] != merge->args[0])
+        return found;
+    const lfx_op *index = lfx_ir_op(ir, test->previous->args[0]), *store = step->next;
+    if (index->code != SpvOpVariable || index->args[0] != SpvStorageClassFunction ||
+        step->previous->args[0] != index->id || store->code != SpvOpStore ||
+        store->args[0] != index->id || store->next->code != SpvOpBranch)
+        return found;
+    found.start = first_value(ir, merge, index->id);
+    for (const lfx_op *op = merge; op != found.end; op = op->next) {
+        if (op->code == SpvOpFunctionEnd ||
+            (op != store && op->code != SpvOpLoad && refers_to(op, index->id)))
+            return found;
+        found.reads += op->code == SpvOpLoad && op->args[0] == index->id;
+    }
+    found.index = found.start ? index->id : 0;
+    return found;
+}
+
+static void give_own_index(lfx_ir *ir, const loop *counted) {
+    lfx_op *shared = lfx_ir_op(ir, counted->index);
+    uint32_t own = lfx_ir_insert(ir, shared, SpvOpVariable, shared->type, 1, shared->args)->id;
+    const lfx_op *end = counted->end;
+    while (end->code != SpvOpLabel || end->id >= ir->first_new_id)
+        end = end->next;
+    const char *name = *lfx_ir_name(ir, shared->id) ? lfx_ir_name(ir, shared->id) : "lfx";
+    ir->ids.items[own].name = lfx_format(ir->arena, "%s_%u", name, end->id);
+    ir->ids.items[own].is_loop_index = true;
+    lfx_ir_copy_precision(ir, own, shared->id);
+    for (lfx_op *op = counted->start; op != counted->end; op = op->next)
+        if (refers_to(op, shared->id))
+            op->args[0] = own;
+}
+
+/* Whether anything but counted loops reads the variable, and so might see a loop's last value. */
+static bool is_read_elsewhere(const lfx_ir *ir, const loop *loops, uint32_t count, uint32_t index) {
+    uint32_t reads = 0;
+    for (const lfx_op *op = lfx_ir_op(ir, index); op->code != SpvOpFunctionEnd; op = op->next)
+        reads += op->code != SpvOpStore && refers_to(op, index);
+    for (uint32_t i = 0; i < count; i++)
+        reads -= loops[i].index == index ? loops[i].reads : 0;
+    return reads > 0;
+}
+
+void lfx_find_counted_loops(lfx_crossing *crossing) {
+    lfx_ir *ir = &crossing->ir;
+    LFX_VEC(loop) loops = {0}, counted = {0};
+    LFX_EACH_OP(op, ir->code)
+    if (op->code == SpvOpLoopMerge)
+        LFX_PUSH(ir->arena, loops, recognize(ir, op));
+    LFX_EACH (loop, it, loops) {
+        if (it->index && !is_read_elsewhere(ir, loops.items, loops.count, it->index))
+            LFX_PUSH(ir->arena, counted, *it);
+        else if (lfx_dictionary_get(&crossing->dialect->refused, "Loop.uncounted"))
+            lfx_cross_refuse(crossing, "Loop.uncounted", NULL, it->merge->line);
+    }
+    LFX_EACH (loop, it, counted)
+        give_own_index(ir, it);
+}

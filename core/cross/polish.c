@@ -1,0 +1,100 @@
+/* polish.c: the changes to SPIRV-Cross's text that cannot be made in the module. */
+#include <string.h>
+
+#include "cross/passes.h"
+
+static lfx_span between(const char *start, const char *end) {
+    return (lfx_span){start, (size_t)(end - start)};
+}
+
+static const char *splice(lfx_arena *arena, const char *text, const char *start, const char *end,
+                          const char *middle) {
+    return lfx_format(arena, "%.*s%s%s", (int)(start - text), text, middle, end);
+}
+
+static const char *replace_all(lfx_arena *arena, const char *text, const char *find,
+                               const char *replacement) {
+    lfx_text out = {0};
+    const char *found = strstr(text, find);
+    if (!found)
+        return text;
+    for (; found; found = strstr(text, find)) {
+        lfx_append(arena, &out, between(text, found));
+        lfx_append_string(arena, &out, replacement);
+        text = found + strlen(find);
+    }
+    lfx_append_string(arena, &out, text);
+    return out.items;
+}
+
+/* A nameless block's stand-in is followed by "." or "_" and a member, or ends its declaration. */
+static const char *remove_instance_names(lfx_arena *arena, const char *text) {
+    lfx_text out = {0};
+    for (const char *found; (found = strstr(text, LFX_NAMELESS));) {
+        const char *after = found + strlen(LFX_NAMELESS);
+        after += strspn(after, "0123456789x");
+        bool has_member = *after == '.' || *after == '_';
+        lfx_append(arena, &out, between(text, has_member || found == text ? found : found - 1));
+        text = after + has_member;
+    }
+    lfx_append_string(arena, &out, text);
+    return out.items;
+}
+
+static const char *fill_helper(const lfx_crossing *crossing, const lfx_helper *helper,
+                               const char *text) {
+    lfx_arena *arena = crossing->ir.arena;
+    const char *name = strstr(text, lfx_format(arena, " %s(", helper->name));
+    const char *start = name ? strstr(name, "\n{\n") : NULL;
+    const char *end = start ? strstr(start, "\n}\n") : NULL;
+    if (!end)
+        return text;
+    const char *precision = helper->is_mediump ? "mediump " : "highp ";
+    const char *body = lfx_format(arena, "\n{\n%s", helper->body);
+    body = replace_all(arena, body, "$", crossing->dialect->language == LFX_ESSL ? precision : "");
+    return splice(arena, text, start, end, body);
+}
+
+static const char *add_texture_units(const lfx_ir *ir, const char *text) {
+    LFX_EACH_OP(op, ir->globals) {
+        if (op->code != SpvOpVariable || !lfx_ir_has(ir, op->id, SpvDecorationBinding))
+            continue;
+        bool is_array = lfx_ir_op(ir, lfx_ir_pointee(ir, op->id))->code == SpvOpTypeArray;
+        const char *name = lfx_ir_name(ir, op->id);
+        const char *found = strstr(text, lfx_format(ir->arena, " %s%c", name, ";["[is_array]));
+        const char *end = found ? strchr(found, ';') : NULL;
+        uint32_t unit = lfx_ir_value(ir, op->id, LFX_WHOLE, SpvDecorationBinding);
+        if (end)
+            text = splice(ir->arena, text, end, end, lfx_format(ir->arena, " : TEXUNIT%u", unit));
+    }
+    return text;
+}
+
+static void check_extensions(lfx_crossing *crossing, const char *text) {
+    static const char directive[] = "\n#extension ";
+    for (const char *at = text; (at = strstr(at, directive));) {
+        at += strlen(directive);
+        const char *name = lfx_string(crossing->ir.arena, (lfx_span){at, strcspn(at, " ")});
+        if (!lfx_dictionary_get(&crossing->dialect->extensions, name))
+            lfx_cross_refuse(crossing, "Extension", name, 0);
+    }
+}
+
+const char *lfx_polish_text(lfx_crossing *crossing, const char *text) {
+    lfx_arena *arena = crossing->ir.arena;
+    LFX_EACH (lfx_helper, helper, crossing->helpers)
+        text = fill_helper(crossing, helper, text);
+    if (crossing->dialect->language == LFX_CG)
+        text = add_texture_units(&crossing->ir, text);
+    text = replace_all(arena, remove_instance_names(arena, text), LFX_VERBATIM, "");
+    LFX_EACH (const lfx_text_rule, rule, crossing->dialect->text_rules) {
+        if (rule->when && !strstr(text, rule->when))
+            continue;
+        if (rule->replace)
+            text = replace_all(arena, text, rule->find, rule->replace);
+        else if (strstr(text, rule->find))
+            lfx_cross_refuse(crossing, rule->feature, NULL, 0);
+    }
+    check_extensions(crossing, text);
+    return text;
+}

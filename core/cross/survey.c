@@ -1,0 +1,69 @@
+/* survey.c: lists what the stages of a pass must agree on. */
+#include "cross/passes.h"
+
+typedef struct survey {
+    lfx_ir ir;
+    lfx_text text;
+} survey;
+
+LFX_PRINTF(2) static void say(survey *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *more = lfx_vformat(out->ir.arena, format, arguments);
+    va_end(arguments);
+    lfx_append_string(out->ir.arena, &out->text, more);
+}
+
+static const char *precision(const lfx_ir *ir, uint32_t id, uint32_t member) {
+    return lfx_ir_find(ir, id, member, SpvDecorationRelaxedPrecision) ? "mediump" : "highp";
+}
+
+static void list_slots(survey *out, uint32_t type) {
+    uint32_t length = lfx_ir_length(&out->ir, type);
+    if (length == 0 || lfx_ir_op(&out->ir, type)->code == SpvOpTypeVector) {
+        say(out, "%c", lfx_ir_scalar_letter(&out->ir, type));
+        return;
+    }
+    for (uint32_t i = 0; i < length; i++)
+        list_slots(out, lfx_ir_part(&out->ir, type, i));
+}
+
+static bool is_readonly(const lfx_ir *ir, const lfx_op *variable, const lfx_op *block) {
+    for (uint32_t member = 0; member < block->count; member++)
+        if (!lfx_ir_find(ir, block->id, member, SpvDecorationNonWritable))
+            return lfx_ir_has(ir, variable->id, SpvDecorationNonWritable);
+    return true;
+}
+
+static void list_variable(survey *out, const lfx_op *variable) {
+    const lfx_ir *ir = &out->ir;
+    const lfx_op *block = lfx_ir_block(ir, variable);
+    const char *name = lfx_ir_resource_name(ir, variable);
+    if (lfx_ir_is_varying(ir, variable)) {
+        say(out, "varying %u %s %u %s ", lfx_ir_location(ir, variable), name,
+            lfx_qualifiers_of(ir, variable->id, LFX_WHOLE), precision(ir, variable->id, LFX_WHOLE));
+        list_slots(out, lfx_ir_pointee(ir, variable->id));
+        say(out, "\n");
+    } else if (variable->args[0] == SpvStorageClassUniformConstant) {
+        say(out, "precision %s %s\n", name, precision(ir, variable->id, LFX_WHOLE));
+    } else if (block && !lfx_ir_is_builtin(ir, variable)) {
+        if (!*lfx_ir_name(ir, variable->id))
+            say(out, "nameless %s\n", name);
+        if (is_readonly(ir, variable, block))
+            say(out, "readonly %s\n", name);
+    }
+}
+
+lfx_span lfx_cross_survey(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv) {
+    survey out = {0};
+    lfx_ir_read(&out.ir, scratch, spirv);
+    LFX_EACH_OP(op, out.ir.globals) {
+        if (op->code == SpvOpVariable)
+            list_variable(&out, op);
+        for (uint32_t member = 0; op->code == SpvOpTypeStruct && member < op->count; member++)
+            say(&out, "precision %s %s\n", lfx_ir_member_path(&out.ir, op->id, member),
+                precision(&out.ir, op->id, member));
+    }
+    lfx_span text = out.text.count ? lfx_text_span(&out.text) : lfx_span_of("");
+    return (lfx_span){lfx_string(arena, text), text.size};
+}

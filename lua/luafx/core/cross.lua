@@ -1,0 +1,89 @@
+---@meta luafx.core.cross
+--- From SPIR-V to source text. The tables mirror the structs of core/cross/cross.h.
+local cross = {}
+
+---@alias lfx.IndexKind "any"|"loop"|"constant"
+
+---@class lfx.TextRule
+---@field find string
+---@field when string?
+---@field replace string?
+---@field feature string?
+
+---@class lfx.DialectDescription
+---@field language "glsl"|"essl"|"hlsl"|"msl"|"cg"|"spirv"
+---@field version integer?
+---@field ios boolean?
+---@field flip_y boolean?
+---@field depth_change ("keep"|"halve"|"double")?
+---@field no_switch boolean?
+---@field no_array_values boolean?
+---@field vec4_outputs boolean?
+---@field indices table<"samplers"|"blocks"|"uniforms"|"outputs"|"others", lfx.IndexKind>?
+---@field keywords table<string, true>?
+---@field builtins table<string, true>?
+---@field refused table<string, true>?
+---@field dropped table<string, true>?
+---@field extensions table<string, true>?
+---@field lowerings table<string, string>?
+---@field attribute_semantics string[]?
+---@field text_rules lfx.TextRule[]?
+
+---@class lfx.LinkedVarying
+---@field named_by_slot boolean?
+---@field highp boolean?
+---@field qualifiers integer?
+---@field scalar string?
+
+---@class lfx.Linkage
+---@field flattened table<string, true>?
+---@field bools table<string, true>?
+---@field highp table<string, true>?
+---@field bindings table<string, integer>?
+---@field varyings lfx.LinkedVarying[]? the first is at location 0
+---@field pad_varyings boolean?
+
+---@class lfx.CrossFault
+---@field feature string
+---@field detail string?
+---@field line integer 0 if it is not known
+
+---@class lfx.Crossed
+---@field code string? nil if there are faults
+---@field faults lfx.CrossFault[]?
+---@field has_clash boolean whether a function's text depends on the rest of the module
+
+---@class lfx.Dialect
+local Dialect = {}
+
+--- Runs on all cores. The modules must be valid.
+---@param linkages lfx.Linkage[] one for each module
+---@param modules string[]
+---@param options { jobs: integer?, progress: fun(done: integer, count: integer)? }
+---@return lfx.Crossed[]
+function Dialect:translate(linkages, modules, options) end
+
+--- The identifier that the text has for a name of the source.
+---@param name string
+---@param is_member boolean?
+---@return string
+function Dialect:name(name, is_member) end
+
+---@param description lfx.DialectDescription
+---@return lfx.Dialect
+function cross.dialect(description) end
+
+--- See lfx_cross_survey.
+---@param modules string[]
+---@param options { jobs: integer? }
+---@return string[]
+function cross.survey(modules, options) end
+
+--- Has glslang check text by OpenGL's rules.
+---@param stage lfx.StageName
+---@param texts string[]
+---@param options { jobs: integer? }
+---@return string[] problems "" for each that is valid
+function cross.check_glsl(stage, texts, options) end
+
+return cross
