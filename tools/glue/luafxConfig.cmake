@@ -1,0 +1,116 @@
+# find_package(luafx) gives:
+#
+#   luafx::luafx     the executable
+#   luafx::runtime   the library that a game links, where lz4 is found; ask for COMPONENTS runtime
+#                    to insist on it
+#
+#   luafx_add_bundle(<target> PROJECT <folder> PLATFORMS <platform>...
+#                    [OUTPUT <folder>] [OPTIONS <argument>...] [EXCLUDE_FROM_ALL])
+#
+# luafx's docs/installing.md describes them.
+
+if(CMAKE_VERSION VERSION_LESS 3.21)
+  set(luafx_FOUND FALSE)
+  set(luafx_NOT_FOUND_MESSAGE "luafx needs CMake 3.21 or later, for depfiles")
+  return()
+endif()
+cmake_policy(VERSION 3.21)
+
+# The real path, because /lib may be a link to /usr/lib.
+get_filename_component(luafx_PREFIX "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+get_filename_component(luafx_PREFIX "${luafx_PREFIX}/../../.." ABSOLUTE)
+set(luafx_STARTER_LIBRARY "${luafx_PREFIX}/share/luafx/effects")
+
+if(NOT TARGET luafx::luafx)
+  add_executable(luafx::luafx IMPORTED)
+  set_target_properties(luafx::luafx PROPERTIES IMPORTED_LOCATION "${luafx_PREFIX}/bin/luafx")
+endif()
+
+function(_luafx_add_runtime)
+  find_path(LUAFX_LZ4_INCLUDE_DIR lz4.h)
+  find_library(LUAFX_LZ4_LIBRARY lz4)
+  if(NOT LUAFX_LZ4_INCLUDE_DIR OR NOT LUAFX_LZ4_LIBRARY)
+    return()
+  endif()
+
+  # The installed library is for the machine that runs luafx.
+  if(CMAKE_CROSSCOMPILING OR LUAFX_RUNTIME_FROM_SOURCE)
+    set(folder "${luafx_PREFIX}/share/luafx/runtime")
+    string(REGEX REPLACE "[][*?]" "[\\0]" pattern "${folder}")
+    file(GLOB sources "${pattern}/*.c")
+    add_library(luafx_runtime STATIC EXCLUDE_FROM_ALL ${sources})
+    if(NOT CMAKE_C_COMPILER_LOADED)
+      set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+    endif()
+    set_target_properties(luafx_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(luafx_runtime PUBLIC "${folder}" PRIVATE "${LUAFX_LZ4_INCLUDE_DIR}")
+    target_link_libraries(luafx_runtime PRIVATE "${LUAFX_LZ4_LIBRARY}")
+    add_library(luafx::runtime ALIAS luafx_runtime)
+  else()
+    add_library(luafx::runtime STATIC IMPORTED)
+    set_target_properties(luafx::runtime PROPERTIES
+      IMPORTED_LOCATION "${luafx_PREFIX}/lib/libluafx_runtime.a"
+      INTERFACE_INCLUDE_DIRECTORIES "${luafx_PREFIX}/include/luafx"
+      INTERFACE_LINK_LIBRARIES "${LUAFX_LZ4_LIBRARY}")
+  endif()
+endfunction()
+
+if(NOT TARGET luafx::runtime AND (CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED))
+  _luafx_add_runtime()
+endif()
+
+foreach(_luafx_component IN LISTS luafx_FIND_COMPONENTS)
+  if(TARGET luafx::${_luafx_component})
+    set(luafx_${_luafx_component}_FOUND TRUE)
+  elseif(luafx_FIND_REQUIRED_${_luafx_component})
+    set(luafx_FOUND FALSE)
+    if(_luafx_component STREQUAL "runtime")
+      string(CONCAT luafx_NOT_FOUND_MESSAGE "luafx::runtime needs a C or C++ project, and lz4: "
+        "install liblz4-dev, or set LUAFX_LZ4_INCLUDE_DIR and LUAFX_LZ4_LIBRARY")
+    else()
+      set(luafx_NOT_FOUND_MESSAGE "luafx has no component '${_luafx_component}'; it has 'runtime'")
+    endif()
+  endif()
+endforeach()
+
+function(luafx_add_bundle target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "PROJECT;OUTPUT" "PLATFORMS;OPTIONS")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "luafx_add_bundle: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  elseif(NOT DEFINED arg_PROJECT OR NOT DEFINED arg_PLATFORMS)
+    message(FATAL_ERROR "luafx_add_bundle needs PROJECT <folder> and PLATFORMS <platform>...")
+  endif()
+  if(NOT DEFINED arg_OUTPUT)
+    set(arg_OUTPUT "${target}_bundles")
+  endif()
+  get_filename_component(project "${arg_PROJECT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_SOURCE_DIR}")
+  get_filename_component(output "${arg_OUTPUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+  set(depfile "${CMAKE_CURRENT_BINARY_DIR}/${target}.d")
+
+  # One command for all platforms, because they share their compilations.
+  set(arguments "")
+  set(bundles "")
+  foreach(platform IN LISTS arg_PLATFORMS)
+    list(APPEND arguments -p "${platform}")
+    list(APPEND bundles "${output}/${platform}.fxb")
+  endforeach()
+  # By default the cache is in the project's folder, which is the source tree.
+  if(NOT "--cache" IN_LIST arg_OPTIONS AND NOT "--no-cache" IN_LIST arg_OPTIONS)
+    list(APPEND arguments --cache "${CMAKE_BINARY_DIR}/luafx-cache")
+  endif()
+
+  add_custom_command(
+    OUTPUT ${bundles}
+    COMMAND luafx::luafx build "${project}" -o "${output}" --depfile "${depfile}" --quiet
+            ${arguments} ${arg_OPTIONS}
+    DEPENDS "$<TARGET_FILE:luafx::luafx>"
+    DEPFILE "${depfile}"
+    COMMENT "Building the effects of ${target}"
+    VERBATIM)
+  if(arg_EXCLUDE_FROM_ALL)
+    add_custom_target(${target} DEPENDS ${bundles})
+  else()
+    add_custom_target(${target} ALL DEPENDS ${bundles})
+  endif()
+  set(${target}_BUNDLES "${bundles}" PARENT_SCOPE)
+endfunction()

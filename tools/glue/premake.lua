@@ -1,0 +1,44 @@
+--- For a game's premake5.lua. Load the installed copy, and call these inside a project:
+---
+---   local luafx = dofile("/usr/share/luafx/premake.lua")
+---   luafx.runtime()
+---   luafx.bundle({ project = "effects", platforms = { "vulkan" }, output = "data/effects" })
+
+-- premake runs a script from the script's own folder, which is PREFIX/share/luafx.
+local prefix = path.getabsolute("../..")
+
+local luafx = {}
+
+--- A word for the shell, inside a makefile.
+---@param word string
+---@return string
+local function quote(word)
+  return "'" .. word:gsub("'", [['\'']]):gsub("%$", "$$") .. "'"
+end
+
+--- Compiles the runtime into the project, so it suits whatever machine the project is for.
+function luafx.runtime()
+  files({ prefix .. "/share/luafx/runtime/*.c" })
+  includedirs({ prefix .. "/share/luafx/runtime" })
+  links({ "lz4" })
+end
+
+--- Runs `luafx build` before each build of the project. With nothing to do, it changes no file.
+---@param bundle { project: string, output: string, platforms: string[]?, options: string[]? }
+function luafx.bundle(bundle)
+  assert(bundle.project and bundle.output, "luafx.bundle needs `project` and `output`")
+  local words = { prefix .. "/bin/luafx", "build", path.getabsolute(bundle.project), "--quiet" }
+  table.insert(words, "--output=" .. path.getabsolute(bundle.output))
+  for _, platform in ipairs(bundle.platforms or {}) do
+    table.insert(words, "--platform=" .. platform)
+  end
+  for _, option in ipairs(bundle.options or {}) do
+    table.insert(words, option)
+  end
+  for index, word in ipairs(words) do
+    words[index] = quote(word)
+  end
+  prebuildcommands({ table.concat(words, " ") })
+end
+
+return luafx
