@@ -5,6 +5,9 @@
 uniform vec4 u_light_position[LIGHT_COUNT];
 uniform vec3 u_light_color[LIGHT_COUNT];
 
+// 0 in the extra draws that add more lights. Whatever must count only once is multiplied by it.
+uniform float u_base_pass = 1.0;
+
 struct Light {
     vec3 direction; // towards the light
     vec3 color;     // what arrives

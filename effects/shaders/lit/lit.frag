@@ -74,11 +74,11 @@ void main() {
     normal = mapped_normal(normal);
 #endif
 
-    vec3 light = material.emission + sky_light(material, normal, view);
+    vec3 light = u_base_pass * (material.emission + sky_light(material, normal, view));
 #ifdef LIGHTING
     light += dynamic_light(material, normal, view);
 #endif
-    light = mix(light, v_fog.rgb, v_fog.a);
+    light = mix(light, u_base_pass * v_fog.rgb, v_fog.a);
 #ifdef TONE_MAPPING
     light = to_screen(tone_map(light));
 #endif

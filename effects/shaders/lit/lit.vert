@@ -1,6 +1,7 @@
 #include "common/camera.glsl"
 #include "common/sky.glsl"
 #include "lit/deform.glsl"
+#include "lit/simple_light.glsl"
 
 in vec3 a_position;
 in vec3 a_normal;
@@ -14,12 +15,17 @@ uniform float u_fog_density = 0.12;
 
 out vec2 v_texcoord;
 #ifndef DEPTH_ONLY
-out vec3 v_position;
 out vec3 v_mesh_position;
-out vec3 v_normal;
 out vec4 v_color;
-out vec3 v_ambient;
 out vec4 v_fog; // the colour, and how much of it
+#ifdef SIMPLE
+out vec3 v_diffuse;
+out vec3 v_gloss;
+#else
+out vec3 v_position;
+out vec3 v_normal;
+out vec3 v_ambient;
+#endif
 #endif
 
 void main() {
@@ -47,25 +53,32 @@ void main() {
 #endif
 
 #ifndef DEPTH_ONLY
-    v_position = world;
     v_mesh_position = a_position;
-    v_normal = normalize((model * vec4(normal, 0.0)).xyz);
+    normal = normalize((model * vec4(normal, 0.0)).xyz);
 
-    // These three are always passed on, so that the fragment stage need not know their keys.
+    // Colour, fog and ambient light are always passed on, so the fragment stage needs no keys for them.
 #ifdef VERTEX_COLOR
     v_color = a_color;
 #else
     v_color = vec4(1.0);
 #endif
-#ifdef BAKED_LIGHT
-    v_ambient = a_baked_light;
-#else
-    v_ambient = sky(v_normal, 1.0);
-#endif
 #ifdef FOG
     v_fog = vec4(u_fog_color, 1.0 - exp(-u_fog_density * distance(world, u_camera_position)));
 #else
     v_fog = vec4(0.0);
+#endif
+#ifdef BAKED_LIGHT
+    vec3 ambient = a_baked_light;
+#else
+    vec3 ambient = sky(normal, 1.0);
+#endif
+
+#ifdef SIMPLE
+    simple_light(world, normal, ambient, v_diffuse, v_gloss);
+#else
+    v_position = world;
+    v_normal = normal;
+    v_ambient = ambient;
 #endif
 #endif
 }
