@@ -12,6 +12,7 @@ local cli = {}
 local COMMANDS = {
   "build",
   "variants",
+  "explain",
   "show",
   "export",
   "verify",

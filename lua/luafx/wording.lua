@@ -16,4 +16,14 @@ function wording.counted(count, noun)
   return ("%s %s%s"):format(wording.grouped(count), noun, count == 1 and "" or "s")
 end
 
+--- "900 bytes", "12.5 KB", "1.7 MB"
+---@param bytes integer
+---@return string
+function wording.size(bytes)
+  if bytes < 1024 then return wording.counted(bytes, "byte") end
+  local is_large = bytes >= 1 << 20
+  local tenths = math.floor(bytes * 10 / (is_large and 1 << 20 or 1024) + 0.5)
+  return ("%d.%d %s"):format(tenths // 10, tenths % 10, is_large and "MB" or "KB")
+end
+
 return wording

@@ -19,7 +19,7 @@ local WRONG_USAGE, MISS = 2, 3
 ---@param word string
 ---@return { name: string, value: string }?
 ---@return string? problem
-local function parse_key(word)
+function show.parse_key(word)
   local name, value = word:match("^([^=]+)=(.*)$")
   if not name then
     return nil, ("'%s' is not KEY=VALUE; a flag is typed as FOG=true"):format(word)
@@ -47,7 +47,7 @@ function show.declare(command)
     :argument("keys", "An omitted key takes its default. Flags are true or false.")
     :argname("KEY=VALUE")
     :args("*")
-    :convert(parse_key)
+    :convert(show.parse_key)
   command:option("--technique", "Counted from 1.", "1", parse_position):argname("<n>")
   command:option("--pass", "Counted from 1.", "1", parse_position):argname("<n>")
   command:flag("--json", "Print reflection and render states, not the code.")

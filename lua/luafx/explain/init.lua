@@ -1,0 +1,264 @@
+--- Works out where an effect's variants come from, as plain data.
+local conditions = require("luafx.explain.conditions")
+local tables = require("luafx.tables")
+local value_text = require("luafx.values").text
+
+local explain = {}
+
+--- Comparing every pair of a longer list of values would take too long.
+local MOST_COMPARED = 64
+
+---@class lfx.Explanation
+---@field name string
+---@field file string
+---@field platform string
+---@field combinations number
+---@field variants integer
+---@field is_lower_bound boolean? the search gave up, so keys have only a `factor`
+---@field limit integer
+---@field bytes integer? of a bundle of this effect alone, if it was compiled
+---@field keys lfx.KeyCost[] the costliest first
+---@field unread string[]
+
+---@class lfx.KeyCost
+---@field name string
+---@field kind string
+---@field values { value: string, variants: integer? }[] how many would be left, fixed at each
+---@field fixed_at string the default, or else the first value that is allowed
+---@field variants_saved integer?
+---@field bytes_saved integer?
+---@field factor number? an estimate of how much it multiplies the variants
+---@field alike string[][] groups of values between which nothing changes
+---@field is_read boolean
+---@field when string? the keys under which it is read; empty for always
+---@field guard string? the innermost key that must have certain values for it to be read
+---@field readings lfx.KeyReading[]
+---@field sets_states boolean
+
+---@class lfx.KeyReading
+---@field file string
+---@field line integer?
+---@field through string? the define that reads it
+---@field when string
+
+--- "vertex", or "vertex 2.1" in an effect with more than one pass.
+---@param search lfx.Search
+---@param shader lfx.Shader
+---@return string
+function explain.label(search, shader)
+  local techniques = search.target.techniques
+  if #techniques == 1 and #techniques[1].passes == 1 then return shader.stage end
+  return ("%s %d.%d"):format(shader.stage, shader.technique, shader.pass)
+end
+
+---@param search lfx.Search
+---@return lfx.Choice[]
+local function state_choices(search)
+  local all = {}
+  for _, passes in ipairs(search.states) do
+    all = tables.joined(all, passes)
+  end
+  return all
+end
+
+--- For each key, the lines that read it, each once and in order.
+---@param search lfx.Search
+---@return table<integer, lfx.Reading[]>
+local function lines_by_key(search)
+  local job, by_key, by_line = search.job, {}, {}
+  for _, shader in ipairs(search.shaders) do
+    for _, reading in ipairs(job:readings(shader.index)) do
+      local key = reading.key
+      if key and job:meets(reading.set, search.allowed) then
+        local identity = ("%d %s %s"):format(key, reading.line, reading.file)
+        local known = by_line[identity]
+        if known then
+          known.set = job:either(known.set, reading.set)
+        else
+          by_line[identity], by_key[key] = reading, by_key[key] or {}
+          table.insert(by_key[key], reading)
+        end
+      end
+    end
+  end
+  for _, readings in pairs(by_key) do
+    table.sort(readings, function(a, b)
+      if a.file ~= b.file then return a.file < b.file end
+      return (a.line or 0) < (b.line or 0)
+    end)
+  end
+  return by_key
+end
+
+--- Fills in where each key is read, and which key guards it.
+---@param search lfx.Search
+---@param costs lfx.KeyCost[] by the key's number
+local function add_readings(search, costs)
+  local job, lines, guards, words = search.job, lines_by_key(search), {}, {}
+  for number, cost in ipairs(costs) do
+    local anywhere = 0
+    for _, choice in ipairs(state_choices(search)) do
+      anywhere = job:either(anywhere, choice.reads[number])
+    end
+    cost.sets_states = job:meets(anywhere, search.allowed)
+    for i, line in ipairs(lines[number] or {}) do
+      words[line.set] = words[line.set] or conditions.describe(search, line.set)
+      cost.readings[i] = { file = line.file, line = line.line, when = words[line.set] }
+      cost.readings[i].through = line.name ~= cost.name and line.name or nil
+      anywhere = job:either(anywhere, line.set)
+    end
+    cost.is_read, guards[number] = job:meets(anywhere, search.allowed), {}
+    if cost.is_read then
+      cost.when, guards[number] = conditions.describe(search, anywhere)
+    end
+  end
+  -- A guard has fewer guards than what it guards, which also keeps the tree free of cycles.
+  for number, cost in ipairs(costs) do
+    local deepest = -1
+    for _, guard in ipairs(guards[number]) do
+      if #guards[guard] > deepest and #guards[guard] < #guards[number] then
+        cost.guard, deepest = costs[guard].name, #guards[guard]
+      end
+    end
+  end
+end
+
+---@param search lfx.Search
+---@param number integer
+---@param diagrams lfx.Labelled[] of every shader and render state, within the allowed set
+---@return string[][]
+local function alike_values(search, number, diagrams)
+  local key, groups, texts = search.target.keys[number], {}, {}
+  local function fits(group, position)
+    for _, member in ipairs(group) do
+      for _, diagram in ipairs(diagrams) do
+        if not search.job:are_alike(diagram, number, member, position) then return false end
+      end
+    end
+    return true
+  end
+  for position = 1, key.built <= MOST_COMPARED and key.built or 0 do
+    local at = 1
+    while groups[at] and not fits(groups[at], position) do
+      at = at + 1
+    end
+    groups[at] = tables.joined(groups[at], { position })
+    texts[at] = tables.joined(texts[at], { value_text(key.values[position]) })
+  end
+  local shared = {}
+  for _, group in ipairs(texts) do
+    shared[#shared + 1] = group[2] and group or nil
+  end
+  return shared
+end
+
+---@param search lfx.Search
+---@param set lfx.Set
+---@return integer
+local function variants_in(search, set)
+  local count = 0
+  for _, shader in ipairs(search.shaders) do
+    count = count + #search.job:leaves(shader.diagram, set, shader.count)
+  end
+  return count
+end
+
+--- The size of a bundle with only the variants that a set reaches.
+---@param search lfx.Search
+---@param compiled lfx.CompiledEffect
+---@param set lfx.Set
+---@return integer
+local function bytes_in(search, compiled, set)
+  local job, stage_of = search.job, {}
+  for _, stage in ipairs(compiled.stages) do
+    stage_of[stage.shader] = stage
+  end
+  local built = search:tables(function(shader)
+    local stage, kept, labels = stage_of[shader], {}, {}
+    for leaf = 1, #stage.variants do
+      labels[leaf] = 0
+    end
+    for i, leaf in ipairs(job:leaves(stage.diagram, set, #stage.variants)) do
+      kept[i], labels[leaf] = stage.variants[leaf], i
+    end
+    return kept, stage.pieces, job:relabel(stage.diagram, labels)
+  end)
+  return require("luafx.build.budget").bytes_of(built, compiled.recipe)
+end
+
+---@class lfx.CompiledEffect
+---@field recipe lfx.Recipe
+---@field stages lfx.CompiledStage[]
+
+---@param search lfx.Search
+---@param whole lfx.Explanation
+---@param compiled lfx.CompiledEffect?
+local function add_savings(search, whole, compiled)
+  local job, diagrams = search.job, {}
+  for i, picker in ipairs(tables.joined(search.shaders, state_choices(search))) do
+    diagrams[i] = job:both(picker.diagram, search.allowed)
+  end
+  whole.bytes = compiled and bytes_in(search, compiled, search.allowed)
+  for number, key in ipairs(search.target.keys) do
+    local cost, fixed, fixed_set = whole.keys[number], nil, 0
+    for position, value in ipairs(cost.values) do
+      local set = job:both(search.allowed, job:key_in(number, { position }))
+      value.variants = set ~= 0 and variants_in(search, set) or nil
+      if set ~= 0 and (not fixed or position == key.default) then
+        fixed, fixed_set = value, set
+      end
+    end
+    cost.fixed_at, cost.variants_saved = fixed.value, whole.variants - fixed.variants
+    if compiled then
+      local saves = cost.variants_saved > 0
+      cost.bytes_saved = saves and math.max(whole.bytes - bytes_in(search, compiled, fixed_set), 0)
+        or 0
+    end
+    if cost.is_read then cost.alike = alike_values(search, number, diagrams) end
+  end
+end
+
+---@param search lfx.Search
+---@param whole lfx.Explanation
+local function add_estimates(search, whole)
+  for _, shader in ipairs(search.shaders) do
+    for number, factor in ipairs(shader.stopped_at and search.job:key_costs(shader.index) or {}) do
+      local cost = whole.keys[number]
+      cost.factor = math.max(cost.factor or 1, math.floor(factor * 10 + 0.5) / 10)
+    end
+  end
+end
+
+---@param search lfx.Search with its job open
+---@param compiled lfx.CompiledEffect? without it, there are no sizes
+---@return lfx.Explanation
+function explain.search(search, compiled)
+  local target = search.target
+  local whole = { name = target.name, file = target.file, platform = target.platform, keys = {} }
+  whole.combinations, whole.limit, whole.unread = search.combinations, target.limit, search.unread
+  whole.variants = 0
+  for _, shader in ipairs(search.shaders) do
+    whole.variants = whole.variants + (shader.stopped_at or shader.count)
+    whole.is_lower_bound = whole.is_lower_bound or shader.stopped_at and true
+  end
+  for number, key in ipairs(target.keys) do
+    local cost = { name = key.name, kind = key.kind, values = {}, alike = {}, readings = {} }
+    for position = 1, key.built do
+      cost.values[position] = { value = value_text(key.values[position]) }
+    end
+    whole.keys[number], cost.fixed_at = cost, cost.values[key.default].value
+  end
+  add_readings(search, whole.keys)
+  if whole.is_lower_bound then
+    add_estimates(search, whole)
+  else
+    add_savings(search, whole, compiled)
+  end
+  table.sort(whole.keys, function(a, b)
+    local x, y = a.variants_saved or a.factor, b.variants_saved or b.factor
+    return x > y or x == y and a.name < b.name
+  end)
+  return whole
+end
+
+return explain
