@@ -157,6 +157,55 @@ static int l_compare(lua_State *L) {
     return 1;
 }
 
+static const char *required_string(lua_State *L, const char *name, lfx_arena *arena) {
+    const char *string = lfx_string_field(L, -1, name, arena);
+    luaL_argcheck(L, string, 3, "a rewrite lacks a field");
+    return string;
+}
+
+static lfx_rewrite check_rewrite(lua_State *L, lfx_arena *arena) {
+    lfx_rewrite rewrite = {.word = required_string(L, "word", arena),
+                           .unmatched = required_string(L, "unmatched", arena),
+                           .mixed = required_string(L, "mixed", arena),
+                           .help = lfx_string_field(L, -1, "help", arena)};
+    luaL_argcheck(L, lua_getfield(L, -1, "rows") == LUA_TTABLE, 3, "a rewrite lacks its rows");
+    for (lua_Integer i = 1; lua_rawgeti(L, -1, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
+        lfx_rewrite_row row = {.pattern = required_string(L, "pattern", arena),
+                               .text = required_string(L, "text", arena),
+                               .family = lfx_string_field(L, -1, "family", arena),
+                               .note = lfx_string_field(L, -1, "note", arena),
+                               .declaration = lfx_string_field(L, -1, "declaration", arena)};
+        row.input = row.declaration ? required_string(L, "input", arena) : NULL;
+        LFX_PUSH(arena, rewrite.rows, row);
+    }
+    lua_pop(L, 2);
+    return rewrite;
+}
+
+static void check_rewrites(lua_State *L, lfx_program *program) {
+    int top = lua_gettop(L);
+    if (lua_getfield(L, 3, "rewrites") == LUA_TTABLE) {
+        for (lua_Integer i = 1; lua_rawgeti(L, -1, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
+            lfx_rewrite rewrite = check_rewrite(L, &program->arena);
+            LFX_PUSH(&program->arena, program->options.rewrites, rewrite);
+        }
+    }
+    lua_settop(L, top);
+}
+
+static int l_mentions(lua_State *L) {
+    const lfx_job *job = lfx_check_job(L, 1);
+    const lfx_shader *shader = job->shaders.items[lfx_check_number(L, 2, 1, job->shaders.count)];
+    lfx_symbol word = lfx_symbol_find(&job->sources.symbols, lfx_check_span(L, 3));
+    bool found = false;
+    LFX_EACH (const lfx_live_run, run, shader->live) {
+        for (uint32_t at = run->first; word && at < run->first + run->count; at++)
+            found |= shader->scan.tokens.items[at].text == word;
+    }
+    lua_pushboolean(L, found);
+    return 1;
+}
+
 static int l_new_program(lua_State *L) {
     static const luaL_Reg methods[] = {{"digest", l_digest},     {"describe", l_describe},
                                        {"fault_at", l_fault_at}, {"link", l_link},
@@ -174,6 +223,7 @@ static int l_new_program(lua_State *L) {
     program->direct_reason = lfx_string_field(L, 3, "direct_reason", &program->arena);
     luaL_argcheck(L, program->direct_reason || !program->options.with_lines, 3,
                   "lines need a direct compile");
+    check_rewrites(L, program);
     lfx_program_start(program);
     for (uint32_t v = 0; only && v < program->count; v++)
         if (v + 1 != only)
@@ -232,7 +282,7 @@ static int l_warm_up(lua_State *L) {
 
 int lfx_open_compile(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"new_program", l_new_program}, {"run", l_run}, {"warm_up", l_warm_up}, {0}};
+        {"new_program", l_new_program}, {"mentions", l_mentions}, {"run", l_run}, {"warm_up", l_warm_up}, {0}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -44,6 +44,7 @@ static void push_resource(lua_State *L, const lfx_resource_info *info) {
     lfx_put_string(L, "kind", kinds[info->kind]);
     lfx_put_string(L, "name", info->name);
     lfx_put_string(L, "code_name", info->code_name);
+    lfx_put_string(L, "note", info->note);
     if (info->set != LFX_NONE)
         lfx_put_integer(L, "set", info->set);
     if (info->slot != LFX_NONE)

@@ -3,10 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "compile/bounds.h"
 #include "compile/dialect.h"
 #include "compile/extensions.h"
 #include "compile/libraries.h"
 #include "compile/messages.h"
+#include "compile/samplers.h"
 #include "compile/uniforms.h"
 
 static void refuse_strays(lfx_draft *draft) {
@@ -23,7 +25,13 @@ static void refuse_strays(lfx_draft *draft) {
 
 void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options) {
     refuse_strays(draft);
+    lfx_check_source_limits(draft);
+    if (lfx_draft_failed(draft))
+        return;
     lfx_modernize(draft);
+    LFX_EACH (const lfx_rewrite, rewrite, options->rewrites)
+        lfx_apply_rewrite(draft, rewrite);
+    lfx_lift_samplers(draft);
     lfx_note_uniforms(draft, options->keep_defaults);
 }
 
@@ -54,8 +62,10 @@ bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_modul
     free(a.result.log);
     if (!adopted)
         lfx_give_up("%s", failure.message);
-    if (a.words && lfx_module_parse(draft->arena, a.words, a.result.count, module))
-        return true;
+    if (a.words && lfx_module_parse(draft->arena, a.words, a.result.count, module)) {
+        lfx_check_module_limits(draft, module);
+        return !lfx_draft_failed(draft);
+    }
     if (!lfx_draft_failed(draft))
         LFX_PUSH(draft->arena, draft->diags,
                  (lfx_diag){.place = draft->shader->scan.file,

@@ -1,12 +1,13 @@
 /* compile.h: one variant, from its live code to glslang's SPIR-V. Safe on several threads. */
 #pragma once
-#include "compile/draft.h"
+#include "compile/rewrite.h"
 #include "compile/spirv.h"
 
 typedef struct lfx_compile_options {
     uint32_t vulkan;    /* the minor version */
     bool keep_defaults; /* see lfx_note_uniforms */
     bool with_lines;    /* OpLine gives the lines of the draft's text */
+    LFX_VEC(lfx_rewrite) rewrites;
 } lfx_compile_options;
 
 /* Makes every edit that the source needs. A caller may add its own afterwards. */

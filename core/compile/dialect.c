@@ -107,12 +107,11 @@ static void rewrite_sampling(lfx_draft *draft, uint32_t at, const char *name) {
         draft->edits[closer].text = ")), 1.0)";
 }
 
-static void declare_once(lfx_draft *draft, const char *name, long location, const char *size) {
+static void declare_output(lfx_draft *draft, const char *name, long location, const char *size) {
     const char *declaration =
         lfx_format(draft->arena, "layout(location = %ld) out %svec4 %s%s; ", location,
                    draft->listing.version.es ? "mediump " : "", name, size);
-    if (!strstr(lfx_text_span(&draft->preamble).data, declaration))
-        lfx_append_string(draft->arena, &draft->preamble, declaration);
+    lfx_draft_declare(draft, declaration);
 }
 
 static bool has_numeral_index(const lfx_draft *draft, uint32_t at) {
@@ -135,7 +134,7 @@ static void rewrite_draw_buffers(lfx_draft *draft) {
         const char *name = LFX_PREFIX "gl_FragData";
         if (separate)
             name = lfx_format(draft->arena, "%s%ld", name, index);
-        declare_once(draft, name, index,
+        declare_output(draft, name, index,
                      separate ? "" : lfx_format(draft->arena, "[%d]", DRAW_BUFFERS));
         draft->edits[at].text = name;
         for (uint32_t i = 1; separate && i <= 3; i++)
@@ -177,7 +176,7 @@ static void rewrite_name(lfx_draft *draft, uint32_t at) {
         *text = (symbol == LFX_SYM_VARYING) == is_fragment ? "in" : "out";
     } else if (is_fragment && strcmp(name, "gl_FragColor") == 0) {
         *text = LFX_PREFIX "gl_FragColor";
-        declare_once(draft, *text, 0, "");
+        declare_output(draft, *text, 0, "");
     } else if (strcmp(name, "gl_FragDepthEXT") == 0) {
         *text = "gl_FragDepth";
     } else if ((symbol == LFX_SYM_MAIN && is_call) || needs_new_name(draft, at, name)) {

@@ -1,5 +1,7 @@
 #include "compile/draft.h"
 
+#include <string.h>
+
 #include "compile/extensions.h"
 
 lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader, const lfx_value *values) {
@@ -31,6 +33,26 @@ uint32_t lfx_draft_closer(const lfx_draft *draft, uint32_t at) {
             break;
     }
     return at;
+}
+
+uint32_t lfx_draft_skip_sizes(const lfx_draft *draft, uint32_t at) {
+    while (lfx_draft_token(draft, at)->text == '[')
+        at = lfx_draft_closer(draft, at) + 1;
+    return at < draft->listing.tokens.count ? at : draft->listing.tokens.count;
+}
+
+const char *lfx_draft_words(const lfx_draft *draft, uint32_t first, uint32_t end) {
+    lfx_text text = {0};
+    for (uint32_t at = first; at < end && at < draft->listing.tokens.count; at++) {
+        lfx_append_string(draft->arena, &text, lfx_draft_word(draft, at));
+        lfx_append_string(draft->arena, &text, " ");
+    }
+    return lfx_text_span(&text).data;
+}
+
+void lfx_draft_declare(lfx_draft *draft, const char *declaration) {
+    if (!strstr(lfx_text_span(&draft->preamble).data, declaration))
+        lfx_append_string(draft->arena, &draft->preamble, declaration);
 }
 
 void lfx_draft_add_after(lfx_draft *draft, uint32_t at, const char *text) {
@@ -109,6 +131,7 @@ const lfx_listed *lfx_draft_declaration(const lfx_draft *draft, const char *name
 }
 
 lfx_place lfx_draft_place_of(const lfx_draft *draft, const char *name) {
+    name = lfx_string(draft->arena, (lfx_span){name, strcspn(name, ".")});
     lfx_symbol symbol = lfx_symbol_find(draft->symbols, lfx_span_of(name));
     const lfx_listed *listed = lfx_draft_declaration(draft, name);
     if (listed)

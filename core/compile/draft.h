@@ -18,6 +18,11 @@ typedef struct lfx_edit {
     const char *after; /* more text on its line, or NULL */
 } lfx_edit;
 
+/* Something for reflection to say of a variable. */
+typedef struct lfx_note {
+    const char *name, *text;
+} lfx_note;
+
 typedef struct lfx_draft {
     lfx_arena *arena;
     const lfx_shader *shader;
@@ -26,6 +31,7 @@ typedef struct lfx_draft {
     lfx_edit *edits;   /* by token */
     lfx_text preamble; /* declarations to go first, on one line */
     lfx_table hints;   /* see uniforms.h */
+    LFX_VEC(lfx_note) notes;
     lfx_diags diags;   /* their `when` is not filled in */
 } lfx_draft;
 
@@ -38,7 +44,13 @@ const char *lfx_draft_spelling(const lfx_draft *draft, uint32_t at);
 const char *lfx_draft_word(const lfx_draft *draft, uint32_t at);
 /* The bracket that closes the one at `at`, or the number of tokens if none does. */
 uint32_t lfx_draft_closer(const lfx_draft *draft, uint32_t at);
+/* The token after any `[...]` that start at `at`. */
+uint32_t lfx_draft_skip_sizes(const lfx_draft *draft, uint32_t at);
+/* The tokens from `first` up to `end` as they now stand, each with a space after it. */
+const char *lfx_draft_words(const lfx_draft *draft, uint32_t first, uint32_t end);
 
+/* Adds a declaration to the preamble, unless it is there. */
+void lfx_draft_declare(lfx_draft *draft, const char *declaration);
 void lfx_draft_add_after(lfx_draft *draft, uint32_t at, const char *text);
 void lfx_draft_fault(lfx_draft *draft, uint32_t at, const char *message, const char *help);
 bool lfx_draft_failed(const lfx_draft *draft);

@@ -3,6 +3,7 @@
 #include <spirv_cross_c.h>
 #include <string.h>
 
+#include "compile/samplers.h"
 #include "compile/uniforms.h"
 
 static spvc_compiler compiler_of(lfx_reflector *r) {
@@ -218,6 +219,25 @@ const char *lfx_resource_name(const lfx_module *module, uint32_t variable) {
     return lfx_name_of(module, block ? block : variable);
 }
 
+const char *lfx_note_of(const lfx_draft *draft, const lfx_module *module, uint32_t variable) {
+    LFX_EACH (const lfx_note, note, draft->notes) {
+        if (strcmp(note->name, lfx_name_of(module, variable)) == 0)
+            return note->text;
+    }
+    return NULL;
+}
+
+/* A sampler that was lifted out of a struct goes by its path. */
+static const char *name_in_source(lfx_reflector *r, const char *name) {
+    char *path = lfx_string(r->arena, lfx_span_of(lfx_source_name(name)));
+    for (char *joint; (joint = strstr(path, LFX_PATH_JOINT));) {
+        const char *rest = joint + strlen(LFX_PATH_JOINT);
+        *joint = '.';
+        memmove(joint + 1, rest, strlen(rest) + 1);
+    }
+    return path;
+}
+
 uint32_t lfx_source_slot(const lfx_draft *draft, const lfx_module *module, uint32_t variable,
                          SpvDecoration decoration) {
     const uint32_t *slot = lfx_decoration_of(module, variable, decoration);
@@ -271,7 +291,8 @@ lfx_resource_info *lfx_reflect_variable(lfx_reflector *reflector, uint32_t varia
     lfx_resource_info *info = LFX_NEW(reflector->arena, lfx_resource_info, 1);
     info->kind = kind_of(reflector, variable);
     info->code_name = own_copy(reflector, lfx_resource_name(module, variable));
-    info->name = info->field.name = lfx_source_name(info->code_name);
+    info->name = info->field.name = name_in_source(reflector, info->code_name);
+    info->note = lfx_note_of(reflector->draft, module, variable);
     info->is_flat = lfx_decoration_of(module, variable, SpvDecorationFlat) != NULL;
     info->is_relaxed = lfx_decoration_of(module, variable, SpvDecorationRelaxedPrecision) != NULL;
     info->shares_slot = lfx_decoration_of(module, variable, SpvDecorationComponent) ||

@@ -18,6 +18,7 @@ typedef struct lfx_resource_info {
     lfx_resource_kind kind;
     const char *name;
     const char *code_name; /* as the module has it */
+    const char *note;      /* or NULL */
     uint32_t set, slot;    /* LFX_NONE where the source gives none */
     uint32_t slot_count;   /* locations, or the elements of an array of descriptors */
     bool shares_slot;      /* it has a component or an index, so others may have its location */
@@ -44,6 +45,8 @@ void lfx_reflector_close(lfx_reflector *reflector);
 bool lfx_is_resource(const lfx_module *module, uint32_t variable);
 /* The name that a resource goes by: a block's is the block name. */
 const char *lfx_resource_name(const lfx_module *module, uint32_t variable);
+/* What the draft's notes say of the resource, or NULL. */
+const char *lfx_note_of(const lfx_draft *draft, const lfx_module *module, uint32_t variable);
 /* A slot that the source gave the resource, or LFX_NONE. */
 uint32_t lfx_source_slot(const lfx_draft *draft, const lfx_module *module, uint32_t variable,
                          SpvDecoration decoration);

@@ -60,15 +60,6 @@ static void note_bools(lfx_draft *draft, const lfx_listed *listed) {
     }
 }
 
-static const char *words_between(const lfx_draft *draft, uint32_t first, uint32_t end) {
-    lfx_text text = {0};
-    for (uint32_t at = first; at < end; at++) {
-        lfx_append_string(draft->arena, &text, lfx_draft_word(draft, at));
-        lfx_append_string(draft->arena, &text, " ");
-    }
-    return lfx_text_span(&text).data;
-}
-
 /* The next of `= , ;` outside brackets. */
 static uint32_t next_separator(const lfx_draft *draft, uint32_t at, uint32_t end) {
     for (; at < end; at++) {
@@ -81,63 +72,29 @@ static uint32_t next_separator(const lfx_draft *draft, uint32_t at, uint32_t end
     return end;
 }
 
-static uint32_t skip_sizes(const lfx_draft *draft, uint32_t at) {
-    while (lfx_draft_token(draft, at)->text == '[')
-        at = lfx_draft_closer(draft, at) + 1;
-    return at;
-}
-
 static void move_initialisers(lfx_draft *draft, const lfx_listed *listed, bool keep_defaults) {
     uint32_t type = listed->first;
     while (lfx_is_qualifier(lfx_draft_token(draft, type)->text))
         type = lfx_draft_token(draft, type + 1)->text == '(' ? lfx_draft_closer(draft, type + 1) + 1
                                                              : type + 1;
-    uint32_t first_name = skip_sizes(draft, type + 1), last = listed->end - 1;
+    uint32_t first_name = lfx_draft_skip_sizes(draft, type + 1), last = listed->end - 1;
     for (uint32_t name = first_name, end; name < last; name = end + 1) {
         uint32_t sign = end = next_separator(draft, name, last);
         if (lfx_draft_token(draft, sign)->text != '=')
             continue;
         end = next_separator(draft, sign + 1, last);
         const char *spelling = lfx_draft_spelling(draft, name);
-        const char *type_text = words_between(draft, type, first_name);
+        const char *type_text = lfx_draft_words(draft, type, first_name);
         const char *constant = lfx_format(draft->arena, "const %s " LFX_PREFIX "value_%s %s;",
-                                          type_text, spelling, words_between(draft, name + 1, end));
+                                          type_text, spelling, lfx_draft_words(draft, name + 1, end));
         const char *variable =
             lfx_format(draft->arena, "%s " LFX_DEFAULT_PREFIX "%s %s = " LFX_PREFIX "value_%s;",
-                       type_text, spelling, words_between(draft, name + 1, sign), spelling);
+                       type_text, spelling, lfx_draft_words(draft, name + 1, sign), spelling);
         lfx_draft_add_after(draft, last, constant);
         if (keep_defaults)
             lfx_draft_add_after(draft, last, variable);
         for (uint32_t at = sign; at < end; at++)
             draft->edits[at].text = "";
-    }
-}
-
-static bool is_opaque_type(const char *word) {
-    word += word[0] == 'i' || word[0] == 'u' ? lfx_starts_with(word + 1, "sampler") : 0;
-    return lfx_starts_with(word, "sampler") && word[7] >= '1' && word[7] <= 'Z';
-}
-
-/* Whether a declaration's type is a struct with a sampler somewhere inside. */
-static bool holds_sampler(const lfx_draft *draft, const lfx_listed *user, uint32_t type) {
-    const lfx_listed *listed = lfx_draft_declaration(draft, lfx_draft_spelling(draft, type));
-    if (!listed || listed > user || !listed->declaration->defines_struct)
-        return false;
-    for (uint32_t at = listed->first; at + 1 < listed->end; at++)
-        if (lfx_draft_token(draft, at + 1)->kind == LFX_NAME &&
-            (is_opaque_type(lfx_draft_spelling(draft, at)) ||
-             (listed > draft->listing.declarations.items && holds_sampler(draft, listed - 1, at))))
-            return true;
-    return false;
-}
-
-static void refuse_sampler_in_struct(lfx_draft *draft, const lfx_listed *listed) {
-    for (uint32_t at = listed->first; at < listed->end; at++) {
-        if (lfx_draft_token(draft, at)->kind == LFX_NAME && holds_sampler(draft, listed, at)) {
-            lfx_draft_fault(draft, at, "a uniform struct cannot hold a sampler",
-                            "declare the sampler as a uniform of its own");
-            return;
-        }
     }
 }
 
@@ -151,8 +108,6 @@ void lfx_note_uniforms(lfx_draft *draft, bool keep_defaults) {
             note_bools(draft, listed);
         if (is_resource)
             note_slots(draft, listed);
-        if (is_resource && d->kind == LFX_VARIABLES)
-            refuse_sampler_in_struct(draft, listed);
         if (is_resource && d->kind == LFX_VARIABLES && !d->defines_struct)
             move_initialisers(draft, listed, keep_defaults);
     }

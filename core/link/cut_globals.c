@@ -76,7 +76,8 @@ static uint32_t variable_node(lfx_cutter *c, uint32_t id) {
     const uint32_t slots[] = {lfx_source_slot(c->draft, module, id, SpvDecorationLocation),
                               lfx_source_slot(c->draft, module, id, SpvDecorationBinding),
                               lfx_source_slot(c->draft, module, id, SpvDecorationDescriptorSet)};
-    sketch.salt = lfx_hash_bytes(slots, sizeof slots);
+    const char *note = lfx_note_of(c->draft, module, id);
+    sketch.salt = lfx_hash_join(lfx_hash_bytes(slots, sizeof slots), lfx_hash_string(note ? note : ""));
     uint32_t node = lfx_store_add(c->store, &sketch);
     if (lfx_is_resource(module, id) && !c->store->nodes.items[node].resource)
         c->store->nodes.items[node].resource = lfx_reflect_variable(&c->reflector, id);

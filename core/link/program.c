@@ -24,8 +24,14 @@ void lfx_program_start(lfx_program *program) {
         if (program->direct_reason)
             lfx_go_direct(&program->variants[v], program->direct_reason);
     }
-    if (!program->direct_reason)
-        program->word_classes = lfx_classify_words(&program->arena, &shader->sources->symbols);
+    if (program->direct_reason)
+        return;
+    const lfx_symbols *symbols = &shader->sources->symbols;
+    uint8_t *classes = lfx_classify_words(&program->arena, symbols);
+    /* Which rows a rewrite may use depends on the whole variant. */
+    LFX_EACH (const lfx_rewrite, rewrite, program->options.rewrites)
+        classes[lfx_symbol_find(symbols, lfx_span_of(rewrite->word))] = LFX_SWEEPING_WORD;
+    program->word_classes = classes;
 }
 
 lfx_hash lfx_program_digest(const lfx_program *program, lfx_arena *scratch) {

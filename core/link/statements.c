@@ -56,12 +56,6 @@ static void add_mark(lfx_outliner *o, lfx_mark mark) {
     LFX_PUSH(o->draft->arena, o->outline.marks, mark);
 }
 
-static uint32_t skip_sizes(const lfx_outliner *o, uint32_t at) {
-    while (text_at(o, at) == '[')
-        at = past(o, at);
-    return at;
-}
-
 static bool has_open_size(const lfx_outliner *o, uint32_t first, uint32_t end) {
     for (; first + 1 < end; first++)
         if (o->tokens[first].text == '[' && o->tokens[first + 1].text == ']')
@@ -85,7 +79,7 @@ static declarators find_declarators(const lfx_outliner *o, uint32_t at) {
         found.struct_name = is_name(o, at + 1) ? ++at : 0;
         at = past(o, at + 1) - 1;
     }
-    at = skip_sizes(o, at + 1);
+    at = lfx_draft_skip_sizes(o->draft, at + 1);
     found.first = is_name(o, at) ? at : 0;
     return found;
 }
@@ -107,7 +101,7 @@ static void declare(lfx_outliner *o, uint32_t first, uint32_t end, lfx_digest wh
     lfx_digest_tokens(o, &type, first, d.first);
     for (uint32_t name = d.first; name < end && is_name(o, name);
          name = find(o, name, end, ',', ';') + 1) {
-        uint32_t sizes_end = skip_sizes(o, name + 1);
+        uint32_t sizes_end = lfx_draft_skip_sizes(o->draft, name + 1);
         lfx_digest variable = type;
         lfx_digest_tokens(o, &variable, name, sizes_end < end ? sizes_end : end);
         if (d.is_const || has_open_size(o, first, d.first) || has_open_size(o, name, sizes_end)) {

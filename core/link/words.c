@@ -72,7 +72,7 @@ static lfx_word_class class_by_spelling(const char *word) {
     return is_opaque_type(word) ? LFX_OPAQUE_WORD : LFX_UNKNOWN_WORD;
 }
 
-const uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols) {
+uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols) {
     uint8_t *classes = LFX_NEW(arena, uint8_t, symbols->spellings.count);
     for (lfx_symbol symbol = 1; symbol < symbols->spellings.count; symbol++)
         classes[symbol] = (uint8_t)class_by_spelling(lfx_spelling(symbols, symbol));

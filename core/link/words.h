@@ -13,4 +13,4 @@ typedef enum lfx_word_class {
 } lfx_word_class;
 
 /* One class for each symbol. */
-const uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols);
+uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols);

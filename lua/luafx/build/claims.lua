@@ -10,7 +10,7 @@ local claims = {}
 ---@field space string the numbering that it is in
 ---@field name string
 ---@field kind lfx.ResourceKind
----@field group string the name of its limit
+---@field group string the name of its limit, and of its table in the project's slots
 ---@field set integer
 ---@field given integer? the slot from the source or the project
 ---@field may_move boolean whether the platform's numbering differs from the source's
@@ -29,16 +29,13 @@ local GROUPS = {
   acceleration_structure = "images",
 }
 
---- The table in the project's slots for each group of descriptors.
-local PROJECT_TABLES = {
-  blocks = "blocks",
-  storage_blocks = "blocks",
-  samplers = "samplers",
-  images = "samplers",
+--- A kind in each group of descriptors, to find the group's numbering.
+local KINDS = {
+  blocks = "uniform_block",
+  storage_blocks = "storage_block",
+  samplers = "sampler",
+  images = "image",
 }
-
---- The kind whose numbering a table of the project's slots reserves.
-local USUAL_KINDS = { blocks = "uniform_block", samplers = "sampler" }
 
 ---@param kind lfx.ResourceKind
 ---@param stage lfx.StageName
@@ -55,9 +52,17 @@ end
 ---@param set integer
 ---@return string
 local function space_of(recipe, group, kind, set)
-  if not PROJECT_TABLES[group] then return group end
+  if not KINDS[group] then return group end
   if recipe.binding_spaces then return "bindings " .. (recipe.binding_spaces[kind] or kind) end
   return "set " .. set
+end
+
+---@param entry integer|{ set: integer?, binding: integer? }|nil
+---@return integer? slot
+---@return integer? set
+local function project_slot(entry)
+  if type(entry) == "table" then return entry.binding, entry.set end
+  return entry, nil
 end
 
 --- The slots that the project keeps for its names, in every effect.
@@ -67,10 +72,11 @@ end
 function claims.reserved(slots, recipe)
   local reserved = {}
   for group, names in pairs(slots) do
-    for _, slot in pairs(names) do
-      local space = space_of(recipe, group, USUAL_KINDS[group], 0)
+    for _, entry in pairs(names) do
+      local slot, set = project_slot(entry)
+      local space = space_of(recipe, group, KINDS[group], set or 0)
       reserved[space] = reserved[space] or {}
-      reserved[space][slot] = true
+      if slot then reserved[space][slot] = true end
     end
   end
   return reserved
@@ -86,18 +92,18 @@ local function claim_of(use, group, recipe, slots, log)
   local resource = use.stage.described.resources[use.number]
   -- Each stage has its own loose uniforms, so the two blocks are two things.
   local name = resource.is_loose and "Globals_" .. use.stage.shader.stage or resource.name
-  local heading = PROJECT_TABLES[group] or group
-  local slot, set = (slots[heading] or {})[name], resource.set or 0
-  if slot and resource.slot and slot ~= resource.slot then
-    local message = "'%s' has slot %d here, but %d in the project's slots.%s"
+  local slot, set = project_slot((slots[group] or {})[name])
+  if resource.slot and slot and resource.slot ~= slot or resource.set and set and resource.set ~= set then
+    local message = "'%s' has one slot here, and another in the project's slots.%s"
     use.stage:report(log, {
       name = resource.name,
       when = use.stage:having(use.number),
-      message = message:format(name, resource.slot, slot, heading),
+      message = message:format(name, group),
       help = "remove one of the two, or make them agree",
     })
   end
-  local is_renumbered = PROJECT_TABLES[group] ~= nil and recipe.binding_spaces ~= nil
+  set = resource.set or set or 0
+  local is_renumbered = KINDS[group] ~= nil and recipe.binding_spaces ~= nil
   return {
     space = space_of(recipe, group, resource.kind, set),
     name = name,
@@ -106,7 +112,7 @@ local function claim_of(use, group, recipe, slots, log)
     set = set,
     given = resource.slot or slot,
     may_move = is_renumbered,
-    size = PROJECT_TABLES[group] and not is_renumbered and 1 or resource.slot_count,
+    size = KINDS[group] and not is_renumbered and 1 or resource.slot_count,
     limit = recipe.limits[group],
     uses = {},
   }

@@ -129,7 +129,7 @@ local function build_batch(orders, log, options)
   local batch <close> = programs.new()
   for i, search in ipairs(found) do
     for _, shader in ipairs(search.shaders) do
-      batch:add(search, shader, programs.options_for(orders[i].recipe, options))
+      batch:add(search, shader, programs.options_for(search, shader, orders[i].recipe, options))
     end
   end
   local compilations = batch:compile(options)

@@ -24,17 +24,24 @@ function programs.warm_up(target, recipe)
   return core.warm_up(version or target.version, programs.vulkan_of(recipe))
 end
 
+---@param search lfx.Search
+---@param shader lfx.Shader
 ---@param recipe lfx.Recipe
 ---@param options lfx.BuildOptions
 ---@return lfx.ProgramOptions
-function programs.options_for(recipe, options)
+function programs.options_for(search, shader, recipe, options)
+  -- A rewrite with nothing to do is left out, so that the platform shares with those that lack it.
+  local rewrites = {}
+  for _, rewrite in ipairs(recipe.rewrites[1] and require("luafx.rewrites").of(recipe) or {}) do
+    rewrites[#rewrites + 1] = core.mentions(search.job, shader.index, rewrite.word) and rewrite or nil
+  end
   local reason
   if options.share == false then
     reason = "sharing is turned off"
   elseif options.optimize or recipe.optimize then
     reason = "the optimiser works on whole modules"
   end
-  return { vulkan = programs.vulkan_of(recipe), direct_reason = reason }
+  return { vulkan = programs.vulkan_of(recipe), direct_reason = reason, rewrites = rewrites }
 end
 
 --- The programs of one batch. Closing it frees them.
@@ -72,9 +79,9 @@ end
 function Programs:add(search, shader, options)
   local program = core.new_program(search.job, shader.index, options)
   local pass = search.target.techniques[shader.technique].passes[shader.pass]
-  local kind = { pass.stages[shader.stage].file, shader.count }
-  for name, value in tables.sorted(options) do
-    table.insert(kind, ("%s=%s"):format(name, value))
+  local kind = { pass.stages[shader.stage].file, shader.count, options.vulkan, options.direct_reason or "" }
+  for _, rewrite in ipairs(options.rewrites) do
+    table.insert(kind, require("luafx.json").encode(rewrite))
   end
   local key = table.concat(kind, "\0")
   self.alike[key] = self.alike[key] or {}

@@ -9,6 +9,7 @@ local compile = {}
 ---@class lfx.ProgramOptions
 ---@field vulkan integer? the minor version
 ---@field direct_reason string? compile every variant on its own, and say that this is why
+---@field rewrites lfx.Rewrite[]?
 ---@field only integer? compile this variant and no other
 ---@field with_lines boolean? modules have OpLine, for `fault_at`; needs a direct compile
 
@@ -17,6 +18,7 @@ local compile = {}
 ---@field kind lfx.ResourceKind
 ---@field name string
 ---@field code_name string as the module has it
+---@field note string? from a rewrite
 ---@field set integer? if the source gives one
 ---@field slot integer? if the source gives one
 ---@field slot_count integer locations, or the elements of an array of descriptors
@@ -50,6 +52,13 @@ local Program = {}
 ---@param options lfx.ProgramOptions
 ---@return lfx.Program
 function compile.new_program(job, shader, options) end
+
+--- Whether the shader's live code has this word under any keys.
+---@param job lfx.Job
+---@param shader integer
+---@param word string
+---@return boolean
+function compile.mentions(job, shader, word) end
 
 --- Compiles on all cores.
 ---@param programs lfx.Program[]

@@ -34,7 +34,6 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     "For each kind of resource, the series of slots that it counts in."
   ),
   field("bindings_by_stage", types.boolean, "Whether each stage has bindings of its own."),
-  field("bindings_by_stage", types.boolean, "Whether each stage has its own series of slots."),
   field("flip_y", types.boolean, "Whether to negate gl_Position.y."),
   field(
     "depth_range",
