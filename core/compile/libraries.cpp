@@ -7,7 +7,45 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 #include <spirv-tools/optimizer.hpp>
 
+#if __has_include(<glslang/MachineIndependent/localintermediate.h>)
+#include <glslang/MachineIndependent/localintermediate.h>
+#define LFX_HAS_SYNTAX_TREE
+#endif
+
 namespace {
+
+#ifdef LFX_HAS_SYNTAX_TREE
+void add_plain_arrays(const glslang::TType &type, glslang::TIntermSequence &symbols) {
+    for (size_t i = 0; type.isStruct() && !type.isReference() && i < type.getStruct()->size(); i++)
+        add_plain_arrays(*(*type.getStruct())[i].type, symbols);
+    if (!type.isSizedArray() || type.isStruct() || type.isReference() || type.isOpaque())
+        return;
+    glslang::TType plain;
+    plain.shallowCopy(type);
+    plain.getQualifier().clear();
+    plain.getQualifier().storage = glslang::EvqGlobal;
+    if (plain.getBasicType() == glslang::EbtBool)
+        plain.setBasicType(glslang::EbtUint);
+    const long long unused_id = (1LL << 48) + static_cast<long long>(symbols.size());
+    symbols.push_back(new glslang::TIntermSymbol(unused_id, "lfx0_plain", plain));
+}
+
+// glslang 12 gives an ordinary array the type of a block's array, stride and all, if that type
+// happens to be there first. A statement's code would then depend on the code before it. So the
+// ordinary types are made first, by variables that nothing uses.
+void make_plain_arrays_first(glslang::TIntermediate &tree) {
+    auto *first = new glslang::TIntermAggregate(glslang::EOpSequence);
+    glslang::TIntermSequence &root = tree.getTreeRoot()->getAsAggregate()->getSequence();
+    for (TIntermNode *node : root.back()->getAsAggregate()->getSequence())
+        if (node->getAsTyped()->getQualifier().isUniformOrBuffer())
+            add_plain_arrays(node->getAsTyped()->getType(), first->getSequence());
+    root.insert(root.begin(), first);
+}
+#else
+// Versions that keep their syntax tree private also keep the two kinds of array apart.
+void make_plain_arrays_first(glslang::TIntermediate &) {
+}
+#endif
 
 const auto RULES = EShMessages(EShMsgSpvRules | EShMsgVulkanRules | EShMsgCascadingErrors);
 
@@ -68,6 +106,7 @@ lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32
     spv::SpvBuildLogger logger;
     glslang::SpvOptions options;
     options.generateDebugInfo = with_lines;
+    make_plain_arrays_first(*program.getIntermediate(LANGUAGES[stage]));
     glslang::GlslangToSpv(*program.getIntermediate(LANGUAGES[stage]), words, &logger, &options);
     // What glslang cannot translate, it leaves out and only mentions.
     std::string gaps = logger.getAllMessages();

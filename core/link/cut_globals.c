@@ -87,8 +87,10 @@ static uint32_t variable_node(lfx_cutter *c, uint32_t id) {
 static uint32_t make_global_node(lfx_cutter *c, uint32_t id) {
     lfx_instruction definition = lfx_definition(c->module, id);
     SpvOp opcode = lfx_opcode(definition);
-    if (opcode == SpvOpFunction)
-        return lfx_function_node(c->store, lfx_name_of(c->module, id));
+    if (opcode == SpvOpFunction) {
+        uint32_t type = id == c->module->entry_point[2] ? 0 : lfx_global_node(c, definition[4]);
+        return lfx_function_node(c->store, lfx_name_of(c->module, id), type);
+    }
     if (id == c->gathered_block)
         return lfx_block_node(c->store);
     if (opcode == SpvOpVariable)

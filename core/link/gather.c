@@ -230,7 +230,7 @@ static void gather(gathering *g, lfx_program_variant *variant, uint32_t entry) {
 
 void lfx_gather_variants(lfx_program *program, lfx_arena *scratch) {
     gathering g = {.program = program, .store = &program->store, .scratch = scratch};
-    uint32_t entry = lfx_function_node(g.store, "main");
+    uint32_t entry = lfx_function_node(g.store, "main", 0);
     LFX_RESERVE(scratch, g.visited, g.store->nodes.count);
     LFX_RESERVE(scratch, g.heads, g.store->nodes.count);
     LFX_RESERVE(scratch, g.claims, g.store->ranges.count + 1);

@@ -88,7 +88,7 @@ static uint32_t entry_point(finishing *f) {
     uint32_t length = 3 + lfx_string_words("main") + f->ranks.count;
     lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_LITERAL, lfx_first_word(SpvOpEntryPoint, length));
     lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_LITERAL, models[f->program->shader->stage]);
-    lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_NODE_ID, lfx_function_node(f->store, "main"));
+    lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_NODE_ID, lfx_function_node(f->store, "main", 0));
     lfx_sketch_string(&s, LFX_ENTRY_POINT, "main");
     LFX_EACH (const uint32_t, rank, f->ranks)
         lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_NODE_ID, f->by_rank.items[*rank - 1]);

@@ -95,8 +95,8 @@ uint32_t lfx_id_node(lfx_store *store, lfx_node_kind kind, uint32_t range, uint3
     return lfx_store_add(store, &sketch);
 }
 
-uint32_t lfx_function_node(lfx_store *store, const char *mangled_name) {
-    uint32_t range = lfx_range_named(store, "function", lfx_hash_string(mangled_name));
+uint32_t lfx_function_node(lfx_store *store, const char *mangled_name, uint32_t type) {
+    uint32_t range = lfx_range_named(store, "function", lfx_hash_add(lfx_hash_string(mangled_name), type));
     return lfx_id_node(store, LFX_FUNCTION_NODE, range, 0);
 }
 

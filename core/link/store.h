@@ -102,5 +102,6 @@ uint32_t lfx_range_named(lfx_store *store, const char *kind, lfx_hash name);
 /* A node that is only an id. */
 uint32_t lfx_id_node(lfx_store *store, lfx_node_kind kind, uint32_t range, uint32_t offset);
 
-uint32_t lfx_function_node(lfx_store *store, const char *mangled_name);
+/* `type` is the node of the function's type; the entry point has 0. */
+uint32_t lfx_function_node(lfx_store *store, const char *mangled_name, uint32_t type);
 uint32_t lfx_block_node(lfx_store *store);

@@ -26,6 +26,8 @@ local BUILT_IN = "luafx.platforms."
 ---@field rewrites any[]
 ---@field limits table<string, integer>
 ---@field binding_spaces table<string, string>?
+---@field defaults_only boolean?
+---@field separate_stages boolean?
 ---@field bindings_by_stage boolean?
 ---@field flip_y boolean?
 ---@field depth_range string?
@@ -130,6 +132,7 @@ function recipe.load(project, name, parent_log)
   local empty =
     { defines = {}, domains = {}, exclude = {}, options = {}, rewrites = {}, limits = {} }
   local loaded = tables.merged(empty, fields.value)
+  loaded.language = loaded.language or "spirv"
   loaded.name, loaded.file, loaded.lineage, loaded.fields = first.name, first.file, lineage, fields
   loaded.language = loaded.language or "spirv"
   if loaded.language ~= "spirv" then require("luafx.cross.options").check(loaded, log) end

@@ -71,6 +71,18 @@ local function budget_of(fields)
   return budget
 end
 
+---@param key_list lfx.Key[]
+---@param forbidden lfx.Where[]
+local function forbid_all_but_defaults(key_list, forbidden)
+  for _, key in ipairs(key_list) do
+    local others = {}
+    for position = 1, key.built do
+      others[#others + 1] = position ~= key.default and position or nil
+    end
+    if others[1] then table.insert(forbidden, { [key.name] = others }) end
+  end
+end
+
 ---@param plan lfx.Plan
 ---@param key_list lfx.Key[]
 ---@param recipe lfx.Recipe
@@ -95,6 +107,7 @@ local function target_of(plan, key_list, recipe, log)
   jobs[#jobs + 1] = states.job(effect.states, pass)
   explore.all(jobs, scope, plan.file, log)
   if log:failed() then return nil end
+  if recipe.defaults_only then forbid_all_but_defaults(key_list, forbidden) end
   return {
     name = plan.name,
     file = plan.file,

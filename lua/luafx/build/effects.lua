@@ -60,6 +60,19 @@ local function check_uniforms(stage, recipe, log)
   end
 end
 
+--- The stages whose slots and names are settled together.
+---@param stages lfx.CompiledStage[]
+---@param recipe lfx.Recipe
+---@return lfx.CompiledStage[][]
+local function groups_of(stages, recipe)
+  if not recipe.separate_stages then return { stages } end
+  local groups = {}
+  for i, stage in ipairs(stages) do
+    groups[i] = { stage }
+  end
+  return groups
+end
+
 ---@param order lfx.Order
 ---@param stages lfx.CompiledStage[]
 ---@param log lfx.Log
@@ -67,7 +80,9 @@ end
 local function finish_code(order, stages, log, options)
   local recipe = order.recipe
   local optimize, is_translated = options.optimize or recipe.optimize, recipes.is_translated(recipe)
-  if is_translated then require("luafx.build.text").translate(stages, recipe, log, options) end
+  for _, group in ipairs(is_translated and groups_of(stages, recipe) or {}) do
+    require("luafx.build.text").translate(group, recipe, log, options)
+  end
   for _, stage in ipairs(stages) do
     if optimize and not is_translated and not log:failed() then
       finish.optimize(stage, recipe, log, options)
@@ -85,7 +100,10 @@ local function complete(order, search, stages, log, options)
   for _, pass in ipairs(Stage.by_pass(stages)) do
     if pass.vertex and pass.fragment then agreement.check(pass.vertex, pass.fragment, log) end
   end
-  local layouts = slots.assign(stages, order.recipe, options.slots or {}, log)
+  local layouts = {}
+  for _, group in ipairs(groups_of(stages, order.recipe)) do
+    layouts = tables.merged(layouts, slots.assign(group, order.recipe, options.slots or {}, log))
+  end
   for _, stage in ipairs(stages) do
     check_uniforms(stage, order.recipe, log)
   end

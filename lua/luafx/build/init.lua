@@ -73,6 +73,8 @@ end
 ---@field options table the recipe's
 ---@field output string the output folder
 ---@field save fun(path: string, bytes: string) a file in that folder, once every platform is ready
+---@field fault fun(effect: lfx.Built, message: string, help: string?) fails the build
+---@field at_defaults fun(effect: lfx.Built, selector: lfx.Selector): integer what the default keys pick
 
 ---@param builts lfx.Built[]
 ---@param info lfx.WriteInfo
@@ -89,6 +91,18 @@ local function stays_inside(path)
   return not path:find("^/") and not ("/" .. path .. "/"):find("/%.%./") and not path:find("%z")
 end
 
+---@param effect lfx.Built
+---@param selector lfx.Selector
+---@return integer
+local function at_defaults(effect, selector)
+  local diagram = selector.root
+  while diagram < 0 do
+    local node = effect.nodes[-diagram]
+    diagram = node.children[effect.keys[node.key].default]
+  end
+  return diagram
+end
+
 --- Runs a recipe's `write`, and gives the files that it wants saved.
 ---@param plan lfx.BuildPlan
 ---@param recipe lfx.Recipe
@@ -96,12 +110,17 @@ end
 ---@param log lfx.Log
 ---@return { path: string, bytes: string }[]
 local function files_of(plan, recipe, options, log)
-  local builts, wanted = {}, {}
+  local builts, wanted, file_of = {}, {}, {}
   for _, order in ipairs(plan.orders) do
     builts[#builts + 1] = order.recipe == recipe and order.built or nil
+    file_of[order.target.name] = order.target.file
   end
   local info = { platform = recipe.name, language = recipe.language, options = recipe.options }
   info.output, info.optimized = plan.output, options.optimize or recipe.optimize or false
+  info.at_defaults = at_defaults
+  function info.fault(effect, message, help)
+    log:about({ effect = effect.name, platform = recipe.name }):error({ file = file_of[effect.name] }, message, help)
+  end
   function info.save(path, bytes)
     if type(path) ~= "string" or type(bytes) ~= "string" then error("save takes a path and a string", 2) end
     if not stays_inside(path) then error(("'%s' leads out of the output folder"):format(path), 2) end
@@ -111,10 +130,7 @@ local function files_of(plan, recipe, options, log)
     write_bundle(builts, info, options)
     return wanted
   end
-  local ran, result, problem = pcall(recipe.write, builts, info)
-  if not ran or problem then
-    log:error(nil, ("the write of recipe '%s' failed: %s"):format(recipe.name, ran and problem or result))
-  end
+  require("luafx.script.trusted").call(log, { file = recipe.file }, recipe.write, builts, info)
   return wanted
 end
 

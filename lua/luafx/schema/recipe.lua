@@ -3,6 +3,23 @@ local types = require("luafx.schema.types")
 
 local field, either = types.field, types.either
 
+local ROW = types.record("lfx.RewriteRowFields", {
+  field("pattern", types.text, "An expression."),
+  field("text", types.text, "What replaces it."),
+  field("family", types.text, "Rows of two families may not meet in one variant."),
+  field("input", types.name, "A name that `text` uses."),
+  field("declaration", types.text, "Of that name. It is added unless the source has its own."),
+  field("note", types.text, "For that name's reflection."),
+})
+
+local REWRITE = types.record("lfx.RewriteFields", {
+  field("word", types.name, "Every use of it must be inside a match."),
+  field("rows", types.list(ROW, "a list of rows"), "The replacements."),
+  field("unmatched", types.text, "The error for any other use. `%s` is the platform."),
+  field("mixed", types.text, "The error for rows of two families."),
+  field("help", types.text, "Advice to go with either error."),
+})
+
 local recipe = {}
 
 recipe.FIELDS = types.record("lfx.RecipeFields", {
@@ -23,7 +40,7 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   field("options", types.map(types.text, types.any), "The options of that language."),
   field(
     "rewrites",
-    types.list(types.any, "a list"),
+    types.list(either(types.enum({ "vertex_id" }), REWRITE), "a list"),
     "Changes to the source, for what the platform lacks.",
     { appends = true }
   ),
@@ -34,6 +51,8 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     "For each kind of resource, the series of slots that it counts in."
   ),
   field("bindings_by_stage", types.boolean, "Whether each stage has bindings of its own."),
+  field("defaults_only", types.boolean, "Whether to build only each key's default."),
+  field("separate_stages", types.boolean, "Whether a stage's code and slots ignore the other stage."),
   field("flip_y", types.boolean, "Whether to negate gl_Position.y."),
   field(
     "depth_range",
