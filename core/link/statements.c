@@ -120,17 +120,27 @@ static bool varies(const lfx_outliner *o, uint32_t opener, uint32_t closer) {
     return o->run_of[opener] != o->run_of[closer];
 }
 
-/* Code that follows a jump is dropped, markers and all, so a block that ends in one stays whole. */
+static bool surely_has_code(const lfx_outliner *o, uint32_t at) {
+    lfx_symbol text = text_at(o, at);
+    return text != ';' && text != '{' && text != LFX_SYM_STRUCT && text != LFX_SYM_PRECISION &&
+           !find_declarators(o, at).first;
+}
+
+/* Code that follows a jump is dropped, markers and all, so a block that ends in one stays whole.
+ * So does one that may be empty: markers would give an empty `else` a block of its own. */
 static bool is_worth_opening(const lfx_outliner *o, uint32_t at, uint32_t end) {
     if (o->depth < LFX_BY_BLOCK || at >= end || text_at(o, at) != '{')
         return false;
     uint32_t closer = past(o, at) - 1;
     if (closer >= end || !varies(o, at, closer))
         return false;
-    for (at++; at < closer; at = statement_end(o, at, closer))
+    bool has_code = false;
+    for (at++; at < closer; at = statement_end(o, at, closer)) {
         if (o->classes[text_at(o, at)] == LFX_JUMP_WORD)
             return false;
-    return true;
+        has_code |= surely_has_code(o, at);
+    }
+    return has_code;
 }
 
 static void outline_statement(lfx_outliner *o, uint32_t first, uint32_t end, bool is_nested);

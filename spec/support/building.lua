@@ -51,11 +51,7 @@ function Outcome:direct_reasons(stage)
 end
 
 local function messages_of(items, root)
-  local lines = {}
-  for i, item in ipairs(items) do
-    lines[i] = diagnostics.format(item)
-  end
-  return (table.concat(lines):gsub(root:gsub("%p", "%%%0") .. "/", ""))
+  return (diagnostics.format(items):gsub(root:gsub("%p", "%%%0") .. "/", ""))
 end
 
 --- Builds, and verifies whatever builds. The outcome has summary, bundle, bytes, items and messages.

@@ -210,7 +210,6 @@ local STAGES = {
 local RARITIES = {
   "member",
   "things[1].x",
-  "float(shape.length())",
   "vec2(shape[0]).x",
   "float(textureSize(image, 0).x)",
   "float(weights.length())",
@@ -222,7 +221,7 @@ function random_program.shader(seed, stage)
   local w = setmetatable({ state = seed, stage = stage, effects = own.effects }, Writer)
   w.callees, w.rarities = { "bump(%s)" }, require("luafx.tables").joined(RARITIES, own.rarities)
   local version = w:pick({ "450", "310 es" })
-  if version == "450" then table.insert(w.rarities, "float(double(u) * 2.0lf)") end
+  if version == "450" then table.insert(w.rarities, "float(double(u) * 2.0lf) + float(shape.length())") end
   local lines = { "#version " .. version, COMMON, own.head }
   for number = 1, w:number(4) do
     table.insert(lines, w:helper(number))
