@@ -172,8 +172,8 @@ static void survey_steps(gathering *g) {
             g->heads.items[unit->cut.function] = (visit_state){g->stamp, step};
         else if (unit->cut.kind == LFX_HEAD_UNIT && !g->lacks)
             g->lack = lfx_hash_join(g->lack, unit->key);
-        if (unit->cut.kind == LFX_DECLARATION_UNIT || unit->cut.kind == LFX_OUTPUT_UNIT)
-            weigh_unit(g, unit);
+        /* Code that is reached is weighed again: glslang also compiles what dead code calls. */
+        weigh_unit(g, unit);
     }
 }
 
