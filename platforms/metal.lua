@@ -1,7 +1,7 @@
---- Metal: MSL 2. luafx.vendor has a `finish` that makes a library.
+--- Metal: MSL 2.1, the first with `invariant`. luafx.vendor has a `finish` that makes a library.
 return {
   language = "msl",
-  options = { version = 20000 },
+  options = { version = 20100 },
   limits = {
     attributes = 31,
     varyings = 31,

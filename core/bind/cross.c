@@ -257,6 +257,7 @@ static int l_dialect(lua_State *L) {
     dialect->is_ios = lfx_boolean_field(L, 1, "ios");
     dialect->flip_y = lfx_boolean_field(L, 1, "flip_y");
     dialect->no_switch = lfx_boolean_field(L, 1, "no_switch");
+    dialect->no_break = lfx_boolean_field(L, 1, "no_break");
     dialect->no_array_values = lfx_boolean_field(L, 1, "no_array_values");
     dialect->vec4_outputs = lfx_boolean_field(L, 1, "vec4_outputs");
     dialect->keywords = dictionary_field(L, 1, "keywords", arena);

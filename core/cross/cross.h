@@ -47,6 +47,7 @@ typedef struct lfx_dialect {
     bool flip_y;
     lfx_depth_change depth_change;
     bool no_switch;
+    bool no_break; /* in a counted loop that indexes: it would keep the loop from unrolling */
     bool no_array_values;
     bool vec4_outputs;
     struct {

@@ -8,6 +8,7 @@ typedef struct checking {
     bool *is_checked; /* by id */
     uint32_t line;
     const char *detail;
+    bool has_position;
 } checking;
 
 static void need(checking *job, const char *feature) {
@@ -122,8 +123,10 @@ static void check_use(checking *job, const lfx_op *user, uint32_t pointer) {
     if (!builtin && lfx_ir_is_chain(user) && user->count > 1)
         builtin = lfx_ir_find(ir, lfx_ir_pointee(ir, pointer), lfx_ir_number(ir, user->args[1]),
                               SpvDecorationBuiltIn);
-    if (builtin)
+    if (builtin) {
         need(job, lfx_builtin_feature(builtin->values[0]));
+        job->has_position |= builtin->values[0] == SpvBuiltInPosition;
+    }
     check_variable(job, variable);
 }
 
@@ -151,8 +154,12 @@ static void check_op(checking *job, lfx_op *op) {
     need(job, lfx_operation_feature(job->ir, op));
     if (op->code == SpvOpLoad || op->code == SpvOpStore || lfx_ir_is_chain(op))
         check_use(job, op, op->args[0]);
-    for (uint32_t i = 1; op->code == SpvOpFunctionCall && i < op->count; i++)
-        check_use(job, op, op->args[i]);
+    for (uint32_t i = 1; op->code == SpvOpFunctionCall && i < op->count; i++) {
+        const lfx_op *argument = lfx_ir_op(job->ir, op->args[i]);
+        check_use(job, op, argument->id);
+        if (argument->code == SpvOpConstantComposite || argument->code == SpvOpCompositeConstruct)
+            need_if(job, lfx_ir_op(job->ir, argument->type)->code == SpvOpTypeArray, "Array.value");
+    }
     if (op->code >= SpvOpImageSampleImplicitLod && op->code <= SpvOpImageSampleProjDrefExplicitLod)
         check_sampling(job, op);
     if (op->code == SpvOpFunctionCall)
@@ -186,6 +193,8 @@ void lfx_check_features(lfx_crossing *crossing) {
             lfx_ir_replace(ir, op, op->code, LFX_ARGS(op->args[0], op->args[1], 0));
     }
     job.line = 0;
+    need_if(&job, lfx_ir_stage(ir) == SpvExecutionModelVertex && !job.has_position,
+            "Interface.no_position");
     LFX_EACH_OP(op, ir->globals)
     if (op->code == SpvOpVariable)
         check_variable(&job, op);

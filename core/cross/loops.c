@@ -7,6 +7,7 @@
 
 typedef struct loop {
     lfx_op *merge;         /* the OpLoopMerge */
+    lfx_op *test;          /* the branch into the body */
     lfx_op *start, *end;   /* the first value's store, and the label after the loop */
     uint32_t index, reads; /* a variable, or 0 if the loop is not counted; its loads in the loop */
 } loop;
@@ -61,6 +62,7 @@ static loop recognize(const lfx_ir *ir, lfx_op *merge) {
         step->previous->args[0] != index->id || store->code != SpvOpStore ||
         store->args[0] != index->id || store->next->code != SpvOpBranch)
         return found;
+    found.test = test->next;
     found.start = first_value(ir, merge, index->id);
     for (const lfx_op *op = merge; op != found.end; op = op->next) {
         if (op->code == SpvOpFunctionEnd ||
@@ -72,14 +74,56 @@ static loop recognize(const lfx_ir *ir, lfx_op *merge) {
     return found;
 }
 
-static void give_own_index(lfx_ir *ir, const loop *counted) {
-    lfx_op *shared = lfx_ir_op(ir, counted->index);
-    uint32_t own = lfx_ir_insert(ir, shared, SpvOpVariable, shared->type, 1, shared->args)->id;
+/* An id that belongs to this loop alone, even if a pass made the loop. */
+static uint32_t stable_id(const lfx_ir *ir, const loop *counted) {
     const lfx_op *end = counted->end;
     while (end->code != SpvOpLabel || end->id >= ir->first_new_id)
         end = end->next;
+    return end->id;
+}
+
+static bool breaks_and_indexes(const lfx_ir *ir, const loop *counted) {
+    bool breaks = false, indexes = false;
+    for (const lfx_op *op = counted->merge; op != counted->end; op = op->next) {
+        breaks |= op->code == SpvOpBranch && op->args[0] == counted->end->id;
+        for (uint32_t i = 1; lfx_ir_is_chain(op) && i < op->count; i++)
+            indexes |= !lfx_ir_is_constant(ir, op->args[i]);
+    }
+    return breaks && indexes;
+}
+
+/* Makes `break` set a flag that skips the remaining turns. */
+static void replace_breaks(lfx_ir *ir, const loop *counted) {
+    uint32_t type = lfx_ir_scalar_type(ir, 'b'), step = counted->merge->args[1];
+    uint32_t pointer =
+        lfx_ir_global(ir, SpvOpTypePointer, 0, LFX_ARGS(SpvStorageClassFunction, type));
+    uint32_t on = lfx_ir_global(ir, SpvOpConstantTrue, type, 0, NULL);
+    uint32_t off = lfx_ir_global(ir, SpvOpConstantFalse, type, 0, NULL);
+    uint32_t flag = lfx_ir_insert(ir, lfx_ir_op(ir, counted->index), SpvOpVariable, pointer,
+                                  LFX_ARGS(SpvStorageClassFunction))
+                        ->id;
+    ir->ids.items[flag].name = lfx_format(ir->arena, "lfx_done_%u", stable_id(ir, counted));
+    lfx_ir_insert(ir, counted->start, SpvOpStore, 0, LFX_ARGS(flag, off));
+    for (lfx_op *op = counted->merge; op != counted->end; op = op->next)
+        if (op->code == SpvOpBranch && op->args[0] == counted->end->id) {
+            lfx_ir_insert(ir, op, SpvOpStore, 0, LFX_ARGS(flag, on));
+            op->args[0] = step;
+        }
+
+    lfx_op *body = lfx_ir_op(ir, counted->test->args[1]);
+    counted->test->args[1] = lfx_ir_insert(ir, body, SpvOpLabel, 0, 0, NULL)->id;
+    uint32_t is_done = lfx_ir_insert(ir, body, SpvOpLoad, type, 1, &flag)->id;
+    lfx_op *skip = lfx_ir_insert(ir, body, SpvOpLabel, 0, 0, NULL);
+    lfx_ir_insert(ir, skip, SpvOpSelectionMerge, 0, LFX_ARGS(body->id, 0));
+    lfx_ir_insert(ir, skip, SpvOpBranchConditional, 0, LFX_ARGS(is_done, skip->id, body->id));
+    lfx_ir_insert(ir, body, SpvOpBranch, 0, 1, &step);
+}
+
+static void give_own_index(lfx_ir *ir, const loop *counted) {
+    lfx_op *shared = lfx_ir_op(ir, counted->index);
+    uint32_t own = lfx_ir_insert(ir, shared, SpvOpVariable, shared->type, 1, shared->args)->id;
     const char *name = *lfx_ir_name(ir, shared->id) ? lfx_ir_name(ir, shared->id) : "lfx";
-    ir->ids.items[own].name = lfx_format(ir->arena, "%s_%u", name, end->id);
+    ir->ids.items[own].name = lfx_format(ir->arena, "%s_%u", name, stable_id(ir, counted));
     ir->ids.items[own].is_loop_index = true;
     lfx_ir_copy_precision(ir, own, shared->id);
     for (lfx_op *op = counted->start; op != counted->end; op = op->next)
@@ -109,6 +153,9 @@ void lfx_find_counted_loops(lfx_crossing *crossing) {
         else if (lfx_dictionary_get(&crossing->dialect->refused, "Loop.uncounted"))
             lfx_cross_refuse(crossing, "Loop.uncounted", NULL, it->merge->line);
     }
-    LFX_EACH (loop, it, counted)
+    LFX_EACH (loop, it, counted) {
         give_own_index(ir, it);
+        if (crossing->dialect->no_break && breaks_and_indexes(ir, it))
+            replace_breaks(ir, it);
+    }
 }

@@ -196,6 +196,6 @@ void lfx_choose_names(lfx_crossing *crossing) {
     if (op->code == SpvOpFunction && op->id != ir->entry_point->args[1])
         name_global(&job, op, OVERLOADS);
     LFX_EACH_OP(op, ir->code)
-    if (op->id && op->code != SpvOpFunction)
+    if (op->id && op->id < ir->first_new_id && op->code != SpvOpFunction)
         name_local(&job, op->id);
 }

@@ -17,6 +17,7 @@ local cross = {}
 ---@field flip_y boolean?
 ---@field depth_change ("keep"|"halve"|"double")?
 ---@field no_switch boolean?
+---@field no_break boolean?
 ---@field no_array_values boolean?
 ---@field vec4_outputs boolean?
 ---@field indices table<"samplers"|"blocks"|"uniforms"|"outputs"|"others", lfx.IndexKind>?

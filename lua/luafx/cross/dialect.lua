@@ -10,7 +10,7 @@ dialect.VERSIONS = {
   glsl = { 330, 400, 410, 420, 430, 440, 450, 460 },
   essl = { 300, 100, 310, 320 },
   hlsl = { 50, 51, 60, 61, 62, 63, 64, 65, 66 },
-  msl = { 20000, 20100, 20200, 20300, 20400, 30000 },
+  msl = { 20100, 20000, 20200, 20300, 20400, 30000 },
   cg = { 30 },
 }
 
@@ -22,6 +22,10 @@ local CG_RULES = {
   { find = "uniform float4 gl_HalfPixel;\n", replace = "" },
   { find = "    gl_Position.x = gl_Position.x - gl_HalfPixel.x * gl_Position.w;\n", replace = "" },
   { find = "    gl_Position.y = gl_Position.y + gl_HalfPixel.y * gl_Position.w;\n", replace = "" },
+  { find = "asfloat(0x7f800000u /* inf */)", replace = "(1.0f / 0.0f)" },
+  { find = "asfloat(0xff800000u /* -inf */)", replace = "(-1.0f / 0.0f)" },
+  { find = "asfloat(0x7fc00000u /* nan */)", replace = "(0.0f / 0.0f)" },
+  { find = "asfloat(0xffc00000u /* nan */)", replace = "(0.0f / 0.0f)" },
   { find = " : VPOS;", replace = " : WPOS;" },
   {
     find = "stage_input.gl_FragCoord + float4(0.5f, 0.5f, 0.0f, 0.0f)",
@@ -123,7 +127,7 @@ function dialect.describe(recipe, stage)
   it.no_switch = dialect.is_legacy(recipe)
   if stage == "vertex" then it.attribute_semantics = options.attribute_semantics end
   if language == "cg" then
-    it.text_rules = CG_RULES
+    it.text_rules, it.no_break = CG_RULES, true
   elseif dialect.is_legacy(recipe) then
     it.text_rules = essl_100_rules(it.extensions)
     it.no_array_values, it.vec4_outputs = true, stage == "fragment"

@@ -132,6 +132,7 @@ local ROWS = {
   ["Type.sampler_state"] = { "separate samplers", cg = NEVER, help = "use sampler2D" },
   ["Type.pointer"] = nowhere("buffer references"),
   ["Type.ray"] = nowhere("ray tracing"),
+  ["Array.value"] = { "array constructors", essl = 300, help = "put the array in a variable first" },
   ["Array.returned"] = modern("functions that return an array"),
   ["Block.storage"] = since("storage blocks", 430, 310),
   ["Block.array"] = modern("arrays of blocks", { hlsl = 51 }),
@@ -141,6 +142,11 @@ local ROWS = {
     help = "loop up to a constant and leave early with 'break'; only the header may change the index",
   },
 
+  ["Interface.no_position"] = {
+    "vertex shaders without gl_Position",
+    cg = NEVER,
+    help = "write gl_Position",
+  },
   ["Interface.integer"] = modern("integer inputs and outputs", { help = "use float" }),
   ["Interface.attribute_array"] = { "arrays of attributes", essl = NEVER, cg = NEVER },
   ["Interface.struct_array"] = modern("arrays of structs between stages", { essl = NEVER }),
@@ -178,7 +184,10 @@ local ROWS = {
     { glsl = 460, essl = NEVER, hlsl = NEVER, msl = NEVER }
   ),
   ["BuiltIn.ViewIndex"] = nowhere("gl_ViewIndex"),
-  ["Stage.compute"] = since("compute shaders", 430, 310),
+  ["Stage.compute"] = modern(
+    "compute shaders",
+    { glsl = 430, essl = 310, help = "leave the effect out with a recipe's exclude" }
+  ),
 }
 
 for feature, what in pairs({
@@ -233,10 +242,6 @@ local FAULTS = {
   ["Index.passed"] = {
     "%s needs a constant index here",
     "sample the array where it is indexed, or pass its elements one by one",
-  },
-  ["Array.value"] = {
-    "%s cannot construct or copy a whole array here",
-    "put the array in a variable first",
   },
   ["Sample.two_samplers"] = { "%s cannot sample one texture with two samplers" },
   ["Name.clash"] = { "on %s, two things would both be called '%s'", "rename one of them" },
