@@ -112,3 +112,47 @@ describe("a vendor's compiler", function()
     )
   end)
 end)
+
+describe("the manual's recipe for an engine's own format", function()
+  it("writes a file from which the engine's lookup gets the bundle's code", function()
+    local manual = assert(require("luafx.core.files").read_text("docs/platforms.md"))
+    local fragment =
+      "out vec4 color; void main() { color = vec4(LEVEL);\n#ifdef DIM\ncolor *= 0.5;\n#endif\n}"
+    local contents = platforms.files({
+      a = { fragment = fragment, more = "Keys = { DIM = false, LEVEL = { 1, 2, 3 } }" },
+    })
+    contents["pak.lua"] = assert(manual:match("```lua\n(%-%- recipes/pak%.lua.-)```"))
+    local project <close> = folder.new(contents)
+    local result = project:luafx("build", "-p", "pak.lua", "-p", "gles3")
+    assert.equal(0, result.status, result.err)
+
+    local bytes = assert(project:read("out/pak/a.fragment.pak"))
+    local magic, node_count, root, at = ("<c4I4i4"):unpack(bytes)
+    local nodes, codes = {}, {}
+    for index = 1, node_count do
+      local node, width = {}, nil
+      node.key, width, at = ("<zI4"):unpack(bytes, at)
+      for position = 1, width do
+        node[position], at = ("<i4"):unpack(bytes, at)
+      end
+      nodes[index] = node
+    end
+    while at <= #bytes do
+      codes[#codes + 1], at = ("<s4"):unpack(bytes, at)
+    end
+    assert.same({ "PAK1", 6 }, { magic, #codes })
+
+    local bundle = assert(require("luafx.core.runtime").open(project:read("out/gles3.fxb")))
+    local keys = bundle:keys("a")
+    for dim = 1, 2 do
+      for level = 1, 3 do
+        local step = root
+        while step < 0 do
+          step = nodes[-step][nodes[-step].key == "DIM" and dim or level]
+        end
+        local values = { DIM = keys[1].values[dim], LEVEL = keys[2].values[level] }
+        assert.equal(bundle:lookup("a", "fragment", values).code, codes[step])
+      end
+    end
+  end)
+end)

@@ -251,6 +251,16 @@ describe("what cannot be lowered", function()
     assert.not_matches("vita has no", result.err)
   end)
 
+  it("is found beside a rewritten gl_VertexID", function()
+    local vertex =
+      "void main() {\n  gl_Position = vec4(float(gl_VertexID % 2));\n  gl_Position.y = gl_InstanceID;\n}"
+    local effect =
+      { vertex = vertex, fragment = "out vec4 color; void main() { color = vec4(1); }" }
+    local result = platforms.run(platforms.files({ a = effect }), { "vita" })
+    assert.matches("a%.vert:3:%d+: error: vita has no gl_InstanceID", result.err)
+    assert.not_matches("has no gl_VertexID", result.err)
+  end)
+
   it("builds once a recipe lists the extension", function()
     local fragment = HEAD
       .. "void main() { color = vec4(dFdx(gl_FragCoord.x)); gl_FragDepth = 0.5; }"

@@ -114,6 +114,15 @@ EFFECTS.sets = {
     void main() { color = texture(layers[2], near.xy) * texture(mask, far.xy); }]],
 }
 
+EFFECTS.material = {
+  fragment = [[
+    struct Material { sampler2D paint; float gloss; };
+    uniform Material material;
+    out vec4 color;
+    vec4 look(Material it) { return texture(it.paint, vec2(0.5)) * it.gloss; }
+    void main() { color = look(material); }]],
+}
+
 EFFECTS.padded = {
   fragment = [[
     struct Lamp { float power; vec3 tint; float reach; vec2 cone; int kind; mat3 frame; float last[2]; };
@@ -235,6 +244,15 @@ describe("the text platforms", function()
     })
     if not picture then return pending("Mesa cannot draw here") end
     assert.same({ 255, 0, 102, 51 }, { table.unpack(picture, 1, 4) })
+  end)
+
+  it("find a struct's sampler by its name in reflection", function()
+    local program, reflection = program_of("gles2", "material")
+    local uniforms =
+      { reflection.fragment["material.paint"].api_name .. " 2", "material.gloss 0.5" }
+    local picture = judges.picture("gles2", program, uniforms)
+    if not picture then return pending("Mesa cannot draw here") end
+    assert.equal(60, picture[1])
   end)
 
   it("link varyings by location when their names differ", function()
@@ -375,6 +393,26 @@ describe("the text platforms", function()
       end
       assert.equal(shade({}), shade({ MORE = true }))
     end
+  end)
+
+  it("are verified, and a stale bundle is noticed", function()
+    local project <close> = folder.new(platforms.files({ a = EFFECTS.ignored }))
+    assert.equal(0, project:luafx("build", "-p", "gles2", "-p", "metal").status)
+    local result = project:luafx("verify", "-p", "gles2", "-p", "metal")
+    assert.equal(0, result.status, result.err)
+    project:write("a.frag", (EFFECTS.ignored.fragment:gsub("gl_FrontFacing", "0")))
+    assert.matches(
+      "fragment code is not what the sources give now",
+      project:luafx("verify", "-p", "metal").err
+    )
+  end)
+
+  it("are verified by OpenGL's rules", function()
+    local valid = program_of("gles2", "ignored").fragment
+    local texts = { valid, (valid:gsub("void main%(%)\n{", "%0 int n = 5 %% 2;")) }
+    local problems = require("luafx.core.cross").check_glsl("fragment", texts, {})
+    assert.equal("", problems[1])
+    assert.matches("'%%'", problems[2])
   end)
 
   it("are there for luafx.compile", function()

@@ -15,9 +15,17 @@ void lfx_ir_shape(SpvOp code, bool *has_id, bool *has_type) {
     SpvHasResultAndType(code, has_id, has_type);
 }
 
-static const char *source_name(const uint32_t *words) {
-    const char *name = (const char *)words;
-    return lfx_starts_with(name, LFX_RENAMED) ? name + strlen(LFX_RENAMED) : name;
+/* As reflection has it: a sampler that was lifted out of a struct goes by its path. */
+static const char *source_name(uint32_t *words) {
+    static const char joint[] = "_" LFX_RENAMED;
+    char *name = (char *)words;
+    name += lfx_starts_with(name, LFX_RENAMED) ? strlen(LFX_RENAMED) : 0;
+    for (char *at; (at = strstr(name, joint));) {
+        const char *rest = at + strlen(joint);
+        *at = '.';
+        memmove(at + 1, rest, strlen(rest) + 1);
+    }
+    return name;
 }
 
 static void read_decoration(lfx_ir *ir, SpvOp code, uint32_t *args, uint32_t count) {

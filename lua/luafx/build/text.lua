@@ -80,12 +80,10 @@ end
 ---@return lfx.Fault[]
 local function place_faults(job, stage, module, faults)
   local origin, threads = stage.origins[module.position], { jobs = 1 }
-  local program <close> = core.new_program(stage.search.job, stage.shader.index, {
-    vulkan = programs.vulkan_of(job.translator.recipe),
-    direct_reason = "lines",
-    only = origin,
-    with_lines = true,
-  })
+  local options =
+    programs.options_for(stage.search, stage.shader, job.translator.recipe, { share = false })
+  options.only, options.with_lines = origin, true
+  local program <close> = core.new_program(stage.search.job, stage.shader.index, options)
   core.run({ program }, threads)
   local layout = layout_like(module, program:describe())
   local variants, pieces = program:link({ origin }, { layout }, threads)

@@ -52,7 +52,11 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   ),
   field("bindings_by_stage", types.boolean, "Whether each stage has bindings of its own."),
   field("defaults_only", types.boolean, "Whether to build only each key's default."),
-  field("separate_stages", types.boolean, "Whether a stage's code and slots ignore the other stage."),
+  field(
+    "separate_stages",
+    types.boolean,
+    "Whether a stage's code and slots ignore the other stage."
+  ),
   field("flip_y", types.boolean, "Whether to negate gl_Position.y."),
   field(
     "depth_range",
