@@ -1,6 +1,8 @@
 #include "base/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +11,8 @@
 
 /* libuv's words for errors are the same in every locale. */
 static const char *last_error(void) {
+    if (errno == EDQUOT) /* which it has no words for */
+        return "the disk quota is used up";
     return uv_strerror(uv_translate_sys_error(errno));
 }
 
@@ -120,26 +124,89 @@ static const char *make_parents(char *path) {
     return NULL;
 }
 
-const char *lfx_save(lfx_arena *scratch, const char *path, lfx_span bytes, bool *changed) {
-    *changed = !holds(path, bytes);
-    if (!*changed)
-        return NULL;
-    /* The clock tells apart machines that share a folder and a process id. */
-    char *temporary = lfx_format(scratch, "%s.%d-%llx.tmp", path, (int)uv_os_getpid(),
-                                 (unsigned long long)uv_hrtime());
-    const char *problem = make_parents(temporary);
-    if (problem)
-        return problem;
-    FILE *file = fopen(temporary, "wbx");
+/* Leaves nothing behind if it fails. */
+static const char *write_new(char *path, lfx_span bytes) {
+    FILE *file = fopen(path, "wbx");
+    if (!file && errno == ENOENT) {
+        const char *problem = make_parents(path);
+        if (problem)
+            return problem;
+        file = fopen(path, "wbx");
+    }
     if (!file)
         return last_error();
+    const char *problem = NULL;
     if (bytes.size && fwrite(bytes.data, 1, bytes.size, file) != bytes.size)
         problem = last_error();
     if (fclose(file) != 0 && !problem)
         problem = last_error();
-    if (!problem && rename(temporary, path) != 0)
-        problem = last_error();
     if (problem)
-        remove(temporary);
+        remove(path);
     return problem;
+}
+
+static const char *replace_all(lfx_saving *files, char **temporaries, uint32_t count,
+                               uint32_t *culprit) {
+    const char *problem = NULL;
+    uint32_t written = 0;
+    for (; written < count && !problem; written++) {
+        *culprit = written;
+        if (lfx_file_kind_of(files[written].path) == LFX_FOLDER)
+            problem = "it is a folder";
+        else if (files[written].changed)
+            problem = write_new(temporaries[written], files[written].bytes);
+    }
+    for (uint32_t i = 0; i < written; i++) {
+        if (files[i].changed && !problem && rename(temporaries[i], files[i].path) != 0) {
+            problem = last_error();
+            *culprit = i;
+        }
+        if (files[i].changed && problem)
+            remove(temporaries[i]);
+    }
+    return problem;
+}
+
+const char *lfx_save_all(lfx_arena *scratch, lfx_saving *files, uint32_t count, uint32_t *culprit) {
+    char **temporaries = LFX_NEW(scratch, char *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        files[i].changed = !holds(files[i].path, files[i].bytes);
+        /* The clock tells apart machines that share a folder and a process id. */
+        temporaries[i] = lfx_format(scratch, "%s.%d-%llx.tmp", files[i].path, (int)uv_os_getpid(),
+                                    (unsigned long long)uv_hrtime() + i);
+    }
+    /* A limit on a file's size is then an error like a full disk, not the end of the process. */
+    struct sigaction ignore = {.sa_handler = SIG_IGN}, on_too_large;
+    sigaction(SIGXFSZ, &ignore, &on_too_large);
+    sigset_t held, before;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigaddset(&held, SIGTERM);
+    sigaddset(&held, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    const char *problem = replace_all(files, temporaries, count, culprit);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    sigaction(SIGXFSZ, &on_too_large, NULL);
+    return problem;
+}
+
+const char *lfx_save(lfx_arena *scratch, const char *path, lfx_span bytes, bool *changed) {
+    lfx_saving file = {.path = path, .bytes = bytes};
+    uint32_t culprit;
+    const char *problem = lfx_save_all(scratch, &file, 1, &culprit);
+    *changed = file.changed;
+    return problem;
+}
+
+bool lfx_file_details(const char *path, uint64_t *size, double *modified) {
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    *size = (uint64_t)status.st_size;
+    *modified = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9;
+    return true;
+}
+
+void lfx_touch(const char *path) {
+    utimensat(AT_FDCWD, path, NULL, 0);
 }

@@ -29,7 +29,7 @@ static lfx_program *check_compiled(lua_State *L, const lfx_job **job) {
 
 static int l_digest(lua_State *L) {
     const lfx_program *program = check_program(L, 1, NULL);
-    lfx_hash digest = lfx_program_digest(program, lfx_push_scratch(L));
+    lfx_hash digest = program->shader->digest;
     lua_pushlstring(L, (const char *)&digest, sizeof digest);
     return 1;
 }

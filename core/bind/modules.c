@@ -3,15 +3,19 @@
 
 /* clang-format off */
 #define MODULES(X) \
+    X(cache) \
     X(compile) \
     X(cross) \
     X(files) \
+    X(journal) \
+    X(plain) \
     X(spirv) \
     X(runtime) \
     X(sandbox) \
     X(search) \
     X(store) \
     X(system) \
+    X(watch) \
     X(writer)
 /* clang-format on */
 

@@ -114,6 +114,8 @@ static int l_found(lua_State *L) {
     if (shader->too_many)
         lfx_put_integer(L, "stopped_at", lfx_closing_of(shader).most);
     lfx_put_integer(L, "diagram", shader->diagram);
+    lua_pushlstring(L, (const char *)&shader->digest, sizeof shader->digest);
+    lua_setfield(L, -2, "digest");
     lfx_push_numbers(L, shader->classes.items, shader->classes.count);
     lua_setfield(L, -2, "sets");
     lfx_push_numbers(L, shader->scan.reads, shader->space->key_count);
@@ -179,6 +181,7 @@ static int l_new_job(lua_State *L) {
     planned_job *plan = lfx_push_owner(L, LFX_JOB_TYPE, sizeof *plan, lfx_set_methods);
     luaL_getmetafield(L, -1, "__index");
     luaL_setfuncs(L, shader_methods, 0);
+    luaL_setfuncs(L, lfx_trace_methods, 0);
     luaL_setfuncs(L, lfx_survey_methods, 0);
     lua_pop(L, 1);
 

@@ -6,6 +6,7 @@
 
 extern const luaL_Reg lfx_set_methods[];
 extern const luaL_Reg lfx_survey_methods[];
+extern const luaL_Reg lfx_trace_methods[];
 
 /* The searched shader that a method's first argument numbers. */
 const lfx_shader *lfx_check_shader(lua_State *L);

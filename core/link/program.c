@@ -34,34 +34,6 @@ void lfx_program_start(lfx_program *program) {
     program->word_classes = classes;
 }
 
-lfx_hash lfx_program_digest(const lfx_program *program, lfx_arena *scratch) {
-    const lfx_shader *shader = program->shader;
-    const lfx_symbols *symbols = &shader->sources->symbols;
-    lfx_hash *of_run = LFX_NEW(scratch, lfx_hash, shader->live.count);
-    lfx_hash *present = LFX_NEW(scratch, lfx_hash, shader->live.count + 1);
-    for (uint32_t i = 0; i < shader->live.count; i++) {
-        const lfx_live_run *run = &shader->live.items[i];
-        lfx_text text = {0};
-        for (uint32_t at = run->first; at < run->first + run->count; at++) {
-            lfx_span spelling = symbols->spellings.items[shader->scan.tokens.items[at].text];
-            lfx_append(scratch, &text, (lfx_span){spelling.data, spelling.size + 1});
-        }
-        of_run[i] = lfx_hash_bytes(text.items, text.count);
-    }
-    lfx_hash digest = lfx_hash_add(lfx_hash_string(lfx_spelling(symbols, shader->entry)), shader->stage);
-    for (uint32_t v = 0; v < program->count; v++) {
-        const lfx_value *values = lfx_program_example(program, v);
-        lfx_version version = lfx_scan_version(&shader->scan, shader->space, values);
-        uint32_t count = 0;
-        present[count++] = (lfx_hash){version.number, version.es};
-        for (uint32_t i = 0; i < shader->live.count; i++)
-            if (lfx_set_at(shader->space, shader->live.items[i].set, values))
-                present[count++] = of_run[i];
-        digest = lfx_hash_join(digest, lfx_hash_bytes(present, count * sizeof *present));
-    }
-    return digest;
-}
-
 /* One variant's turn on a thread. */
 typedef struct task {
     lfx_program *program;

@@ -90,9 +90,6 @@ void lfx_program_start(lfx_program *program);
 
 const lfx_value *lfx_program_example(const lfx_program *program, uint32_t variant);
 
-/* Equal digests mean the same variants, with the same live code, in the same order. */
-lfx_hash lfx_program_digest(const lfx_program *program, lfx_arena *scratch);
-
 /* `threads` gives the job count and the listener, which hears of compilations. */
 void lfx_compile_programs(lfx_program **programs, uint32_t count, const lfx_batch *threads,
                           lfx_arena *scratch);

@@ -12,6 +12,11 @@ void lfx_sources_init(lfx_sources *sources, lfx_arena *arena) {
     LFX_PUSH(arena, sources->inclusions, (lfx_inclusion){0});
 }
 
+lfx_hash lfx_source_identity(const char *real_path, const lfx_span *text) {
+    lfx_hash path = lfx_hash_string(real_path);
+    return text ? lfx_hash_join(path, lfx_hash_bytes(text->data, text->size)) : path;
+}
+
 static uint32_t load(lfx_sources *sources, const char *path) {
     lfx_arena *arena = sources->arena;
     const char *real = lfx_file_kind_of(path) == LFX_PLAIN_FILE ? lfx_real_path(arena, path) : NULL;
@@ -23,6 +28,7 @@ static uint32_t load(lfx_sources *sources, const char *path) {
         lfx_span text;
         lfx_file file = {.path = lfx_string(arena, lfx_span_of(path)),
                          .problem = lfx_read_text(arena, path, &text)};
+        file.identity = lfx_source_identity(real, file.problem ? NULL : &text);
         if (!file.problem)
             file.tokens = lfx_lex(arena, &sources->symbols, text);
         LFX_PUSH(arena, sources->files, file);
@@ -40,8 +46,12 @@ uint32_t lfx_sources_open(lfx_sources *sources, const char *path) {
     path = without_dot_folder(path);
     lfx_hash hash = lfx_hash_string(path);
     uint32_t number = lfx_table_get(&sources->by_path, hash);
-    if (!number)
-        number = lfx_table_add(sources->arena, &sources->by_path, hash, load(sources, path));
+    if (!number) {
+        lfx_arena *arena = sources->arena;
+        number = lfx_table_add(arena, &sources->by_path, hash, load(sources, path));
+        lfx_probe probe = {lfx_string(arena, lfx_span_of(path)), number == ABSENT ? 0 : number};
+        LFX_PUSH(arena, sources->probes, probe);
+    }
     return number == ABSENT ? 0 : number;
 }
 

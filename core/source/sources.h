@@ -7,7 +7,14 @@ typedef struct lfx_file {
     const char *path;    /* as diagnostics name it */
     const char *problem; /* why it could not be read, or NULL */
     lfx_line tokens;
+    lfx_hash identity; /* as lfx_source_identity gives it */
 } lfx_file;
+
+/* A path that was tried. */
+typedef struct lfx_probe {
+    const char *path;
+    uint32_t file; /* 0 if there is none */
+} lfx_probe;
 
 /* One reading of a file. Inclusion 0 is no file, and ends every chain. */
 typedef struct lfx_inclusion {
@@ -27,10 +34,14 @@ typedef struct lfx_sources {
     LFX_VEC(lfx_composition) compositions;
     LFX_VEC(lfx_file) files; /* file 0 is no file */
     LFX_VEC(lfx_inclusion) inclusions;
+    LFX_VEC(lfx_probe) probes;
     lfx_table by_path, by_real_path;
 } lfx_sources;
 
 void lfx_sources_init(lfx_sources *sources, lfx_arena *arena);
+
+/* Stands for all that a search can learn of a file. `text` is NULL if it cannot be read. */
+lfx_hash lfx_source_identity(const char *real_path, const lfx_span *text);
 
 /* Two paths to one file give one number. Returns 0 if there is no such file. */
 uint32_t lfx_sources_open(lfx_sources *sources, const char *path);

@@ -1,6 +1,7 @@
 #include "variants/closing.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "keys/walks.h"
@@ -14,8 +15,15 @@ __extension__ typedef unsigned __int128 wide;
 
 typedef struct stretch {
     lfx_set set;
+    uint32_t length;
     lfx_hash hash, scale;
 } stretch;
+
+typedef struct class_text {
+    lfx_hash hash;
+    uint32_t length;
+    uint32_t label; /* only while sorting */
+} class_text;
 
 typedef LFX_VEC(stretch) stretches;
 
@@ -32,9 +40,9 @@ typedef struct closer {
     lfx_arena *scratch;
     lfx_arena work; /* of one regrouping */
     const lfx_closing_desc *desc;
-    lfx_set diagram;         /* from an assignment to its class, counted from 1 */
-    LFX_VEC(lfx_hash) texts; /* of each class, so far */
-    lfx_words leaves;        /* for each class, one more than the leaf that a walk found it with */
+    lfx_set diagram;           /* from an assignment to its class, counted from 1 */
+    LFX_VEC(class_text) texts; /* of each class, so far */
+    lfx_words leaves;          /* for each class, one more than the leaf that a walk found it with */
     lfx_table seen;
 } closer;
 
@@ -49,22 +57,30 @@ static lfx_hash extend(lfx_hash text, lfx_hash scale, lfx_hash more) {
                       multiply_add(text.high, scale.high, more.high)};
 }
 
-static void add_symbol(lfx_arena *scratch, stretches *all, lfx_set set, uint64_t symbol) {
+static void add_symbol(lfx_arena *scratch, stretches *all, lfx_set set, lfx_hash symbol) {
     if (!all->count || LFX_LAST(*all).set != set)
         LFX_PUSH(scratch, *all, (stretch){.set = set, .scale = {1, 1}});
     stretch *last = &LFX_LAST(*all);
-    last->hash = extend(last->hash, base, (lfx_hash){symbol, symbol});
+    last->hash = extend(last->hash, base, (lfx_hash){symbol.low % PRIME, symbol.high % PRIME});
+    last->length++;
     last->scale = extend(last->scale, base, (lfx_hash){0});
 }
 
 /* The version, then the live runs, with neighbours under one guard joined. */
 static stretches stretches_of(lfx_arena *scratch, const lfx_closing_desc *desc) {
     stretches all = {0};
-    for (uint32_t i = 0; i < desc->scan->versions.count; i++)
-        add_symbol(scratch, &all, desc->scan->versions.items[i].set, (UINT64_C(1) << 32) + i);
+    LFX_EACH (const lfx_version_set, each, desc->scan->versions)
+        add_symbol(scratch, &all, each->set,
+                   lfx_hash_string(lfx_version_text(scratch, each->version)));
+    /* By spelling, because a symbol's number depends on what else has been read. */
+    lfx_hash *spelled = LFX_NEW(scratch, lfx_hash, desc->symbols->spellings.count);
     LFX_EACH (const lfx_live_run, run, *desc->runs) {
-        for (uint32_t at = run->first; at < run->first + run->count; at++)
-            add_symbol(scratch, &all, run->set, desc->scan->tokens.items[at].text);
+        for (uint32_t at = run->first; at < run->first + run->count; at++) {
+            lfx_symbol symbol = desc->scan->tokens.items[at].text;
+            if (!spelled[symbol].low)
+                spelled[symbol] = lfx_hash_string(lfx_spelling(desc->symbols, symbol));
+            add_symbol(scratch, &all, run->set, spelled[symbol]);
+        }
     }
     return all;
 }
@@ -85,8 +101,12 @@ static steps steps_of(lfx_space *space, lfx_arena *scratch, const lfx_closing_de
     return found;
 }
 
-static lfx_hash after(lfx_hash text, const step *next, uint32_t leaf) {
-    return leaf ? extend(text, next->options[leaf - 1].scale, next->options[leaf - 1].hash) : text;
+static class_text after(class_text text, const step *next, uint32_t leaf) {
+    if (!leaf)
+        return text;
+    const stretch *more = &next->options[leaf - 1];
+    return (class_text){.hash = extend(text.hash, more->scale, more->hash),
+                        .length = text.length + more->length};
 }
 
 /* Notes the leaf of `choice` that each class has. Returns false if a class has two. */
@@ -133,14 +153,14 @@ static void regroup(closer *c, const step *next) {
     bool *is_allowed = LFX_NEW(work, bool, parts.count / 2 + 1);
     lfx_set_leaves(c->space, work, split, c->desc->allowed, is_allowed);
 
-    const lfx_hash *before = lfx_copy(work, c->texts.items, c->texts.count * sizeof *before);
+    const class_text *before = lfx_copy(work, c->texts.items, c->texts.count * sizeof *before);
     lfx_words labels = {0};
     lfx_table by_text = {0};
     c->texts.count = 0;
     for (uint32_t i = 0; i < parts.count / 2; i++) {
-        lfx_hash text = after(before[parts.items[2 * i] - 1], next, parts.items[2 * i + 1]);
+        class_text text = after(before[parts.items[2 * i] - 1], next, parts.items[2 * i + 1]);
         uint32_t label =
-            is_allowed[i + 1] ? lfx_table_add(work, &by_text, text, c->texts.count + 1) : 0;
+            is_allowed[i + 1] ? lfx_table_add(work, &by_text, text.hash, c->texts.count + 1) : 0;
         if (label > c->texts.count)
             LFX_PUSH(c->scratch, c->texts, text);
         LFX_PUSH(work, labels, label);
@@ -149,9 +169,29 @@ static void regroup(closer *c, const step *next) {
     lfx_arena_release(work);
 }
 
+static int compare_texts(const void *first, const void *second) {
+    const class_text *a = first, *b = second;
+    if (a->length != b->length)
+        return a->length < b->length ? -1 : 1;
+    if (a->hash.low != b->hash.low)
+        return a->hash.low < b->hash.low ? -1 : 1;
+    return (a->hash.high > b->hash.high) - (a->hash.high < b->hash.high);
+}
+
+static void sort_classes(closer *c) {
+    const uint32_t count = c->texts.count;
+    for (uint32_t i = 0; i < count; i++)
+        c->texts.items[i].label = i;
+    qsort(c->texts.items, count, sizeof *c->texts.items, compare_texts);
+    lfx_words labels = {LFX_NEW(&c->work, uint32_t, count), count, count};
+    for (uint32_t i = 0; i < count; i++)
+        labels.items[c->texts.items[i].label] = i + 1;
+    c->diagram = lfx_set_relabel(c->space, &c->work, c->diagram, labels);
+}
+
 static void take_steps(void *context) {
     closer *c = context;
-    LFX_PUSH(c->scratch, c->texts, (lfx_hash){0});
+    LFX_PUSH(c->scratch, c->texts, (class_text){0});
     steps all = steps_of(c->space, c->scratch, c->desc);
     LFX_EACH (const step, next, all) {
         if (!extend_whole_classes(c, next))
@@ -162,10 +202,11 @@ static void take_steps(void *context) {
     /* Steps that split no class may still have made texts equal. */
     static const stretch nothing = {.set = LFX_ALL, .scale = {1, 1}};
     regroup(c, &(step){.choice = LFX_ALL, .options = &nothing});
+    sort_classes(c);
 }
 
 bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc, lfx_set *diagram,
-               lfx_words *classes) {
+               lfx_words *classes, lfx_hash *digest) {
     if (!lfx_set_meets(space, desc->scan->known, desc->allowed))
         return true;
     closer c = {.space = space, .scratch = scratch, .desc = desc, .diagram = desc->scan->known};
@@ -178,14 +219,16 @@ bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *des
         return false;
     *classes = lfx_set_unindex(space, scratch, c.diagram);
     *diagram = c.diagram;
+    LFX_EACH (const class_text, text, c.texts)
+        *digest = lfx_hash_join(*digest, text->hash);
     return true;
 }
 
 static lfx_hash text_at(const lfx_space *space, steps all, const lfx_value *values) {
-    lfx_hash text = {0};
+    class_text text = {0};
     LFX_EACH (const step, next, all)
         text = after(text, next, lfx_set_at(space, next->choice, values));
-    return text;
+    return text.hash;
 }
 
 void lfx_key_costs(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc,

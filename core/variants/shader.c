@@ -27,6 +27,7 @@ lfx_closing_desc lfx_closing_of(const lfx_shader *shader) {
     uint32_t most = shader->limit * OVERSHOOT;
     most = most < LFX_MAX_VARIANTS ? most : LFX_MAX_VARIANTS;
     return (lfx_closing_desc){.scan = &shader->scan,
+                              .symbols = &shader->sources->symbols,
                               .runs = &shader->live,
                               .allowed = shader->input.allowed,
                               .most = most > LEAST ? most : LEAST};
@@ -49,7 +50,10 @@ static void find_classes(void *context) {
     shader->live = lfx_find_live_runs(&shader->scan, &shader->sources->symbols, space, scratch,
                                       &shader->declarations, &liveness);
     lfx_closing_desc closing = lfx_closing_of(shader);
-    shader->too_many = !lfx_close(space, scratch, &closing, &shader->diagram, &shader->classes);
+    const char *entry = lfx_spelling(&shader->sources->symbols, shader->entry);
+    shader->digest = lfx_hash_add(lfx_hash_string(entry), shader->stage);
+    shader->too_many =
+        !lfx_close(space, scratch, &closing, &shader->diagram, &shader->classes, &shader->digest);
 }
 
 void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch) {

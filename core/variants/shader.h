@@ -22,6 +22,7 @@ typedef struct lfx_shader {
     bool too_many;     /* closing stopped far past the limit, and found no variants */
     lfx_words classes; /* one key set a variant */
     lfx_set diagram;   /* from an assignment to its variant, counted from 1 */
+    lfx_hash digest;   /* equal for the same stage, entry point and variants' live code */
 } lfx_shader;
 
 /* The live code of one assignment. */

@@ -11,13 +11,17 @@ local cli = {}
 --- In the order that --help lists them.
 local COMMANDS = {
   "build",
+  "watch",
   "variants",
   "explain",
   "show",
   "export",
   "verify",
+  "cache",
   "run",
 }
+
+local FORMS = { "text", "json", "msvc" }
 
 local DONE, FAULT, WRONG_USAGE, INTERNAL_ERROR = 0, 1, 2, 70
 
@@ -61,7 +65,11 @@ local function new_parser(names)
     end)
   for _, name in ipairs(names) do
     local command = command_named(name)
-    command.declare(parser:command(name, command.summary))
+    local declared = parser:command(name, command.summary)
+    command.declare(declared)
+    if name ~= "run" then
+      declared:option("--diagnostics", "How to write warnings and errors."):choices(FORMS)
+    end
   end
   -- argparse calls this with the command that was being parsed.
   function parser.error(culprit, message)
@@ -95,18 +103,30 @@ local function classify(problem)
   return { traceback = debug.traceback(tostring(problem), 2) }
 end
 
+--- Calls some work of a command, and logs it if the core gives up.
+---@param log lfx.Log
+---@param work function
+---@param ... any
+---@return any result
+---@return { traceback: string }? bug
+function cli.attempt(log, work, ...)
+  local finished, result = xpcall(work, classify, ...)
+  if finished then return result end
+  if type(result) == "string" then return log:error(nil, result) end
+  return nil, result
+end
+
 ---@param arguments string[] with the program's name at 0
 ---@return integer status
 function cli.main(arguments)
   local args = parse(arguments)
   local log = logs.new()
-  local finished, result = xpcall(command_named(args.command).run, classify, args, log)
-  if not finished and type(result) == "string" then log:error(nil, result) end
+  local result, bug = cli.attempt(log, command_named(args.command).run, args, log)
   local flushed, problem = io.stdout:flush()
   if not flushed then log:error(nil, "cannot write to standard output: " .. problem) end
-  if #log.items > 0 then require("luafx.diagnostics").print(log) end
-  if type(result) == "table" then
-    io.stderr:write("luafx: internal error: ", result.traceback, "\n")
+  if #log.items > 0 then require("luafx.diagnostics").print(log, { form = args.diagnostics }) end
+  if bug then
+    io.stderr:write("luafx: internal error: ", bug.traceback, "\n")
     return INTERNAL_ERROR
   end
   if type(result) == "number" and result ~= DONE then return result end

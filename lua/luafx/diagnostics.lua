@@ -127,28 +127,68 @@ local function describe(d, paint, sources)
   return table.concat(lines, "\n") .. "\n"
 end
 
+--- One line, as Visual Studio and MSBuild read it. They list only that, so the notes join it.
+---@param d lfx.Diagnostic
+---@return string
+local function describe_for_msvc(d)
+  local function origin(place)
+    local column = place.column and "," .. place.column or ""
+    return (place.file or "luafx") .. (place.file and place.line and ("(%d%s)"):format(place.line, column) or "")
+  end
+  local parts = { d.message .. (d.name and " [" .. d.name .. "]" or "") }
+  for _, place in ipairs(d.included_from or {}) do
+    table.insert(parts, "included from " .. origin(place))
+  end
+  parts[#parts + 1] = circumstances(d)
+  parts[#parts + 1] = d.help and "help: " .. d.help
+  local line = ("%s: %s: %s"):format(origin(d), d.severity or "error", table.concat(parts, "; "))
+  return printable((line:gsub("%s*\n%s*", " "))) .. "\n"
+end
+
+-- stylua: ignore
+local JSON_FIELDS = {
+  "file", "line", "column", "length", "message", "name", "included_from", "effect", "platform",
+  "when", "variants", "of", "help",
+}
+
+---@param d lfx.Diagnostic
+---@return string
+local function describe_as_json(d)
+  local object = { severity = d.severity or "error" }
+  for _, field in ipairs(JSON_FIELDS) do
+    object[field] = d[field]
+  end
+  return require("luafx.json").encode(object, { one_line = true }) .. "\n"
+end
+
+local FORMS = { text = describe, json = describe_as_json, msvc = describe_for_msvc }
+
+---@class lfx.DiagnosticStyle
+---@field colour boolean?
+---@field form ("text"|"json"|"msvc")?
+
 ---@param items lfx.Diagnostic[]
----@param options { colour: boolean? }?
+---@param options lfx.DiagnosticStyle?
 ---@return string
 function diagnostics.format(items, options)
   local paint = options and options.colour and coloured or plain
   local texts, sources = {}, {}
   for index, d in ipairs(items) do
-    texts[index] = describe(d, paint, sources)
+    texts[index] = FORMS[options and options.form or "text"](d, paint, sources)
   end
   return table.concat(texts)
 end
 
 --- Writes to standard error, by default in colour on a terminal unless NO_COLOR is set.
 ---@param log lfx.Log
----@param options { colour: boolean? }?
+---@param options lfx.DiagnosticStyle?
 function diagnostics.print(log, options)
   local colour = options and options.colour
   if colour == nil then
     local refused = (os.getenv("NO_COLOR") or "") ~= "" or os.getenv("TERM") == "dumb"
     colour = system.is_terminal("stderr") and not refused
   end
-  io.stderr:write(diagnostics.format(log.items, { colour = colour }))
+  io.stderr:write(diagnostics.format(log.items, { colour = colour, form = options and options.form }))
 end
 
 return diagnostics

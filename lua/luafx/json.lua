@@ -41,11 +41,13 @@ local function ordered(value)
   return setmetatable(copy, { __jsontype = "object", __jsonorder = tables.sorted_keys(copy) })
 end
 
---- Indented, with no last newline.
+--- By default indented. There is no last newline.
 ---@param value any
+---@param options { one_line: boolean? }?
 ---@return string
-function json.encode(value)
-  return dkjson.encode(ordered(value), { indent = true }) --[[@as string]]
+function json.encode(value, options)
+  local indent = not (options and options.one_line)
+  return dkjson.encode(ordered(value), { indent = indent }) --[[@as string]]
 end
 
 return json

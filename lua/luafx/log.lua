@@ -6,6 +6,7 @@ local log = {}
 ---@field errors integer how many went through this log
 ---@field private seen table<string, boolean>
 ---@field private silences table<string, lfx.Silence[]>
+---@field private heard lfx.Diagnostic[]?
 ---@field private parent lfx.Log?
 ---@field private context table<string, string>
 local Log = {}
@@ -56,12 +57,31 @@ function Log:about(context)
   return setmetatable(child, Log)
 end
 
+--- A log that adds to this one, and also lists all that it is given, even what this one drops.
+---@param heard lfx.Diagnostic[]
+---@return lfx.Log
+function Log:overheard(heard)
+  local child = self:about({})
+  child.heard = heard
+  return child
+end
+
+--- Makes errors of the warnings so far.
+function Log:harden()
+  for _, d in ipairs(self.items) do
+    if d.severity == "warning" then
+      d.severity, self.errors = "error", self.errors + 1
+    end
+  end
+end
+
 --- A fault at one place is listed once, however many effects and platforms meet it.
 ---@param diagnostic lfx.Diagnostic
 function Log:add(diagnostic)
   local d = diagnostic
   d.effect, d.platform = d.effect or self.context.effect, d.platform or self.context.platform
   if d.severity == "error" then self.errors = self.errors + 1 end
+  if self.heard then table.insert(self.heard, d) end
   if self.parent then return self.parent:add(d) end
   if is_silenced(self.silences, d) then return end
   local identity = ("%s:%s:%s:%s"):format(d.file or d.effect, d.line, d.column, d.message)

@@ -153,22 +153,32 @@ local function find_effects(self, log)
   end
 end
 
----@param path string? a project's folder, by default the working one, or one effect file
----@param parent_log lfx.Log
----@return lfx.Project?
-function project.open(path, parent_log)
-  local log = parent_log:about({})
-  path = paths.tidy(path or ".")
+--- Runs nothing.
+---@param path string a project's folder or file, or one effect file
+---@param log lfx.Log
+---@return string? root
+---@return string? effect_file if the path is one
+function project.root_of(path, log)
+  path = paths.tidy(path)
   if not files.kind(path) then path = paths.tidy(paths.with_slashes(path)) end
   local kind = files.kind(path)
   if not kind then
     local message = ("there is no file or folder '%s'"):format(path)
     return log:error(nil, message, paths.help(path, { "." }))
   end
-  if kind == "file" and path:match("[^/]*$") == PROJECT_FILE then
-    path, kind = paths.folder(path), "folder"
-  end
-  local self = project.empty(kind == "folder" and path or root_for(paths.folder(path)))
+  if kind == "folder" then return path end
+  if path:match("[^/]*$") == PROJECT_FILE then return paths.folder(path) end
+  return root_for(paths.folder(path)), path
+end
+
+---@param given_path string? a project's folder, by default the working one, or one effect file
+---@param parent_log lfx.Log
+---@return lfx.Project?
+function project.open(given_path, parent_log)
+  local log = parent_log:about({})
+  local root, path = project.root_of(given_path or ".", log)
+  if not root then return nil end
+  local self = project.empty(root)
   local project_file = paths.join(self.root, PROJECT_FILE)
   if files.kind(project_file) then
     local given, root_spot = trusted.run(project_file, self, log)
@@ -179,7 +189,7 @@ function project.open(path, parent_log)
     read_include_dirs(self, log)
     read_platforms(self, log)
   end
-  if kind == "folder" then
+  if not path then
     find_effects(self, log)
   else
     local name = effect_name(self.root, path) or paths.stem(path)

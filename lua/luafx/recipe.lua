@@ -33,6 +33,7 @@ local BUILT_IN = "luafx.platforms."
 ---@field depth_range string?
 ---@field optimize boolean?
 ---@field finish (function|false)?
+---@field finish_version string?
 ---@field write (function|false)?
 
 --- One recipe of a chain.
@@ -44,6 +45,13 @@ local BUILT_IN = "luafx.platforms."
 ---@return boolean
 function recipe.is_built_in(name)
   return package.preload[BUILT_IN .. name] ~= nil
+end
+
+--- A built-in recipe's own fields.
+---@param name string
+---@return table?
+function recipe.built_in(name)
+  return recipe.is_built_in(name) and require(BUILT_IN .. name) or nil
 end
 
 ---@param name string

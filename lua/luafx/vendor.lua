@@ -2,6 +2,7 @@
 ---
 ---   return { extends = "d3d11", finish = require("luafx.vendor").direct3d("fxc") }
 local files = require("luafx.core.files")
+local journal = require("luafx.journal")
 local tables = require("luafx.tables")
 
 local vendor = {}
@@ -32,6 +33,7 @@ end
 ---@return string? compiled
 ---@return string? problem
 local function run(words, code, ending, values)
+  local _ <close> = journal.keep(nil) -- temporary files are not inputs of the build
   local reserved = os.tmpname()
   values.input, values.output = reserved .. "." .. ending, reserved .. ".out"
   local line = {}

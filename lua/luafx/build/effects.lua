@@ -2,6 +2,7 @@
 local Stage = require("luafx.build.stage")
 local agreement = require("luafx.build.agreement")
 local finish = require("luafx.build.finish")
+local journal = require("luafx.journal")
 local link = require("luafx.build.link")
 local programs = require("luafx.build.programs")
 local recipes = require("luafx.recipe")
@@ -26,6 +27,7 @@ local TARGETS_A_BATCH = 48
 
 ---@class lfx.EffectOptions: lfx.BuildOptions
 ---@field slots table? the project's
+---@field cached lfx.OrderCache?
 ---@field on_linked fun(order: lfx.Order, stages: lfx.CompiledStage[])? sees the stages as SPIR-V
 ---@field on_finished fun(order: lfx.Order, stages: lfx.CompiledStage[])?
 
@@ -87,7 +89,6 @@ local function finish_code(order, stages, log, options)
     if optimize and not is_translated and not log:failed() then
       finish.optimize(stage, recipe, log, options)
     end
-    if recipe.finish and not log:failed() then finish.by_recipe(stage, recipe, log) end
   end
 end
 
@@ -96,7 +97,8 @@ end
 ---@param stages lfx.CompiledStage[]
 ---@param log lfx.Log
 ---@param options lfx.EffectOptions
-local function complete(order, search, stages, log, options)
+---@return lfx.StageCode[]?
+local function code_of(order, search, stages, log, options)
   for _, pass in ipairs(Stage.by_pass(stages)) do
     if pass.vertex and pass.fragment then agreement.check(pass.vertex, pass.fragment, log) end
   end
@@ -108,28 +110,89 @@ local function complete(order, search, stages, log, options)
     check_uniforms(stage, order.recipe, log)
   end
   if search.failed then return end
-  local stage_of = {}
   for _, stage in ipairs(stages) do
     link.stage(stage, layouts[stage], options)
-    stage_of[stage.shader] = stage
   end
   if options.on_linked then options.on_linked(order, stages) end
   finish_code(order, stages, log, options)
   if log:failed() then return end
-
-  order.built = search:tables(function(shader)
-    return stage_of[shader].variants, stage_of[shader].pieces, stage_of[shader].diagram
-  end)
-  order.counts = { combinations = search.combinations, stages = {} }
+  local codes = {}
   for i, stage in ipairs(stages) do
-    local shader = stage.shader
+    codes[i] = { variants = stage.variants, pieces = stage.pieces, diagram = stage.diagram }
+    codes[i].direct = stage.described.direct
+  end
+  return codes
+end
+
+--- All that a cached order and a compiled one have in common belongs here.
+---@param order lfx.Order
+---@param search lfx.Search
+---@param codes lfx.StageCode[]
+local function fill_in(order, search, codes)
+  local code_of_shader = {}
+  order.counts = { combinations = search.combinations, stages = {} }
+  for i, shader in ipairs(search.shaders) do
+    code_of_shader[shader] = codes[i]
     order.counts.stages[i] = {
       stage = shader.stage,
       technique = shader.technique,
       pass = shader.pass,
       variants = shader.count,
-      direct = stage.described.direct,
+      direct = codes[i].direct,
     }
+  end
+  order.built = search:tables(function(shader)
+    local own = code_of_shader[shader]
+    return own.variants, own.pieces, own.diagram
+  end)
+end
+
+--- An order between its search and its end.
+---@class lfx.Work
+---@field order lfx.Order
+---@field search lfx.Search
+---@field warnings lfx.Diagnostic[] the search's
+---@field cached lfx.OrderCache?
+
+---@param work lfx.Work
+---@param log lfx.Log
+---@return boolean done
+local function take_from_cache(work, log)
+  local order, search, cached = work.order, work.search, work.cached
+  if not cached then return false end
+  local codes, warnings = cached:find_code(order, search)
+  if not (codes and warnings) then return false end
+  fill_in(order, search, codes)
+  if not cached:finish(order) then return false end
+  for _, warning in ipairs(warnings) do
+    log:add(warning)
+  end
+  cached:keep_record(order, search, codes, tables.joined(work.warnings, warnings))
+  return true
+end
+
+---@param work lfx.Work
+---@param batch lfx.Programs
+---@param parent_log lfx.Log
+---@param options lfx.EffectOptions
+local function complete(work, batch, parent_log, options)
+  local order, search, cached, warnings = work.order, work.search, work.cached, {}
+  local about = { effect = search.target.name, platform = search.target.platform }
+  local log = parent_log:overheard(warnings):about(about)
+  local stages = batch:stages_of(search, log)
+  local codes = stages[1] and code_of(order, search, stages, log, options)
+  if not codes then return end
+  fill_in(order, search, codes)
+  if cached then
+    cached:keep_code(order, search, codes, warnings)
+    cached:keep_record(order, search, codes, tables.joined(work.warnings, warnings))
+  end
+  if order.recipe.finish then
+    if not finish.by_recipe(order.built, order.recipe, stages, log) then
+      order.built, order.counts = nil, nil
+      return
+    end
+    if cached then cached:keep_finished(order) end
   end
   if options.on_finished then options.on_finished(order, stages) end
 end
@@ -137,37 +200,65 @@ end
 ---@param orders lfx.Order[]
 ---@param log lfx.Log
 ---@param options lfx.EffectOptions
----@return integer compilations
-local function build_batch(orders, log, options)
-  local targets = {}
+---@return lfx.Work[]
+local function search_all(orders, log, options)
+  local targets, heard, works = {}, {}, {}
   for i, order in ipairs(orders) do
     targets[i] = order.target
   end
-  local found = searches.run(targets, log, { jobs = options.jobs })
+  for i, search in ipairs(searches.run(targets, log:overheard(heard), { jobs = options.jobs })) do
+    journal.note(search.job:inputs())
+    local work = { order = orders[i], search = search, warnings = {} }
+    if options.cached and not search.failed and options.cached:serves(orders[i]) then
+      work.cached = options.cached
+    end
+    for _, d in ipairs(heard) do
+      local is_own = d.effect == search.target.name and d.platform == search.target.platform
+      if is_own then table.insert(work.warnings, d) end
+    end
+    works[i] = work
+  end
+  return works
+end
+
+---@param orders lfx.Order[]
+---@param log lfx.Log
+---@param options lfx.EffectOptions
+---@return integer compilations
+local function build_batch(orders, log, options)
+  local works, left = search_all(orders, log, options), {}
   local batch <close> = programs.new()
-  for i, search in ipairs(found) do
-    for _, shader in ipairs(search.shaders) do
-      batch:add(search, shader, programs.options_for(search, shader, orders[i].recipe, options))
+  for _, work in ipairs(works) do
+    local search, recipe = work.search, work.order.recipe
+    if not take_from_cache(work, log) then
+      table.insert(left, work)
+      for _, shader in ipairs(search.shaders) do
+        batch:add(search, shader, programs.options_for(search, shader, recipe, options))
+      end
     end
   end
   local compilations = batch:compile(options)
-  for i, search in ipairs(found) do
-    local own_log = log:about({ effect = search.target.name, platform = search.target.platform })
-    local stages = batch:stages_of(search, own_log)
-    if stages[1] then complete(orders[i], search, stages, own_log, options) end
+  for _, work in ipairs(left) do
+    complete(work, batch, log, options)
   end
-  for _, search in ipairs(found) do
-    local _ <close> = search.job
+  for _, work in ipairs(works) do
+    local _ <close> = work.search.job
   end
   return compilations
 end
 
 --- Fills in each order that has no errors.
----@param orders lfx.Order[] those of one effect side by side, so that they can share their SPIR-V
+---@param all lfx.Order[] those of one effect side by side, so that they can share their SPIR-V
 ---@param log lfx.Log
 ---@param options lfx.EffectOptions
 ---@return integer compilations
-function effects.build(orders, log, options)
+function effects.build(all, log, options)
+  local orders, cached = {}, options.cached
+  for _, order in ipairs(all) do
+    if not (cached and cached:serves(order) and cached:recall(order, log)) then
+      table.insert(orders, order)
+    end
+  end
   if not orders[1] then return 0 end
   local _ <close> = options.jobs ~= 1 and programs.warm_up(orders[1].target, orders[1].recipe) or nil
   local compilations, batch, done = 0, {}, 0

@@ -1,6 +1,7 @@
 --- The last things done to a stage's code: the optimiser, and a recipe's own `finish`.
 local code = require("luafx.build.code")
 local programs = require("luafx.build.programs")
+local space = require("luafx.search.space")
 
 local finish = {}
 
@@ -44,29 +45,48 @@ end
 ---@field options table the recipe's
 ---@field reflection lfx.Reflection
 
----@param stage lfx.CompiledStage
+---@param built lfx.Built
 ---@param recipe lfx.Recipe
----@param log lfx.Log
+---@param placed { name: lfx.StageName, stage: table }
+---@param refuse fun(position: integer, problem: string)
 ---@return boolean
-function finish.by_recipe(stage, recipe, log)
-  return code.replace(stage, function(codes, positions)
+local function finish_stage(built, recipe, placed, refuse)
+  return code.replace(placed.stage, function(codes, positions)
     for i, position in ipairs(positions) do
       local ran, result, problem = pcall(recipe.finish, codes[i], {
-        effect = stage.search.target.name,
-        stage = stage.shader.stage,
+        effect = built.name,
+        stage = placed.name,
         platform = recipe.name,
         language = recipe.language,
         options = recipe.options,
-        reflection = stage.variants[position].reflection,
+        reflection = placed.stage.variants[position].reflection,
       })
       if not ran or problem or (result ~= nil and type(result) ~= "string") then
-        problem = not ran and result or problem or "it must return the code as a string"
-        return report(stage, log, position, ("the recipe's finish failed: %s"):format(problem))
+        return refuse(position, not ran and result or problem or "it must return the code as a string")
       end
       codes[i] = result or codes[i]
     end
     return codes
   end)
+end
+
+--- Puts an effect's code through the recipe's `finish`.
+---@param built lfx.Built
+---@param recipe lfx.Recipe
+---@param stages lfx.CompiledStage[]? with the log, to report a failure; they get the new code too
+---@param log lfx.Log?
+---@return boolean
+function finish.by_recipe(built, recipe, stages, log)
+  for index, placed in ipairs(space.stages_of(built)) do
+    local stage = stages and stages[index]
+    local finished = finish_stage(built, recipe, placed, function(position, problem)
+      local message = ("the recipe's finish failed: %s"):format(problem)
+      if stage and log then report(stage, log, position, message) end
+    end)
+    if not finished then return false end
+    if stage then stage.pieces = placed.stage.pieces end
+  end
+  return true
 end
 
 return finish

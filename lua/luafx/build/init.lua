@@ -1,7 +1,6 @@
 --- What `luafx build` does: from a path to the files that each platform's recipe writes.
-local budget = require("luafx.build.budget")
-local effects = require("luafx.build.effects")
-local files = require("luafx.core.files")
+--- A build with nothing to do must be quick, so the later steps are loaded when they are reached.
+local journal = require("luafx.journal")
 local system = require("luafx.core.system")
 local tables = require("luafx.tables")
 
@@ -13,6 +12,13 @@ local build = {}
 ---@field output string?
 ---@field optimize boolean?
 ---@field share boolean? false compiles every variant directly
+---@field set table<string, string[]>? for some keys, the only values to build, as they are typed
+---@field cache (string|false)? a folder, or false for none
+---@field cache_limit integer? in bytes
+---@field depfile string?
+---@field werror boolean?
+---@field shard lfx.Shard? builds only into the cache
+---@field inputs lfx.Answers? gets what the build reads, even if it fails
 
 ---@class lfx.BuildPlan
 ---@field project lfx.Project
@@ -25,129 +31,172 @@ local build = {}
 ---@field bytes integer
 ---@field changed boolean
 
+---@class lfx.PlatformResult
+---@field name string
+---@field effects table<string, lfx.EffectCounts>
+---@field outputs lfx.Output[]
+
 ---@class lfx.BuildResult
 ---@field compilations integer how often glslang ran
----@field seconds number
----@field platforms { name: string, effects: table<string, lfx.EffectCounts>, outputs: lfx.Output[] }[]
+---@field seconds number?
+---@field platforms lfx.PlatformResult[]
+---@field was_up_to_date boolean?
 
---- Reads the project, its recipes and its effects. Faulty effects are left out.
+--- Runs the project file and the recipes. The plan has no orders yet.
 ---@param options lfx.BuildOptions
 ---@param log lfx.Log
 ---@return lfx.BuildPlan?
-function build.plan(options, log)
-  local path = options.path or "."
-  local project = require("luafx.project").open(path, log)
+local function open(options, log)
+  local project = require("luafx.project").open(options.path or ".", log)
   if not project then return nil end
   local recipes, seen = {}, {}
-  for _, name in ipairs(options.platforms and options.platforms[1] and options.platforms or project.platforms) do
+  local named = options.platforms and options.platforms[1] and options.platforms
+  for _, name in ipairs(named or project.platforms) do
     local recipe = require("luafx.recipe").load(project, name, log)
     if recipe and not seen[recipe.name] then
       table.insert(recipes, recipe)
       seen[recipe.name] = true
     end
   end
-  local targets, by_effect = require("luafx.targets").load(project, recipes, log), {}
-  for _, recipe in ipairs(recipes) do
+  local output = (options.output or project.output):gsub("(.)/+$", "%1")
+  return { project = project, recipes = recipes, orders = {}, output = output }
+end
+
+---@param plan lfx.BuildPlan
+---@param options lfx.BuildOptions
+---@param log lfx.Log
+local function add_orders(plan, options, log)
+  local targets = require("luafx.targets").load(plan.project, plan.recipes, log, { set = options.set })
+  local by_effect, orders = {}, plan.orders
+  for _, recipe in ipairs(plan.recipes) do
     for _, target in ipairs(targets[recipe.name]) do
       by_effect[target.name] = by_effect[target.name] or {}
       table.insert(by_effect[target.name], { target = target, recipe = recipe })
     end
   end
-  local orders = {}
   for _, own in tables.sorted(by_effect) do
     table.move(own, 1, #own, #orders + 1, orders)
   end
   if not orders[1] and not log:failed() then
     local help = "an effect is a file that ends in .effect and names a shader"
-    return log:error({ file = path }, "there is no effect to build here", help)
+    log:error({ file = options.path or "." }, "there is no effect to build here", help)
   end
-  local output = (options.output or project.output):gsub("(.)/+$", "%1")
-  return { project = project, recipes = recipes, orders = orders, output = output }
 end
 
---- What a recipe's `write` is told beside the effects.
----@class lfx.WriteInfo
----@field platform string
----@field language string
----@field optimized boolean
----@field options table the recipe's
----@field output string the output folder
----@field save fun(path: string, bytes: string) a file in that folder, once every platform is ready
----@field fault fun(effect: lfx.Built, message: string, help: string?) fails the build
----@field at_defaults fun(effect: lfx.Built, selector: lfx.Selector): integer what the default keys pick
-
----@param builts lfx.Built[]
----@param info lfx.WriteInfo
+--- Reads the project, its recipes and its effects. Faulty effects are left out.
 ---@param options lfx.BuildOptions
-local function write_bundle(builts, info, options)
-  local header = { platform = info.platform, language = info.language, optimized = info.optimized }
-  header.jobs, header.shared = options.jobs, options.share
-  info.save(info.platform .. ".fxb", require("luafx.bundle").encode(builts, header))
+---@param log lfx.Log
+---@return lfx.BuildPlan?
+function build.plan(options, log)
+  local plan = open(options, log)
+  if plan then add_orders(plan, options, log) end
+  return plan
 end
 
----@param path string
----@return boolean
-local function stays_inside(path)
-  return not path:find("^/") and not ("/" .. path .. "/"):find("/%.%./") and not path:find("%z")
-end
+--- One run of `build.run`.
+---@class lfx.Run
+---@field plan lfx.BuildPlan
+---@field options lfx.BuildOptions
+---@field log lfx.Log
+---@field opening lfx.Answers what the project file and the recipes read
+---@field inputs lfx.Answers what was read after that
+---@field setting lfx.CacheSetting?
 
----@param effect lfx.Built
----@param selector lfx.Selector
----@return integer
-local function at_defaults(effect, selector)
-  local diagram = selector.root
-  while diagram < 0 do
-    local node = effect.nodes[-diagram]
-    diagram = node.children[effect.keys[node.key].default]
+--- Builds the orders and, unless this is a shard, gives each platform's files.
+---@param run lfx.Run
+---@return integer compilations
+---@return lfx.File[][]
+local function make(run)
+  local plan, options, log, wanted = run.plan, run.options, run.log, {}
+  local _ <close> = journal.keep(run.inputs)
+  add_orders(plan, options, log)
+  if options.shard then plan.orders = require("luafx.build.shards").pick(plan.orders, options.shard) end
+  local cached = run.setting and require("luafx.cache.orders").new(run.setting)
+  local effect_options = tables.merged(options, { slots = plan.project.slots, cached = cached })
+  local compilations = require("luafx.build.effects").build(plan.orders, log, effect_options)
+  if options.shard then return compilations, wanted end
+  for i, recipe in ipairs(plan.recipes) do
+    wanted[i] = not log:failed() and require("luafx.build.outputs").of(plan, recipe, options, log)
   end
-  return diagram
+  for i, recipe in ipairs(log:failed() and {} or plan.recipes) do
+    require("luafx.build.budget").check(plan, recipe, wanted[i], log)
+  end
+  return compilations, wanted
 end
 
---- Runs a recipe's `write`, and gives the files that it wants saved.
 ---@param plan lfx.BuildPlan
----@param recipe lfx.Recipe
----@param options lfx.BuildOptions
----@param log lfx.Log
----@return { path: string, bytes: string }[]
-local function files_of(plan, recipe, options, log)
-  local builts, wanted, file_of = {}, {}, {}
-  for _, order in ipairs(plan.orders) do
-    builts[#builts + 1] = order.recipe == recipe and order.built or nil
-    file_of[order.target.name] = order.target.file
+---@param wanted lfx.File[][]
+---@return lfx.PlatformResult[]
+local function results_of(plan, wanted)
+  local platforms = {}
+  for i, recipe in ipairs(plan.recipes) do
+    platforms[i] = { name = recipe.name, effects = {}, outputs = {} }
+    for _, order in ipairs(plan.orders) do
+      if order.recipe == recipe then platforms[i].effects[order.target.name] = order.counts end
+    end
+    for position, file in ipairs(wanted[i] or {}) do
+      platforms[i].outputs[position] = { path = file.path, bytes = #file.bytes, changed = file.changed }
+    end
   end
-  local info = { platform = recipe.name, language = recipe.language, options = recipe.options }
-  info.output, info.optimized = plan.output, options.optimize or recipe.optimize or false
-  info.at_defaults = at_defaults
-  function info.fault(effect, message, help)
-    log:about({ effect = effect.name, platform = recipe.name }):error({ file = file_of[effect.name] }, message, help)
-  end
-  function info.save(path, bytes)
-    if type(path) ~= "string" or type(bytes) ~= "string" then error("save takes a path and a string", 2) end
-    if not stays_inside(path) then error(("'%s' leads out of the output folder"):format(path), 2) end
-    table.insert(wanted, { path = plan.output .. "/" .. path, bytes = bytes })
-  end
-  if not recipe.write then
-    write_bundle(builts, info, options)
-    return wanted
-  end
-  require("luafx.script.trusted").call(log, { file = recipe.file }, recipe.write, builts, info)
-  return wanted
+  return platforms
 end
 
----@param wanted { path: string, bytes: string }[]
----@param log lfx.Log
----@return lfx.Output[]
-local function save_all(wanted, log)
-  local outputs = {}
-  for _, file in ipairs(wanted) do
-    local how, problem = files.save(file.path, file.bytes)
-    if not how then
-      log:error({ file = file.path }, "cannot write this file: " .. problem)
-      break
+--- The last word on warnings, and then the depfile. That goes before the outputs, because writing
+--- it may change a folder that it lists.
+---@param run lfx.Run
+---@param platforms lfx.PlatformResult[]
+---@return boolean may_save
+local function approve(run, platforms)
+  local plan, options, log = run.plan, run.options, run.log
+  if options.werror then log:harden() end
+  if log:failed() or not options.depfile then return not log:failed() end
+  local targets = {}
+  for _, platform in ipairs(platforms) do
+    for _, output in ipairs(platform.outputs) do
+      table.insert(targets, output.path)
     end
-    table.insert(outputs, { path = file.path, bytes = #file.bytes, changed = how == "written" })
   end
-  return outputs
+  local read = tables.merged(run.opening, run.inputs)
+  local written = { plan.output, run.setting and run.setting.cache.folder }
+  targets[1] = targets[1] or plan.output
+  local text = require("luafx.build.depfile").text(targets, read, plan.project.root, written)
+  return require("luafx.build.outputs").save({ { path = options.depfile, bytes = text } }, log)
+end
+
+---@param run lfx.Run
+---@return lfx.BuildResult?
+local function bring_up_to_date(run)
+  local plan, log, setting = run.plan, run.log, run.setting
+  local builds = setting and not run.options.shard and not log:failed() and require("luafx.cache.builds")
+  local key = builds and builds.key(setting, plan, run.options.set, run.opening, log)
+  local platforms = key and builds.recall(setting, key, plan, run.inputs, log)
+  if platforms then
+    local result = { compilations = 0, platforms = platforms, was_up_to_date = true }
+    return approve(run, platforms) and result or nil
+  end
+
+  local compilations, wanted = make(run)
+  if not approve(run, results_of(plan, wanted)) then return nil end
+  local all = {}
+  for _, own in ipairs(wanted) do
+    table.move(own, 1, #own, #all + 1, all)
+  end
+  if not require("luafx.build.outputs").save(all, log) then return nil end
+  platforms = results_of(plan, wanted)
+  if key then builds.keep(setting, key, plan, { inputs = run.inputs, files = all, platforms = platforms }, log) end
+  return { compilations = compilations, platforms = platforms }
+end
+
+--- A build does without a cache that it cannot write, but a shard has no other result.
+---@param cache lfx.Cache
+---@param is_shard boolean
+---@param log lfx.Log
+local function close_cache(cache, is_shard, log)
+  cache:trim_if_due()
+  if not cache.problem then return end
+  local place, message = { file = cache.folder }, "cannot write to the cache: " .. cache.problem
+  if is_shard then return log:error(place, message) end
+  log:warn("cache", place, message, "name another folder with --cache, or pass --no-cache")
 end
 
 --- Nothing is written unless every effect builds for every platform.
@@ -155,28 +204,27 @@ end
 ---@param log lfx.Log
 ---@return lfx.BuildResult?
 function build.run(options, log)
-  local started = system.clock()
-  local plan = build.plan(options, log)
+  local started, inputs = system.clock(), options.inputs or {}
+  local _ <close> = journal.keep(nil)
+  local plan
+  do
+    local _ <close> = journal.keep(inputs)
+    plan = open(options, log)
+  end
   if not plan then return nil end
-  local result = { platforms = {} }
-  result.compilations = effects.build(plan.orders, log, tables.merged(options, { slots = plan.project.slots }))
-  local wanted = {}
-  for i, recipe in ipairs(plan.recipes) do
-    wanted[i] = not log:failed() and files_of(plan, recipe, options, log)
-  end
-  for i, recipe in ipairs(log:failed() and {} or plan.recipes) do
-    budget.check(plan, recipe, wanted[i], log)
-  end
-  for i, recipe in ipairs(plan.recipes) do
-    if log:failed() then return nil end
-    local platform = { name = recipe.name, effects = {}, outputs = save_all(wanted[i], log) }
-    for _, order in ipairs(plan.orders) do
-      if order.recipe == recipe then platform.effects[order.target.name] = order.counts end
-    end
-    result.platforms[i] = platform
-  end
+  local run = { plan = plan, options = options, log = log, opening = inputs, inputs = {} }
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      journal.add(inputs, run.inputs)
+    end,
+  })
+  local cache = options.cache ~= false and require("luafx.cache").open(plan.project.root, options, log)
+  run.setting = cache and require("luafx.cache.setting").new(cache, plan, options) or nil
+  local result = bring_up_to_date(run)
+  if cache then close_cache(cache, options.shard ~= nil, log) end
+  if not result or log:failed() then return nil end
   result.seconds = system.clock() - started
-  return not log:failed() and result or nil
+  return result
 end
 
 return build

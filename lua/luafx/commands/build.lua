@@ -1,4 +1,4 @@
---- luafx build [PATH] [-p PLATFORM]... [-o DIR] [-j N] [-O] [--no-share] [--json]
+--- luafx build [PATH] [-p PLATFORM]... [-o DIR] [-j N] [-O] [--cache DIR | --no-cache] ...
 local build = { summary = "Build a bundle for each platform." }
 
 ---@param text string
@@ -10,6 +10,29 @@ local function job_count(text)
   return nil, ("-j takes a whole number from 1, not '%s'"):format(text)
 end
 
+---@param args table
+---@param _ string
+---@param setting { key: string, value: string }
+local function add_setting(args, _, setting)
+  args.set = args.set or {}
+  args.set[setting.key] = args.set[setting.key] or {}
+  table.insert(args.set[setting.key], setting.value)
+end
+
+---@param command table
+function build.declare_set(command)
+  command
+    :option("--set", "Build a key only at this value; may be repeated.")
+    :argname("KEY=VALUE")
+    :count("*")
+    :init(false)
+    :convert(function(text)
+      local key, value = text:match("^([^=]+)=(.*)$")
+      return key and { key = key, value = value }, ("--set takes KEY=VALUE, not '%s'"):format(text)
+    end)
+    :action(add_setting)
+end
+
 --- The arguments that `verify` has too.
 ---@param command table
 function build.declare_inputs(command)
@@ -17,40 +40,91 @@ function build.declare_inputs(command)
   command:option("-p --platform", "A platform; may be repeated. By default the project's."):count("*")
   command:option("-o --output", "The output folder. By default out/ in the project's root."):argname("DIR")
   command:option("-j --jobs", "How many threads. By default one a core."):argname("N"):convert(job_count)
+  build.declare_set(command)
+end
+
+---@param command table
+---@return table option --cache
+function build.declare_cache(command)
+  command
+    :option("--cache-limit", "The cache's largest size, such as 500M. By default 1G.")
+    :argname("SIZE")
+    :convert(function(text)
+      return require("luafx.cache").parse_size(text)
+    end)
+  return command:option("--cache", "The cache's folder. By default .luafx-cache/ in the project's root."):argname("DIR")
+end
+
+--- The arguments that `watch` has too.
+---@param command table
+---@return table option --no-cache
+function build.declare_building(command)
+  build.declare_inputs(command)
+  command:flag("-O --optimize", "Run the SPIR-V optimiser. It is slow, and drivers optimise anyway.")
+  command:flag("--no-share", "Compile every variant directly.")
+  local folder = build.declare_cache(command)
+  local no_cache = command:flag("--no-cache", "Neither read nor write a cache.")
+  command:mutex(folder, no_cache)
+  command:flag("--werror", "Treat warnings as errors.")
+  command:flag("-q --quiet", "Print only warnings and errors.")
+  command:flag("--json", "Print the summary as JSON.")
+  return no_cache
 end
 
 ---@param command table
 function build.declare(command)
-  build.declare_inputs(command)
-  command:flag("-O --optimize", "Run the SPIR-V optimiser. It is slow, and drivers optimise anyway.")
-  command:flag("--no-share", "Compile every variant directly.")
-  command:flag("--no-cache", "Neither read nor write a cache.")
-  command:flag("--json", "Print the summary as JSON.")
+  local no_cache = build.declare_building(command)
+  local depfile = command:option("--depfile", "List the inputs here, for Make or Ninja."):argname("FILE")
+  local shard = command
+    :option("--shard", "Build only share I of N, into the cache, and write no outputs.")
+    :argname("I/N")
+    :convert(function(text)
+      return require("luafx.build.shards").parse(text)
+    end)
+  command:mutex(shard, no_cache):mutex(shard, depfile)
+end
+
+---@param args table
+---@param log lfx.Log
+---@param inputs lfx.Answers? gets what the build reads
+---@return lfx.BuildResult?
+function build.build(args, log, inputs)
+  local line <close> = not args.quiet and require("luafx.progress").start("building")
+  return require("luafx.build").run({
+    path = args.path,
+    platforms = args.platform,
+    output = args.output,
+    jobs = args.jobs,
+    optimize = args.optimize,
+    share = not args.no_share,
+    set = args.set or nil,
+    cache = not args.no_cache and args.cache,
+    cache_limit = args.cache_limit,
+    depfile = args.depfile,
+    werror = args.werror,
+    shard = args.shard,
+    inputs = inputs,
+    progress = line and line.update or nil,
+  }, log)
+end
+
+---@param args table
+---@param result lfx.BuildResult
+---@param options { one_line: boolean? }?
+function build.print_summary(args, result, options)
+  if args.json then
+    local data = require("luafx.build.summary").data(result)
+    io.stdout:write(require("luafx.json").encode(data, options), "\n")
+  elseif not args.quiet then
+    io.stdout:write(require("luafx.build.summary").text(result))
+  end
 end
 
 ---@param args table
 ---@param log lfx.Log
 function build.run(args, log)
-  local result
-  do
-    local line <close> = require("luafx.progress").start("building")
-    result = require("luafx.build").run({
-      path = args.path,
-      platforms = args.platform,
-      output = args.output,
-      jobs = args.jobs,
-      optimize = args.optimize,
-      share = not args.no_share,
-      progress = line.update,
-    }, log)
-  end
-  if not result then return end
-  local summary = require("luafx.build.summary")
-  if args.json then
-    io.stdout:write(require("luafx.json").encode(summary.data(result)), "\n")
-  else
-    io.stdout:write(summary.text(result))
-  end
+  local result = build.build(args, log)
+  if result then build.print_summary(args, result) end
 end
 
 return build

@@ -17,6 +17,7 @@ function verify.run(args, log)
       platforms = args.platform,
       output = args.output,
       jobs = args.jobs,
+      set = args.set or nil,
       progress = line.update,
     }, log)
   end

@@ -35,4 +35,17 @@ function files.list(folder) end
 ---@return string? problem
 function files.save(path, bytes) end
 
+--- As `save`, but no file is replaced until all are written.
+---@param list { path: string, bytes: string }[]
+---@return boolean[]? changed
+---@return string? problem
+---@return integer? position of the file that the problem is about
+function files.save_all(list) end
+
+--- Nothing for anything but a plain file.
+---@param path string
+---@return integer? size
+---@return number modified in seconds since 1970
+function files.details(path) end
+
 return files

@@ -51,6 +51,7 @@ search.MAX_VARIANTS = 0
 ---@class lfx.Found
 ---@field sets lfx.Set[] one a variant
 ---@field diagram lfx.Labelled
+---@field digest string equal for the same stage, entry point and variants' live code
 ---@field reads lfx.Set[] for each key, where preprocessing looks at it
 ---@field faults lfx.Fault[]
 ---@field stopped_at integer? the search passed this many variants, and kept none
@@ -202,5 +203,29 @@ function Job:leaves(diagram, set, highest) end
 ---@param b integer
 ---@return boolean?
 function Job:are_alike(diagram, key, a, b) end
+
+--- A hash of the leaf at every assignment, which does not depend on the order of the keys.
+---@param diagram lfx.Labelled
+---@return string
+function Job:fingerprint(diagram) end
+
+--- Every path that the job has tried to open.
+---@return lfx.Answers
+function Job:inputs() end
+
+--- A live token that starts at a place, as a variant and a position in its code.
+---@param shader integer
+---@param file string
+---@param line integer
+---@param column integer
+---@return integer? variant
+---@return integer? position
+function Job:find_token(shader, file, line, column) end
+
+---@param shader integer
+---@param variant integer
+---@param position integer
+---@return lfx.Fault with only its place
+function Job:token_place(shader, variant, position) end
 
 return search

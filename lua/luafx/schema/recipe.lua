@@ -70,6 +70,11 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     "Gets each distinct piece of finished code."
   ),
   field(
+    "finish_version",
+    types.text,
+    "Names the tools that `finish` runs, so that [its results are cached](build-systems.md#scripts)."
+  ),
+  field(
     "write",
     either(types.callback("function"), types.none),
     "Writes the outputs. Default: the bundle."

@@ -21,6 +21,7 @@ warnings.ALL = {
   { "compiler", "glslang warns of something." },
   { "moved-binding", "A binding that the source sets cannot be kept on this platform." },
   { "uniform-storage", "A block is larger than the platform guarantees." },
+  { "cache", "The cache cannot be written to. `--werror` leaves this one a warning." },
 }
 
 local names = {}

@@ -40,7 +40,7 @@ end
 ---@field name lfx.StageName
 ---@field stage lfx.Stage
 
----@param target lfx.Target
+---@param target lfx.Target|lfx.Built
 ---@return lfx.PlacedStage[]
 function space.stages_of(target)
   local list = {}

@@ -1,0 +1,98 @@
+--- The record of a whole build. While its inputs and outputs are as it says, there is nothing to do:
+--- no effect file runs, and nothing is searched or packed.
+local journal = require("luafx.journal")
+local scripts = require("luafx.cache.scripts")
+
+local builds = {}
+
+---@class lfx.BuildRecord
+---@field inputs lfx.Answers what was read after the project file and the recipes had run
+---@field outputs lfx.Answers
+---@field warnings lfx.Diagnostic[]
+---@field platforms lfx.PlatformResult[]
+
+--- Nil if a function of the project or of a recipe must run to tell what it gives.
+---@param setting lfx.CacheSetting
+---@param plan lfx.BuildPlan
+---@param set table? the narrowed keys
+---@param opening lfx.Answers what the project file and the recipes read
+---@param log lfx.Log
+---@return string?
+function builds.key(setting, plan, set, opening, log)
+  local project, recipes = plan.project, {}
+  local fields, is_contained = scripts.identify(project.fields and project.fields.value)
+  for index, recipe in ipairs(plan.recipes) do
+    recipes[index] = setting.recipes[recipe].whole
+    is_contained = is_contained and recipes[index] ~= false
+  end
+  if not is_contained then return nil end
+  return setting.cache:key("build", setting.checkout, setting.options, {
+    fields = fields,
+    recipes = recipes,
+    effects = project.effect_names,
+    is_whole = project.is_whole,
+    set = set,
+    output = plan.output,
+    scripts = journal.contents(opening), -- warnings name their lines
+    warnings = log.items,
+  })
+end
+
+--- The outputs are named from the output folder, which may be anywhere.
+---@param platforms lfx.PlatformResult[]
+---@param rename fun(path: string): string
+---@return lfx.PlatformResult[]
+local function with_outputs_renamed(platforms, rename)
+  local renamed = {}
+  for index, platform in ipairs(platforms) do
+    local outputs = {}
+    for position, output in ipairs(platform.outputs) do
+      outputs[position] = { path = rename(output.path), bytes = output.bytes, changed = false }
+    end
+    renamed[index] = { name = platform.name, effects = platform.effects, outputs = outputs }
+  end
+  return renamed
+end
+
+--- If the record still holds, repeats its warnings and adds its inputs to `inputs`.
+---@param setting lfx.CacheSetting
+---@param key string
+---@param plan lfx.BuildPlan
+---@param inputs lfx.Answers
+---@param log lfx.Log
+---@return lfx.PlatformResult[]? platforms
+function builds.recall(setting, key, plan, inputs, log)
+  local record = setting.cache:get(key, setting.anchor) --[[@as lfx.BuildRecord?]]
+  if not (record and journal.holds(record.inputs)) then return nil end
+  for question, answer in pairs(record.outputs) do
+    if not journal.holds({ [plan.output .. question] = answer }) then return nil end
+  end
+  journal.add(inputs, record.inputs)
+  for _, warning in ipairs(record.warnings) do
+    log:add(warning)
+  end
+  return with_outputs_renamed(record.platforms, function(path)
+    return plan.output .. path
+  end)
+end
+
+---@param setting lfx.CacheSetting
+---@param key string
+---@param plan lfx.BuildPlan
+---@param done { inputs: lfx.Answers, files: lfx.File[], platforms: lfx.PlatformResult[] }
+---@param log lfx.Log
+function builds.keep(setting, key, plan, done, log)
+  local function from_output(path)
+    return path:sub(#plan.output + 1)
+  end
+  local outputs = {}
+  for _, file in ipairs(done.files) do
+    journal.expect(outputs, from_output(file.path), file.bytes)
+  end
+  local platforms = with_outputs_renamed(done.platforms, from_output)
+  local record = { inputs = done.inputs, outputs = outputs, warnings = log.items }
+  record.platforms = platforms
+  setting.cache:put(key, record, setting.anchor)
+end
+
+return builds

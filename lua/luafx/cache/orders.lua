@@ -1,0 +1,158 @@
+--- Fills in orders from the cache. There are three kinds of entry:
+---
+---   an order's record   the files that its search read, and its lookup tables: saves the search
+---   its code            see luafx.cache.code: saves compiling
+---   its finished code   saves running the recipe's `finish`
+local code = require("luafx.cache.code")
+local finish = require("luafx.build.finish")
+local journal = require("luafx.journal")
+local space = require("luafx.search.space")
+
+local orders = {}
+
+---@class lfx.OrderRecord
+---@field inputs lfx.Answers
+---@field code_key string
+---@field numbering string? as the code's entry must have it
+---@field built lfx.Built without its variants and pieces
+---@field counts lfx.EffectCounts
+---@field warnings lfx.Diagnostic[]
+
+---@class lfx.OrderCache
+---@field private setting lfx.CacheSetting
+---@field private cache lfx.Cache
+---@field private today lfx.Answers
+---@field private code_keys table<lfx.Order, string>
+local OrderCache = {}
+OrderCache.__index = OrderCache
+
+---@param setting lfx.CacheSetting
+---@return lfx.OrderCache
+function orders.new(setting)
+  local self = { setting = setting, cache = setting.cache, today = {}, code_keys = {} }
+  return setmetatable(self, OrderCache)
+end
+
+--- Gives an effect's stages other code, and returns what they had.
+---@param built lfx.Built
+---@param codes { variants: lfx.Variant[]?, pieces: string[]? }[]
+---@return { variants: lfx.Variant[], pieces: string[] }[]
+local function exchange_code(built, codes)
+  local before = {}
+  for index, placed in ipairs(space.stages_of(built)) do
+    local stage, given = placed.stage --[[@as table]], codes[index] or {}
+    before[index] = { variants = stage.variants, pieces = stage.pieces }
+    stage.variants, stage.pieces = given.variants, given.pieces
+  end
+  return before
+end
+
+--- Whether the order's recipe allows any caching.
+---@param order lfx.Order
+---@return boolean
+function OrderCache:serves(order)
+  return self.setting.recipes[order.recipe].compiling ~= false
+end
+
+---@private
+---@param order lfx.Order
+---@return string
+function OrderCache:record_key(order)
+  local setting = self.setting
+  local compiling = setting.recipes[order.recipe].compiling
+  return self.cache:key("order", setting.checkout, setting.options, compiling, order.target)
+end
+
+---@private
+---@param order lfx.Order
+---@return string|false
+function OrderCache:finished_key(order)
+  local finishing = self.setting.recipes[order.recipe].finishing
+  return finishing and self.cache:key("finished", self.code_keys[order], finishing)
+end
+
+--- Call it once the recipe's `finish` has been through the order's code.
+---@param order lfx.Order
+function OrderCache:keep_finished(order)
+  local key = self:finished_key(order)
+  if not key then return end
+  local codes = exchange_code(order.built, {})
+  exchange_code(order.built, codes)
+  self.cache:put(key, codes)
+end
+
+--- Brings cached code to the state in which the recipe's `finish` leaves it. If that fails, the
+--- order is left unbuilt, because only a compiled stage can say where the fault is.
+---@param order lfx.Order
+---@return boolean
+function OrderCache:finish(order)
+  if not order.recipe.finish then return true end
+  local key = self:finished_key(order)
+  local finished = key and self.cache:get(key)
+  if finished then
+    exchange_code(order.built, finished)
+  elseif finish.by_recipe(order.built, order.recipe) then
+    self:keep_finished(order)
+  else
+    order.built, order.counts = nil, nil
+  end
+  return order.built ~= nil
+end
+
+--- Fills in an order without a search, if none of the files that it read has changed.
+---@param order lfx.Order
+---@param log lfx.Log
+---@return boolean
+function OrderCache:recall(order, log)
+  local record = self.cache:get(self:record_key(order), self.setting.anchor) --[[@as lfx.OrderRecord?]]
+  local entry = record and journal.holds(record.inputs, self.today) and self.cache:get(record.code_key)
+  if not (record and entry) or entry.numbering ~= record.numbering then return false end
+  exchange_code(record.built, entry.stages)
+  order.built, order.counts, self.code_keys[order] = record.built, record.counts, record.code_key
+  if not self:finish(order) then return false end
+  journal.note(record.inputs)
+  for _, warning in ipairs(record.warnings) do
+    log:add(warning)
+  end
+  return true
+end
+
+--- The code that compiling the search would give, and the warnings.
+---@param order lfx.Order
+---@param search lfx.Search
+---@return lfx.StageCode[]?
+---@return lfx.Diagnostic[]?
+function OrderCache:find_code(order, search)
+  self.code_keys[order] = code.key(self.setting, order.recipe, search)
+  local entry = self.cache:get(self.code_keys[order])
+  if entry then return code.unpack(search, entry) end
+end
+
+--- Call it after `find_code`.
+---@param order lfx.Order
+---@param search lfx.Search
+---@param codes lfx.StageCode[]
+---@param warnings lfx.Diagnostic[] those since the search
+function OrderCache:keep_code(order, search, codes, warnings)
+  self.cache:put(self.code_keys[order], code.pack(search, codes, warnings))
+end
+
+--- Call it after `find_code`, once the order is built.
+---@param order lfx.Order
+---@param search lfx.Search
+---@param stages lfx.StageCode[]
+---@param warnings lfx.Diagnostic[] all of the order's
+function OrderCache:keep_record(order, search, stages, warnings)
+  local codes = exchange_code(order.built, {})
+  self.cache:put(self:record_key(order), {
+    inputs = search.job:inputs(),
+    code_key = self.code_keys[order],
+    numbering = code.numbering(search, stages),
+    built = order.built,
+    counts = order.counts,
+    warnings = warnings,
+  }, self.setting.anchor)
+  exchange_code(order.built, codes)
+end
+
+return orders
