@@ -21,7 +21,10 @@ describe("a recipe's clip space", function()
         gl_Position = vec4(a_position, 0.2, 1.0) * 2.0;
         if (a_position.x < 0.0) return;
       }]],
-    fragment = "in float v_up; out vec4 color; void main() { color = vec4(v_up, gl_FragCoord.z, 0, 1); }",
+    fragment = [[
+      in float v_up;
+      out vec4 color;
+      void main() { color = vec4(v_up, gl_FragCoord.z, 0, 1); }]],
   }
 
   -- The window's depth is (z / w + 1) / 2.
@@ -130,8 +133,9 @@ describe("the manual's recipe for an engine's own format", function()
     local magic, node_count, root, at = ("<c4I4i4"):unpack(bytes)
     local nodes, codes = {}, {}
     for index = 1, node_count do
-      local node, width = {}, nil
-      node.key, width, at = ("<zI4"):unpack(bytes, at)
+      local key, width, children = ("<zI4"):unpack(bytes, at)
+      local node = { key = key }
+      at = children
       for position = 1, width do
         node[position], at = ("<i4"):unpack(bytes, at)
       end

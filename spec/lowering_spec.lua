@@ -105,6 +105,17 @@ describe("lowered code #slow", function()
     platforms.expect_valid(judges.of("gles3", programs_of(optimized.gles3)), pending)
   end)
 
+  it("is judged by a browser that does refuse an uncounted loop #heavy", function()
+    local complaint = judges.webgl("webgl", {
+      {
+        vertex = "uniform int n; void main() { for (int i = 0; i < n; i++) gl_Position.x += 1.; }",
+        fragment = "void main() {}",
+      },
+    })
+    if not complaint then return pending("the judge is not installed") end
+    assert.matches("[Ll]oop", complaint)
+  end)
+
   it("is valid WebGL #heavy", function()
     platforms.expect_valid(judges.webgl("webgl", programs_of(bundles.gles2)), pending)
     platforms.expect_valid(judges.webgl("webgl2", programs_of(bundles.gles3)), pending)
@@ -143,7 +154,8 @@ describe("an array of samplers that a loop indexes", function()
         uniform sampler2D layers[3];
         void main() {
           gl_FragColor = vec4(gl_FragCoord.xy / 8.0, 0.0, 1.0);
-          for (int i = 0; i < 3; i++) gl_FragColor.b += texture2D(layers[i], vec2(0.5)).r / float(i + 1);
+          for (int i = 0; i < 3; i++)
+            gl_FragColor.b += texture2D(layers[i], vec2(0.5)).r / float(i + 1);
         }]],
     }
     local built =
@@ -252,8 +264,11 @@ describe("what cannot be lowered", function()
   end)
 
   it("is found beside a rewritten gl_VertexID", function()
-    local vertex =
-      "void main() {\n  gl_Position = vec4(float(gl_VertexID % 2));\n  gl_Position.y = gl_InstanceID;\n}"
+    local vertex = [[
+      void main() {
+        gl_Position = vec4(float(gl_VertexID % 2));
+        gl_Position.y = gl_InstanceID;
+      }]]
     local effect =
       { vertex = vertex, fragment = "out vec4 color; void main() { color = vec4(1); }" }
     local result = platforms.run(platforms.files({ a = effect }), { "vita" })

@@ -130,7 +130,8 @@ local function judge_glsl(v, stage)
         table.insert(texts, hit.code)
       end
     end
-    local found = require("luafx.core.cross").check_glsl(stage.shader.stage, texts, { jobs = v.options.jobs })
+    local cross = require("luafx.core.cross")
+    local found = cross.check_glsl(stage.shader.stage, texts, { jobs = v.options.jobs })
     for i, problem in ipairs(found) do
       problems[positions[i]] = problem ~= "" and "is not valid: " .. problem:match("[^\n]*") or nil
     end

@@ -167,15 +167,17 @@ local PAGE = [[<pre id="verdict"></pre><script>
 const gl = document.createElement("canvas").getContext("%s");
 function judge(sources) {
   const program = gl.createProgram();
-  for (const [stage, text] of [[gl.VERTEX_SHADER, sources.vertex], [gl.FRAGMENT_SHADER, sources.fragment] ]) {
-    const shader = gl.createShader(stage);
+  for (const [stage, text] of Object.entries(sources)) {
+    const shader = gl.createShader(stage == "vertex" ? gl.VERTEX_SHADER : gl.FRAGMENT_SHADER);
     gl.shaderSource(shader, text);
     gl.compileShader(shader);
-    if (!gl.getShaderParameter(shader, gl.COMPILE_STATUS)) return gl.getShaderInfoLog(shader) + text;
+    if (!gl.getShaderParameter(shader, gl.COMPILE_STATUS))
+      return gl.getShaderInfoLog(shader) + text;
     gl.attachShader(program, shader);
   }
   gl.linkProgram(program);
-  return gl.getProgramParameter(program, gl.LINK_STATUS) ? "" : "link: " + gl.getProgramInfoLog(program);
+  if (!gl.getProgramParameter(program, gl.LINK_STATUS))
+    return "link: " + gl.getProgramInfoLog(program);
 }
 if (gl) {
   gl.getExtension("OES_standard_derivatives");
