@@ -148,6 +148,7 @@
 ---@field kind lfx.ResourceKind
 ---@field name string
 ---@field api_name string
+---@field is_loose boolean? the block of loose uniforms; a bundle does not keep this
 ---@field set integer
 ---@field slot integer? nil for push constants
 ---@field slot_count integer

@@ -63,7 +63,7 @@ function Describer:api_name(resource, shape)
   if language == "hlsl" or language == "cg" then
     if is_varying then return "TEXCOORD" .. slot end
     if kind == "output" then return (language == "cg" and "COLOR" or "SV_Target") .. slot end
-    return (self.recipe.options.attribute_semantics or {})[slot + 1] or "TEXCOORD" .. slot
+    return (self.recipe.options.attribute_semantics or {})[slot + 1] or ("TEXCOORD" .. slot)
   end
   local linked = is_varying and shape.linkage.varyings[slot + 1]
   if linked and linked.named_by_slot then return "lfx_varying" .. slot end
