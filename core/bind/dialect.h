@@ -1,0 +1,6 @@
+/* dialect.h: the userdata that luafx.core.cross makes for a dialect. */
+#pragma once
+#include "bind/bind.h"
+#include "cross/cross.h"
+
+const lfx_dialect *lfx_check_dialect(lua_State *L, int index);
