@@ -1,7 +1,7 @@
 /* cross.c: the module luafx.core.cross. */
 #include <stdlib.h>
 
-#include "bind/bind.h"
+#include "bind/dialect.h"
 #include "compile/libraries.h"
 #include "cross/cross.h"
 
@@ -72,7 +72,7 @@ static void read_lists(lua_State *L, lfx_arena *arena, lfx_dialect *dialect) {
     lua_pop(L, 2);
 }
 
-static const lfx_dialect *check_dialect(lua_State *L, int index) {
+const lfx_dialect *lfx_check_dialect(lua_State *L, int index) {
     return &((owned_dialect *)lfx_check_owner(L, index, DIALECT))->dialect;
 }
 
@@ -218,7 +218,7 @@ static void push_result(lua_State *L, const lfx_crossed *result) {
 }
 
 static int l_translate(lua_State *L) {
-    const lfx_dialect *dialect = check_dialect(L, 1);
+    const lfx_dialect *dialect = lfx_check_dialect(L, 1);
     luaL_checktype(L, 2, LUA_TTABLE);
     lfx_arena *scratch = lfx_push_scratch(L);
     lfx_batch batch = prepare(L, 3, scratch);
@@ -236,7 +236,7 @@ static int l_translate(lua_State *L) {
 }
 
 static int l_name(lua_State *L) {
-    const lfx_dialect *dialect = check_dialect(L, 1);
+    const lfx_dialect *dialect = lfx_check_dialect(L, 1);
     const char *name = luaL_checkstring(L, 2);
     bool is_member = lua_toboolean(L, 3);
     lua_pushstring(L, lfx_cross_name(lfx_push_scratch(L), dialect, name, is_member));

@@ -10,6 +10,7 @@
     X(journal) \
     X(plain) \
     X(spirv) \
+    X(splice) \
     X(runtime) \
     X(sandbox) \
     X(search) \

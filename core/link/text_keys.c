@@ -4,6 +4,8 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "runtime/luafx.h"
+
 typedef struct id_facts {
     uint64_t notes;   /* a sum over its names and decorations */
     uint64_t content; /* of a global variable, or of a function as its callers see it */

@@ -141,6 +141,22 @@ end
 
 ---@param v lfx.Verification
 ---@param stage lfx.CompiledStage
+---@param translate lfx.Translate
+local function judge_splices(v, stage, translate)
+  local positions, problems = {}, {}
+  for position = 1, #stage.variants do
+    positions[position] = position
+  end
+  translate(positions, function(position, whole)
+    local spliced = code.join(stage.variants[position], stage.pieces)
+    local difference = require("luafx.build.splicing").difference(spliced, whole.code or "")
+    problems[position] = difference and "is not that of a whole translation: " .. difference
+  end)
+  report(v, stage, problems, "build with --no-share")
+end
+
+---@param v lfx.Verification
+---@param stage lfx.CompiledStage
 local function compare_with_fresh(v, stage)
   local job, problems, checked = stage.search.job, {}, {}
   local function check(positions)
@@ -204,6 +220,9 @@ local function verify_effects(v, orders, slots)
         return code.join(stage.variants[position], stage.pieces)
       end, true)
     end
+  end
+  function options.on_spliced(stage, translate)
+    judge_splices(v, stage, translate)
   end
   function options.on_finished(order, stages)
     local recipe = order.recipe

@@ -23,12 +23,13 @@ local TARGETS_A_BATCH = 48
 
 ---@class lfx.EffectCounts
 ---@field combinations number
----@field stages { stage: lfx.StageName, technique: integer, pass: integer, variants: integer, direct: table<string, integer> }[]
+---@field stages { stage: lfx.StageName, technique: integer, pass: integer, variants: integer, direct: table<string, integer>, translated_whole: integer? }[]
 
 ---@class lfx.EffectOptions: lfx.BuildOptions
 ---@field slots table? the project's
 ---@field cached lfx.OrderCache?
 ---@field on_linked fun(order: lfx.Order, stages: lfx.CompiledStage[])? sees the stages as SPIR-V
+---@field on_spliced fun(stage: lfx.CompiledStage, translate: lfx.Translate)?
 ---@field on_finished fun(order: lfx.Order, stages: lfx.CompiledStage[])?
 
 ---@param stage lfx.CompiledStage

@@ -10,6 +10,7 @@
 ---@field origins integer[] for each finished variant, the shader's variant that it came from
 ---@field variants lfx.Variant[]
 ---@field pieces string[]
+---@field translated_whole integer? on a text platform, how many variants were not spliced
 local Stage = {}
 Stage.__index = Stage
 

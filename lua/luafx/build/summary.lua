@@ -79,6 +79,10 @@ local function effect_data(counts)
       sum.direct, sum.direct_reasons[reason] = sum.direct + count, (sum.direct_reasons[reason] or 0) + count
     end
     sum.linked = sum.variants - sum.direct
+    if stage.translated_whole then
+      sum.translated_whole = (sum.translated_whole or 0) + stage.translated_whole
+      sum.spliced = sum.variants - sum.translated_whole
+    end
   end
   return { combinations = counts.combinations, stages = stages }
 end

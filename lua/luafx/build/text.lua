@@ -5,6 +5,7 @@ local core = require("luafx.core.compile")
 local cross = require("luafx.cross")
 local finish = require("luafx.build.finish")
 local programs = require("luafx.build.programs")
+local splicing = require("luafx.build.splicing")
 local tables = require("luafx.tables")
 
 local text = {}
@@ -17,7 +18,7 @@ local text = {}
 ---@class lfx.TextJob
 ---@field translator lfx.Translator
 ---@field log lfx.Log
----@field options lfx.BuildOptions
+---@field options lfx.EffectOptions
 
 ---@param stage lfx.CompiledStage
 ---@return lfx.TextModule[]
@@ -141,35 +142,69 @@ local function tell_linkages_apart(stage, modules)
 end
 
 ---@param job lfx.TextJob
----@param stage lfx.CompiledStage
+---@param stage lfx.CompiledStage as it was linked
 ---@param modules lfx.TextModule[]
-local function translate_stage(job, stage, modules)
-  local failures, done, progress = {}, 0, job.options.progress
+---@param faults_of table<integer, lfx.CrossFault[]> filled in, by position
+---@return lfx.Translate
+local function translation(job, stage, modules, faults_of)
+  local variants, pieces, done, progress = stage.variants, stage.pieces, 0, job.options.progress
   local threads = { jobs = job.options.jobs }
   threads.progress = progress and function(more)
     progress(done + more, #modules)
   end
-  tell_linkages_apart(stage, modules)
-  code.replace(stage, function(codes, positions)
-    local linkages = {}
-    for index, position in ipairs(positions) do
-      linkages[index] = modules[position].linkage
-    end
-    for index, result in
-      ipairs(job.translator:translate(stage.shader.stage, linkages, codes, threads))
-    do
-      codes[index] = result.code or ""
-      if result.faults then
-        table.insert(failures, { module = modules[positions[index]], faults = result.faults })
+  return function(positions, take)
+    for first = 1, #positions, code.BATCH do
+      local linkages, codes = {}, {}
+      for index = first, math.min(first + code.BATCH - 1, #positions) do
+        table.insert(linkages, modules[positions[index]].linkage)
+        table.insert(codes, code.join(variants[positions[index]], pieces))
       end
+      local results = job.translator:translate(stage.shader.stage, linkages, codes, threads)
+      for index, result in ipairs(results) do
+        faults_of[positions[first + index - 1]] = result.faults
+        take(positions[first + index - 1], result)
+      end
+      done = done + #codes
     end
-    done = done + #codes
-    return codes
+  end
+end
+
+---@param stage lfx.CompiledStage
+---@param modules lfx.TextModule[]
+---@param translate lfx.Translate
+local function translate_whole(stage, modules, translate)
+  tell_linkages_apart(stage, modules)
+  code.replace(stage, function(_, positions)
+    local texts = {}
+    translate(positions, function(_, result)
+      table.insert(texts, result.code or "")
+    end)
+    return texts
   end)
+end
+
+---@param job lfx.TextJob
+---@param stage lfx.CompiledStage
+---@param modules lfx.TextModule[]
+local function translate_stage(job, stage, modules)
+  local faults_of, failures, options = {}, {}, job.options
+  local translate = translation(job, stage, modules, faults_of)
+  local is_spliced = splicing.applies(stage, job.translator.recipe, options)
+  if is_spliced then
+    local dialect = job.translator:stage(stage.shader.stage).dialect
+    stage.translated_whole = splicing.run(stage, modules, dialect, translate, options.jobs)
+  else
+    translate_whole(stage, modules, translate)
+    stage.translated_whole = #stage.variants
+  end
   for position, variant in ipairs(stage.variants) do
     variant.reflection = modules[position].reflection
+    if faults_of[position] then
+      table.insert(failures, { module = modules[position], faults = faults_of[position] })
+    end
   end
   report_failures(job, stage, failures)
+  if is_spliced and options.on_spliced and not failures[1] then options.on_spliced(stage, translate) end
 end
 
 ---@type table<lfx.Recipe, lfx.Translator>
@@ -179,7 +214,7 @@ local translators = setmetatable({}, { __mode = "k" })
 ---@param stages lfx.CompiledStage[] all those of one effect
 ---@param recipe lfx.Recipe
 ---@param log lfx.Log
----@param options lfx.BuildOptions
+---@param options lfx.EffectOptions
 function text.translate(stages, recipe, log, options)
   translators[recipe] = translators[recipe] or cross.translator(recipe)
   local job = { translator = translators[recipe], log = log, options = options }

@@ -35,7 +35,6 @@ function cross.translator(recipe)
   return setmetatable({ recipe = recipe, stages = {} }, Translator)
 end
 
----@private
 ---@param stage lfx.StageName
 ---@return { dialect: lfx.Dialect, is_refused: boolean }
 function Translator:stage(stage)
