@@ -161,8 +161,9 @@ static lfx_field_info describe_member(lfx_reflector *r, uint32_t parent, uint32_
         spvc_compiler_get_declared_struct_member_size(compiler, type, member, &size);
     f.size = (uint32_t)size;
     f.offset = spvc_compiler_get_member_decoration(compiler, parent, member, SpvDecorationOffset);
-    f.matrix_stride =
-        spvc_compiler_get_member_decoration(compiler, parent, member, SpvDecorationMatrixStride);
+    /* Asked for as a decoration, the stride comes back as 1, for "present". */
+    if (spvc_compiler_has_member_decoration(compiler, parent, member, SpvDecorationMatrixStride))
+        spvc_compiler_type_struct_member_matrix_stride(compiler, type, member, &f.matrix_stride);
     f.row_major =
         spvc_compiler_has_member_decoration(compiler, parent, member, SpvDecorationRowMajor);
     describe(r, spvc_type_get_member_type(type, member),
