@@ -10,6 +10,7 @@ local cli = {}
 
 --- In the order that --help lists them.
 local COMMANDS = {
+  "init",
   "build",
   "watch",
   "variants",
@@ -26,9 +27,15 @@ local FORMS = { "text", "json", "msvc" }
 local DONE, FAULT, WRONG_USAGE, INTERNAL_ERROR = 0, 1, 2, 70
 
 ---@param name string
+---@return string
+local function module_of(name)
+  return "luafx.commands." .. (name == "init" and "start" or name)
+end
+
+---@param name string
 ---@return lfx.Command
 local function command_named(name)
-  return (require("luafx.commands." .. name))
+  return (require(module_of(name)))
 end
 
 --- Start-up is a large part of a small build, so a named command is the only one loaded.
@@ -37,7 +44,7 @@ end
 local function commands_needed(word)
   local present = {}
   for _, name in ipairs(COMMANDS) do
-    if package.preload["luafx.commands." .. name] then
+    if package.preload[module_of(name)] then
       if name == word then return { name } end
       table.insert(present, name)
     end

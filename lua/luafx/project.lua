@@ -30,7 +30,7 @@ local PROJECT_FILE, OUTPUT = "luafx.lua", "out"
 --- The nearest folder at or above this one that has a project file, or else this one.
 ---@param folder string
 ---@return string
-local function root_for(folder)
+function project.root_for(folder)
   local here = folder
   while files.kind(paths.join(here, PROJECT_FILE)) ~= "file" do
     if (files.real_path(here) or "/") == "/" then return folder end
@@ -168,7 +168,7 @@ function project.root_of(path, log)
   end
   if kind == "folder" then return path end
   if path:match("[^/]*$") == PROJECT_FILE then return paths.folder(path) end
-  return root_for(paths.folder(path)), path
+  return project.root_for(paths.folder(path)), path
 end
 
 ---@param given_path string? a project's folder, by default the working one, or one effect file

@@ -2,6 +2,8 @@
 --- Run it from the repository's root.
 
 local LIBRARIES = { "argparse", "dkjson" }
+--- lua/a/b.css becomes the module a.b.css, which gives the file's text.
+local TEXT_EXTENSIONS = { css = true, html = true, js = true }
 
 ---@param path string
 ---@return string?
@@ -17,17 +19,31 @@ local function module_name(path)
   return (stem:gsub("/init$", ""):gsub("/", "."))
 end
 
+--- A module that gives a text.
+---@param name string
+---@param text string
+---@return { name: string, path: string, text: string }
+local function text_module(name, text)
+  return { name = name, path = name, text = ("return %q"):format(text) }
+end
+
 ---@return { name: string, path: string, text: string }[] sorted by name
 local function collect_modules()
-  local modules = {}
-  local listing = assert(io.popen("find lua platforms -name '[!.]*.lua' 2>/dev/null"))
+  local modules, sources = {}, {}
+  local listing = assert(io.popen("find lua platforms -type f -name '[!.]*' 2>/dev/null"))
   for path in listing:lines() do
-    local text = assert(read(path), "cannot read " .. path)
-    if not text:find("^%-%-%-@meta") then
+    local text, extension = assert(read(path), "cannot read " .. path), path:match("%.(%a+)$")
+    sources[path] = extension == "lua" and text or nil
+    if TEXT_EXTENSIONS[extension] then
+      table.insert(modules, text_module(module_name(path), text))
+    elseif extension == "lua" and not text:find("^%-%-%-@meta") then
       table.insert(modules, { name = module_name(path), path = path, text = text })
     end
   end
   listing:close()
+  for name, text in pairs(dofile("tools/lib/api_annotations.lua")(sources)) do
+    table.insert(modules, text_module("luafx.annotated." .. name, text))
+  end
   for _, name in ipairs(LIBRARIES) do
     local text = read(assert(package.searchpath(name, package.path)))
     table.insert(modules, { name = name, path = name .. ".lua", text = text })

@@ -46,6 +46,7 @@ lay_out() (
     sed "s/@VERSION@/$version/" tools/glue/luafx.pc.in | write_file "$to/lib/pkgconfig/luafx.pc"
     install -m 644 -t "$share" tools/glue/premake.lua
 
+    $built/luafx run tools/lib/write_annotations.lua "$share/annotations"
     $built/luafx --completion bash | write_file "$to/share/bash-completion/completions/luafx"
     $built/luafx --completion zsh | write_file "$to/share/zsh/site-functions/_luafx"
     $built/luafx --completion fish | write_file "$to/share/fish/vendor_completions.d/luafx.fish"

@@ -61,7 +61,7 @@ effect.FIELDS = types.record("lfx.EffectFields", {
   ),
   field(
     "Constraints",
-    list(of_the_keys("boolean?"), "a list of functions of the keys"),
+    list(of_the_keys("any"), "a list of functions of the keys"),
     "Each returns whether a combination is allowed.",
     { appends = true }
   ),

@@ -22,6 +22,9 @@ local REWRITE = types.record("lfx.RewriteFields", {
 
 local recipe = {}
 
+local FINISH = types.callback("fun(code: string, info: lfx.FinishInfo): string?, string?")
+local WRITE = types.callback("fun(effects: lfx.Built[], info: lfx.WriteInfo): nil, string?")
+
 recipe.FIELDS = types.record("lfx.RecipeFields", {
   field("extends", types.path, "A platform's name, or a recipe file, to merge first."),
   field("defines", types.defines, "Macros for every effect. They apply last."),
@@ -66,7 +69,7 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   field("optimize", types.boolean, "Whether to run the optimiser."),
   field(
     "finish",
-    either(types.callback("function"), types.none),
+    either(FINISH, types.none),
     "Gets each distinct piece of finished code."
   ),
   field(
@@ -76,7 +79,7 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   ),
   field(
     "write",
-    either(types.callback("function"), types.none),
+    either(WRITE, types.none),
     "Writes the outputs. Default: the bundle."
   ),
 })
