@@ -93,7 +93,7 @@ describe("a bundle", function()
     local first = random_builts.new("a")
     local second = unshared(first)
     second.name = "b"
-    assert.is_true(#builts.encode({ first, second }) - #builts.encode({ first }) <= 32)
+    assert.is_true(#builts.encode({ first, second }) - #builts.encode({ first }) <= 96)
   end)
 
   it("compresses whole variants against one of them", function()
@@ -166,7 +166,8 @@ describe("the saved bundle of format 1", function()
 
   it("is read with a table and words that a later writer may add", function()
     local NODES, RAW_PIECES, count = 4, 15, ("<I4"):unpack(saved, 37)
-    local directory, body, start = "", "", 40 + 12 * (count + 1)
+    local LATER = 64 -- past every table that the runtime knows
+    local directory, body, start = "", "", 40 + 12 * (LATER + 1)
     for id = 0, count - 1 do
       local offset, records, stride = ("<I4I4I4"):unpack(saved, 41 + 12 * id)
       local more = id > NODES and id ~= RAW_PIECES and "more" or ""
@@ -175,8 +176,9 @@ describe("the saved bundle of format 1", function()
         body = body .. saved:sub(at + 1, at + stride) .. more
       end
     end
+    directory = directory .. ("<I4I4I4"):pack(start, 0, 256):rep(LATER - count)
     directory = directory .. ("<I4I4I4"):pack(start + #body, 1, 4)
-    local bytes = saved:sub(1, 36) .. ("<I4"):pack(count + 1) .. directory .. body .. "more"
+    local bytes = saved:sub(1, 36) .. ("<I4"):pack(LATER + 1) .. directory .. body .. "more"
     assert_read_whole(resealed(replaced(bytes, 12, ("<I4"):pack(#bytes))))
   end)
 end)

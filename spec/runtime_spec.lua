@@ -29,8 +29,9 @@ describe("the runtime's folder, copied into an engine #slow", function()
   end)
 
   it("calls no allocator, and has no writable data", function()
-    local known = "memchr memcmp memcpy memmove memset snprintf strcmp strcspn strlen strpbrk "
-      .. "strspn strtod LZ4_decompress_safe_usingDict _GLOBAL_OFFSET_TABLE_ __stack_chk_fail "
+    local known = "memchr memcmp memcpy memmove memset snprintf strcmp strcspn strlen strncat "
+      .. "strncmp strpbrk strspn strstr strtod vsnprintf "
+      .. "LZ4_decompress_safe_usingDict _GLOBAL_OFFSET_TABLE_ __stack_chk_fail "
     local symbols = 0
     for name, kind in succeeds(engine:shell("nm -P *.o")):gmatch("\n([%w_.]+) (%a)") do
       symbols = symbols + 1

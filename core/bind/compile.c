@@ -54,6 +54,26 @@ static int l_describe(lua_State *L) {
     return 1;
 }
 
+static int l_loose_read(lua_State *L) {
+    const lfx_program *program = check_compiled(L, NULL);
+    lua_createtable(L, (int)program->count, 0);
+    for (uint32_t v = 0; v < program->count; v++) {
+        luaL_Buffer names;
+        luaL_buffinit(L, &names);
+        luaL_addchar(&names, ' ');
+        LFX_EACH (const uint32_t, index, program->variants[v].nodes) {
+            const lfx_node *node = &program->store.nodes.items[*index];
+            if (node->kind == LFX_MEMBER_NODE) {
+                luaL_addstring(&names, node->member->field->name);
+                luaL_addchar(&names, ' ');
+            }
+        }
+        luaL_pushresult(&names);
+        lua_rawseti(L, -2, v + 1);
+    }
+    return 1;
+}
+
 static int l_fault_at(lua_State *L) {
     const lfx_job *job;
     const lfx_program *program = check_program(L, 1, &job);
@@ -209,7 +229,7 @@ static int l_mentions(lua_State *L) {
 static int l_new_program(lua_State *L) {
     static const luaL_Reg methods[] = {{"digest", l_digest},     {"describe", l_describe},
                                        {"fault_at", l_fault_at}, {"link", l_link},
-                                       {"compare", l_compare},   {0}};
+                                       {"compare", l_compare}, {"loose_read", l_loose_read},   {0}};
     const lfx_job *job = lfx_check_job(L, 1);
     const lfx_shader *shader = job->shaders.items[lfx_check_number(L, 2, 1, job->shaders.count)];
     lua_Integer vulkan = lfx_integer_field(L, 3, "vulkan", 0), only = lfx_integer_field(L, 3, "only", 0);

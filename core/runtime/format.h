@@ -62,6 +62,17 @@ typedef enum lfx_table_id {
     LFX_FIELDS,
     LFX_MEMBER_LISTS, /* one word: a field, which comes before the fields that list it */
     LFX_NUMBERS,      /* two words: a double */
+    /* A bundle may end its directory here; the rest are then empty. engine_format.h has them. */
+    LFX_EFFECT_INFOS, /* one for each effect */
+    LFX_VARIABLES,
+    LFX_TIES,
+    LFX_TECHNIQUE_INFOS,
+    LFX_STRING_LISTS,  /* one word: a string */
+    LFX_DIAGRAM_LISTS, /* one word: a diagram */
+    LFX_UNREAD_LOOSE,  /* one word for each variant: a string of bits */
+    LFX_PROGRAMS,
+    LFX_SETUPS,
+    LFX_LAYERS,
     LFX_TABLE_COUNT
 } lfx_table_id;
 
@@ -194,8 +205,14 @@ bool lfx_join_pieces(const lfx_bundle *bundle, lfx_record code, unsigned char *o
 uint32_t lfx_find_name(const lfx_bundle *bundle, lfx_table_id table, uint32_t first, uint32_t count,
                        const char *name);
 
+/* The leaf that a request's values lead to. */
+uint32_t lfx_leaf_of(const lfx_request *request, uint32_t diagram);
+/* The record of LFX_STATES that lfx_lookup_states reads. */
+lfx_result lfx_find_states(const lfx_request *request, uint32_t *index);
+
 /* NULL if the effect has no such pass. */
 lfx_record lfx_pass_record(const lfx_effect *effect, uint32_t technique, uint32_t pass);
+void lfx_read_field(const lfx_bundle *bundle, uint32_t index, lfx_field *field);
 void lfx_read_states(lfx_record record, lfx_states *states);
 
 /* Decimal numbers, in every locale. */

@@ -33,6 +33,10 @@ static uint32_t unbuilt_key_read(const lfx_request *request, lfx_record selector
     return LFX_NONE;
 }
 
+uint32_t lfx_leaf_of(const lfx_request *request, uint32_t diagram) {
+    return leaf_of(request, diagram);
+}
+
 static lfx_result choose(const lfx_request *request, lfx_record selector, uint32_t *index) {
     if (!is_allowed(request))
         return LFX_MISS_FORBIDDEN;
@@ -132,12 +136,15 @@ void lfx_read_states(lfx_record record, lfx_states *states) {
     states->stencil_back = read_face(record, LFX_STATE_STENCIL_BACK);
 }
 
-lfx_result lfx_lookup_states(const lfx_request *request, lfx_states *states) {
+lfx_result lfx_find_states(const lfx_request *request, uint32_t *index) {
     lfx_record pass;
-    uint32_t index = 0;
     lfx_result result = find_pass(request, &pass);
-    if (result == LFX_OK)
-        result = choose(request, pass, &index);
+    return result == LFX_OK ? choose(request, pass, index) : result;
+}
+
+lfx_result lfx_lookup_states(const lfx_request *request, lfx_states *states) {
+    uint32_t index = 0;
+    lfx_result result = lfx_find_states(request, &index);
     if (result == LFX_OK)
         lfx_read_states(lfx_record_at(request->effect.bundle, LFX_STATES, index), states);
     return result;

@@ -75,6 +75,10 @@ size_t lfx_largest_block(const lfx_bundle *bundle);
 lfx_binding lfx_bind_block(lfx_binder *binder, const lfx_program *program, const char *block,
                            const lfx_member *members, uint32_t count);
 
+/* A stage's "Globals" has the loose uniforms of all its variants. This says whether one variant
+ * reads the member at a position. */
+bool lfx_reads_loose(const lfx_variant *variant, uint32_t member);
+
 /* How many floats a member of this type takes. 0 for a struct. */
 uint32_t lfx_field_numbers(const lfx_field *field);
 

@@ -64,6 +64,13 @@ lfx_selection lfx_select_lights(const lfx_choice *choice, const lfx_sphere *boun
                                 const lfx_light *lights, uint32_t count, const lfx_light **chosen,
                                 uint32_t capacity);
 
+/* Private: some equal draws of one pass. */
+typedef struct lfx_run {
+    uint32_t variants[2], states;
+    uint16_t repeats, lights;
+    uint8_t pass, flags;
+} lfx_run;
+
 #define LFX_MAX_RUNS 12u
 
 /* Step 3. Plain data with no pointers. Keep it while lfx_ticket_fits, and while the material's keys
@@ -77,11 +84,7 @@ typedef struct lfx_ticket {
     uint16_t selected;
     uint32_t chosen, layer;
     uint64_t checksum;
-    struct lfx_run {
-        uint32_t variants[2], states;
-        uint16_t repeats, lights;
-        uint8_t pass, flags;
-    } runs[LFX_MAX_RUNS];
+    lfx_run runs[LFX_MAX_RUNS];
 } lfx_ticket;
 
 /* Takes the first technique whose needs are met and whose variants were built, then tries the

@@ -1,7 +1,7 @@
 /* luafx_variables.h: named values in a stack of contexts, and uniforms filled from them.
  *
- * In a variable's name a space and an underscore are the same, so the variable "object to world"
- * fills `uniform mat4 object_to_world`. */
+ * In a variable's name a space, an underscore and a dot are the same, so the variable
+ * "object to world" fills `uniform mat4 object_to_world`. */
 #ifndef LUAFX_VARIABLES_H
 #define LUAFX_VARIABLES_H
 
@@ -79,8 +79,8 @@ typedef struct lfx_scope {
     uint32_t layer;       /* 0, or an lfx_layer's `id` */
 } lfx_scope;
 
-/* Follows the effect's other names for variables. `light` counts within the scope's lights, and may
- * be LFX_NONE. Returns false if nothing sets the variable. */
+/* Follows the effect's other names for variables. `light` counts within the scope's lights; with
+ * LFX_NONE, the first that has the variable gives it. Returns false if nothing sets it. */
 bool lfx_scope_find(const lfx_scope *scope, const char *name, uint32_t light, lfx_value *value);
 
 /* Gives each tied key its variable's value. A key whose variable is not set keeps its own. */

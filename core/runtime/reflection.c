@@ -14,7 +14,7 @@ static bool has_api_name(const lfx_bundle *bundle, lfx_record field) {
            lfx_word(field, LFX_FIELD_API_NAME) < bundle->tables[LFX_STRINGS].count;
 }
 
-static void read_field(const lfx_bundle *bundle, uint32_t index, lfx_field *field) {
+void lfx_read_field(const lfx_bundle *bundle, uint32_t index, lfx_field *field) {
     lfx_record record = lfx_record_at(bundle, LFX_FIELDS, index);
     field->bundle = bundle;
     field->name = lfx_string_at(bundle, record, LFX_FIELD_NAME);
@@ -60,7 +60,7 @@ bool lfx_resource_at(const lfx_variant *variant, uint32_t index, lfx_resource *r
     resource->set = lfx_word(record, LFX_RESOURCE_SET);
     resource->slot = lfx_word(record, LFX_RESOURCE_SLOT);
     resource->slot_count = lfx_word(record, LFX_RESOURCE_SLOT_COUNT);
-    read_field(variant->bundle, lfx_word(record, LFX_RESOURCE_FIELD), &resource->field);
+    lfx_read_field(variant->bundle, lfx_word(record, LFX_RESOURCE_FIELD), &resource->field);
     return true;
 }
 
@@ -86,7 +86,7 @@ bool lfx_member_at(const lfx_field *parent, uint32_t index, lfx_field *member) {
     /* Members come before their parents, so a walk down a damaged bundle's types still ends. */
     if (index >= parent->member_count || member_index(parent, index) >= parent->index)
         return false;
-    read_field(parent->bundle, member_index(parent, index), member);
+    lfx_read_field(parent->bundle, member_index(parent, index), member);
     return true;
 }
 

@@ -29,6 +29,7 @@ enum { MAX_RECORD_WORDS = 24, FIRST_WORD_TABLE = LFX_NODES };
 #define DIAGRAM {A_DIAGRAM, 0}
 #define SELECTOR(choices) DIAGRAM, RANGE(LFX_READS), RANGE(choices)
 #define STAGE {INDEX_OR_NONE, LFX_STAGES}
+#define VARIANT {INDEX_OR_NONE, LFX_VARIANTS}
 #define FACTOR MAX(LFX_ONE_MINUS_DESTINATION_ALPHA)
 #define BLEND FACTOR, FACTOR, MAX(LFX_MAX)
 #define STENCIL_OP MAX(LFX_DECREMENT_WRAP)
@@ -57,6 +58,20 @@ static const rule schema[LFX_TABLE_COUNT - FIRST_WORD_TABLE][MAX_RECORD_WORDS + 
                           MAX(1), RANGE(LFX_MEMBER_LISTS), RANGE(LFX_NUMBERS)},
     /* member lists   */ {INDEX(LFX_FIELDS)},
     /* numbers        */ {ANY, ANY},
+    /* effect infos   */ {ANY, {INDEX_OR_NONE, LFX_EFFECTS}, RANGE(LFX_VARIABLES), RANGE(LFX_TIES),
+                          RANGE(LFX_TECHNIQUE_INFOS), RANGE(LFX_MEMBER_LISTS),
+                          RANGE(LFX_STRING_LISTS), RANGE(LFX_PROGRAMS), ANY, ANY},
+    /* variables      */ {STRING, ANY, MAX(2), STRING, RANGE(LFX_NUMBERS)},
+    /* ties           */ {ANY, STRING},
+    /* technique infos*/ {STRING, ANY, DIAGRAM, RANGE(LFX_STRING_LISTS), ANY, ANY,
+                          RANGE(LFX_DIAGRAM_LISTS)},
+    /* string lists   */ {STRING},
+    /* diagram lists  */ {DIAGRAM},
+    /* unread loose   */ {STRING},
+    /* programs       */ {ANY, ANY, INDEX(LFX_STATES), VARIANT, VARIANT, VARIANT},
+    /* set-ups        */ {STRING, RANGE(LFX_LAYERS)},
+    /* layers         */ {STRING, {INDEX_OR_NONE, LFX_EFFECTS}, ANY, ANY, MAX(1),
+                          RANGE(LFX_VARIABLES), RANGE(LFX_STRING_LISTS), ANY, INDEX(LFX_STATES)},
 };
 /* clang-format on */
 
@@ -73,9 +88,9 @@ static bool stride_fits(int table, uint32_t stride) {
 
 static bool read_directory(lfx_bundle *bundle, const unsigned char *bytes, uint32_t size) {
     uint32_t entries = lfx_word(bytes, LFX_HEADER_TABLE_COUNT);
-    if (entries < LFX_TABLE_COUNT || entries > (size / 4 - LFX_HEADER_WORDS) / LFX_ENTRY_WORDS)
+    if (entries < LFX_EFFECT_INFOS || entries > (size / 4 - LFX_HEADER_WORDS) / LFX_ENTRY_WORDS)
         return false;
-    for (int table = 0; table < LFX_TABLE_COUNT; table++) {
+    for (int table = 0; table < LFX_TABLE_COUNT && (uint32_t)table < entries; table++) {
         lfx_record entry = bytes + 4 * (LFX_HEADER_WORDS + LFX_ENTRY_WORDS * table);
         uint32_t offset = lfx_word(entry, LFX_ENTRY_OFFSET);
         uint32_t count = lfx_word(entry, LFX_ENTRY_COUNT);

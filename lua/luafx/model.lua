@@ -35,7 +35,15 @@
 ---@field keys lfx.Key[] sorted by name
 ---@field forbidden lfx.Where[] the constraints; an assignment that matches any is not allowed
 ---@field rule_places lfx.Place[]? for each of `forbidden`, where its rule is written
----@field techniques lfx.Technique[]
+---@field techniques lfx.Technique[] those that the platform can run, the highest priority first
+---@field is_partial boolean? some techniques are left out
+---@field shader_files string[]? of all its techniques, even those
+---@field variables lfx.Variable[]?
+---@field ties table<string, string>? from a key's name to a variable's
+---@field lights integer? the promise, if it is written
+---@field lights_place lfx.Place?
+---@field fallback string? an effect that the platform has
+---@field fallback_place lfx.Place?
 ---@field compose table<string, string> paths
 ---@field search_folders string[] where includes are looked for, after the including file's folder
 ---@field version string
@@ -63,10 +71,40 @@
 ---@field where lfx.Where
 ---@field value any
 
+--- It has one of `numbers`, `texture` and `alias`.
+---@class lfx.Variable
+---@field name string
+---@field numbers number[]?
+---@field texture string?
+---@field alias string? the variable whose value it takes
+---@field place lfx.Place
+
+---@class lfx.Setup
+---@field name string
+---@field layers lfx.Layer[]
+
+---@class lfx.Layer
+---@field name string
+---@field effect string?
+---@field lights integer?
+---@field max_passes integer?
+---@field additive boolean
+---@field keys table<string, lfx.Value>
+---@field variables lfx.Variable[]
+---@field states lfx.States
+---@field replaces integer the groups of `states` that count, as bits
+
 ---@class lfx.Technique
+---@field name string?
+---@field priority integer?
+---@field need lfx.Case[]? of booleans
+---@field capabilities string[]? those that the device must list
+---@field max_passes integer?
+---@field place lfx.Place? nil if the effect writes no techniques
 ---@field passes lfx.Pass[]
 
 ---@class lfx.Pass
+---@field lights integer? the most at once, if it is written
 ---@field stages table<lfx.StageName, lfx.Stage>
 ---@field states lfx.Case[] of lfx.States
 
@@ -103,7 +141,28 @@
 ---@field keys lfx.Key[]
 ---@field nodes lfx.Node[] of all its diagrams; a node's children come before it
 ---@field allowed lfx.Diagram leaf 0 where a constraint forbids the assignment, else 1
----@field techniques { passes: lfx.BuiltPass[] }[]
+---@field techniques lfx.BuiltTechnique[]
+---@field variables lfx.Variable[]? these five are added once all the effects are built
+---@field ties table<string, string>?
+---@field fallback string?
+---@field lights integer? the promise
+---@field declared_uniforms string[]? the loose uniforms that its sources use, in any branch
+---@field programs lfx.ListedProgram[]?
+
+---@class lfx.BuiltTechnique
+---@field name string?
+---@field priority integer?
+---@field need lfx.Diagram? leaf 0 where the keys rule it out
+---@field capabilities string[]?
+---@field max_passes integer?
+---@field passes lfx.BuiltPass[]
+
+--- What a usage list's request draws in one pass, as positions.
+---@class lfx.ListedProgram
+---@field technique integer
+---@field pass integer
+---@field states integer
+---@field variants table<lfx.StageName, integer>
 
 --- From an assignment to a number. At least 0: that leaf. Below 0: the node `nodes[-diagram]`.
 ---@alias lfx.Diagram integer
@@ -119,6 +178,9 @@
 ---@field reads { key: integer, where: lfx.Diagram }[] sorted by key
 
 ---@class lfx.BuiltPass
+---@field lights lfx.Diagram? how many its variants hold; nil if it takes none
+---@field most_lights integer? whatever the other keys are
+---@field can_repeat boolean? for more lights
 ---@field stages table<lfx.StageName, lfx.BuiltStage>
 ---@field states { selector: lfx.Selector, values: lfx.States[] }
 
@@ -133,6 +195,7 @@
 ---@field size integer of the joined code
 ---@field hash integer 64 bits, of the joined code
 ---@field reflection lfx.Reflection
+---@field loose_read string? the loose uniforms that it reads, each between spaces
 
 --- Variants share these tables, and the ones inside them, wherever they are equal.
 ---@class lfx.Reflection

@@ -22,6 +22,7 @@ local PROJECT_FILE, OUTPUT = "luafx.lua", "out"
 ---@field slots table<string, table<string, integer|table>> for each kind, from name to slot
 ---@field effect_files string[] sorted
 ---@field effect_names table<string, string> by file
+---@field layer_files table<string, string> by the set-up's name; none when one effect is named
 ---@field is_whole boolean false when one effect file was named
 ---@field fields lfx.Entry? of the project file
 ---@field inputs lfx.Inputs
@@ -53,6 +54,7 @@ function project.empty(root)
     slots = {},
     effect_files = {},
     effect_names = {},
+    layer_files = {},
     is_whole = true,
     inputs = read,
     environment = trusted.environment(read),
@@ -99,7 +101,7 @@ end
 ---@param root string
 ---@param file string
 ---@return string?
-local function effect_name(root, file)
+function project.effect_name(root, file)
   local folder = paths.folder(file)
   local way = paths.below(root, folder)
     or paths.below(files.real_path(root) or root, files.real_path(folder) or folder)
@@ -116,11 +118,12 @@ end
 local function effects_of(self, item)
   local kind, output = files.kind(paths.join(self.root, item)), files.real_path(self.output)
   if kind == "file" then return { item } end
-  if kind == "folder" then return self.inputs:glob(item .. "/**/*.effect", output) end
+  -- Both extensions have six letters, so one walk finds them and looks at few other files.
+  if kind == "folder" then item = item .. "/**/*.??????" end
   if not glob.is_pattern(item) then return nil end
   local found = {}
   for _, path in ipairs(self.inputs:glob(item, output)) do
-    if path:find("%.effect$") then table.insert(found, path) end
+    if path:find("%.effect$") or path:find("%.layers$") then table.insert(found, path) end
   end
   return found
 end
@@ -139,10 +142,12 @@ local function find_effects(self, log)
     end
     for _, path in ipairs(found or {}) do
       local file = paths.join(self.root, path)
-      local name = effect_name(self.root, file)
+      local name = project.effect_name(self.root, file)
       if not name then
         local help = "an effect is named by its path from the root; move it, or link to its folder"
         log:error(place, ("'%s' is outside the project"):format(entry.value), help)
+      elseif file:find("%.layers$") then
+        self.layer_files[name] = file
       elseif not file_named[name] then
         file_named[name], self.effect_names[file] = file, name
       elseif files.real_path(file_named[name]) ~= files.real_path(file) then
@@ -192,7 +197,7 @@ function project.open(given_path, parent_log)
   if not path then
     find_effects(self, log)
   else
-    local name = effect_name(self.root, path) or paths.stem(path)
+    local name = project.effect_name(self.root, path) or paths.stem(path)
     self.effect_names[path], self.is_whole = name, false
     self.output = paths.join(self.output, name)
   end

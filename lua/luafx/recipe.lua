@@ -25,6 +25,7 @@ local BUILT_IN = "luafx.platforms."
 ---@field options table<string, any>
 ---@field rewrites any[]
 ---@field limits table<string, integer>
+---@field capabilities table<string, boolean>?
 ---@field binding_spaces table<string, string>?
 ---@field defaults_only boolean?
 ---@field separate_stages boolean?

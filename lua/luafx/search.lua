@@ -3,6 +3,7 @@ local core = require("luafx.core.search")
 local limit = require("luafx.search.limit")
 local mistakes = require("luafx.search.mistakes")
 local space = require("luafx.search.space")
+local tables = require("luafx.tables")
 
 local search = {}
 
@@ -13,6 +14,7 @@ local search = {}
 ---@field stage lfx.StageName
 ---@field index integer in the job
 ---@field count integer of variants
+---@field allowed lfx.Set the search's, where its technique's need is met
 ---@field keys_read string[] sorted: what preprocessing looks at in any allowed assignment
 
 ---@class lfx.Search
@@ -23,6 +25,7 @@ local search = {}
 ---@field combinations number how many assignments are allowed
 ---@field shaders lfx.Shader[] none if the effect is over its limit
 ---@field states lfx.Choice[][] by technique and pass
+---@field needs lfx.Set[] by technique: where its need of the keys is met
 ---@field unread string[] the keys that no shader and no render state reads
 ---@field failed boolean?
 local Search = {}
@@ -131,6 +134,26 @@ function Search:tables(stage_of)
   return require("luafx.search.tables")(self, stage_of)
 end
 
+--- Leaves out the techniques whose need no allowed assignment meets.
+---@param self lfx.Search
+---@param keys lfx.Space
+local function apply_needs(self, keys)
+  local kept = {}
+  for _, technique in ipairs(self.target.techniques) do
+    local need = technique.need and 0 or 1
+    for _, case in ipairs(technique.need or {}) do
+      if case.value then need = self.job:either(need, (keys:case_set(case))) end
+    end
+    if self.job:meets(need, self.allowed) then
+      table.insert(kept, technique)
+      table.insert(self.needs, need)
+    end
+  end
+  if #kept < #self.target.techniques then
+    self.target = tables.merged(self.target, { techniques = kept, is_partial = true })
+  end
+end
+
 ---@param self lfx.Search
 ---@param keys lfx.Space
 ---@param log lfx.Log
@@ -142,6 +165,12 @@ local function add_shaders(self, keys, log, options)
   local size = job:size(self.allowed)
   self.combinations = math.tointeger(size) or size
   if self.allowed == 0 then return mistakes.report_nothing_allowed(self, keys, log) end
+  apply_needs(self, keys)
+  target = self.target
+  if not target.techniques[1] then
+    local message = "no technique's Needs is met by any combination of the keys that is built"
+    return log:error({ file = target.file }, message, "check them against the constraints")
+  end
 
   for t, technique in ipairs(target.techniques) do
     self.states[t] = {}
@@ -150,6 +179,7 @@ local function add_shaders(self, keys, log, options)
     end
   end
   for _, placed in ipairs(space.stages_of(target)) do
+    local allowed = job:both(self.allowed, self.needs[placed.technique])
     local index, problem = job:add_shader({
       file = placed.stage.file,
       stage = placed.name,
@@ -157,14 +187,14 @@ local function add_shaders(self, keys, log, options)
       version = target.version,
       limit = options.past_limit and core.MAX_VARIANTS or target.limit,
       keep_dead_code = options.keep_dead_code,
-      allowed = self.allowed,
+      allowed = allowed,
       macros = keys:macros(placed.stage.defines),
     })
     if problem then
       log:error({ file = target.file }, problem)
     else
       local shader = { technique = placed.technique, pass = placed.pass, stage = placed.name }
-      shader.index = index
+      shader.index, shader.allowed = index, allowed
       table.insert(self.shaders, shader)
     end
   end
@@ -197,7 +227,8 @@ local function gather(self, log, options)
       shader[field] = value
     end
     shader.count = #shader.sets
-    shader.keys_read = self:keys_read_in(shader, self.allowed)
+    shader.diagram = self.job:both(shader.diagram, self.needs[shader.technique])
+    shader.keys_read = self:keys_read_in(shader, shader.allowed)
     for _, fault in ipairs(shader.faults) do
       if fault.severity == "warning" then fault.name = "directive" end
       self:report(log, fault)
@@ -244,7 +275,7 @@ function search.run(targets, log, options)
     spaces[i] = space.new(target)
     jobs[i] = spaces[i].job
     local fresh = { target = target, job = jobs[i], shaders = {}, states = {}, unread = {} }
-    fresh.permitted, fresh.allowed, fresh.combinations = 0, 0, 0
+    fresh.permitted, fresh.allowed, fresh.combinations, fresh.needs = 0, 0, 0, {}
     searches[i] = setmetatable(fresh, Search)
   end
   core.open(jobs, { jobs = options.jobs })

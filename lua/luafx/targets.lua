@@ -1,19 +1,21 @@
 --- Makes targets: each effect on each platform, as plain data.
-local defines = require("luafx.effect.defines")
 local effect_schema = require("luafx.schema.effect")
 local effects = require("luafx.effect")
 local explore = require("luafx.effect.explore")
+local fallbacks = require("luafx.effect.fallbacks")
 local glob = require("luafx.glob")
 local keys = require("luafx.effect.keys")
+local layers = require("luafx.layers")
 local paths = require("luafx.paths")
 local rules = require("luafx.effect.rules")
 local schema = require("luafx.schema")
 local shaders = require("luafx.effect.shaders")
 local spelling = require("luafx.spelling")
 local spot = require("luafx.script.spot")
-local states = require("luafx.effect.states")
 local tables = require("luafx.tables")
+local techniques = require("luafx.effect.techniques")
 local types = require("luafx.schema.types")
+local variables = require("luafx.effect.variables")
 
 local targets = {}
 
@@ -40,7 +42,8 @@ local SHADER = types.record("lfx.ShaderFields", {
 ---@field name string
 ---@field file string
 ---@field effect lfx.Effect
----@field stages lfx.StageSource[]
+---@field techniques lfx.TechniqueSource[]
+---@field variables lfx.Variable[]
 ---@field project_defines table<string, lfx.Entry>
 ---@field compose table<string, string>
 ---@field search_folders string[]
@@ -95,19 +98,13 @@ local function target_of(plan, key_list, recipe, log)
   for index, entry in ipairs(schema.parts(effect.fields, "Constraints")) do
     jobs[index] = rules.constraint_job(entry, scope, forbidden, rule_places)
   end
-  local pass, list_defines = { stages = {}, states = {} }, defines.lister(recipe, jobs)
-  for _, stage in ipairs(plan.stages) do
-    pass.stages[stage.name] = {
-      file = stage.file,
-      spelled = stage.spelled,
-      entry = stage.entry,
-      defines = list_defines(stage.name, { plan.project_defines, effect.defines, stage.defines }),
-    }
-  end
-  jobs[#jobs + 1] = states.job(effect.states, pass)
+  local runnable = techniques.for_platform(plan, recipe, jobs)
+  local ties = variables.ties(effect.fields, plan.variables, scope, log)
   explore.all(jobs, scope, plan.file, log)
   if log:failed() then return nil end
   if recipe.defaults_only then forbid_all_but_defaults(key_list, forbidden) end
+  local written = effect.fields and effect.fields.parts or {}
+  runnable = techniques.possible(runnable)
   return {
     name = plan.name,
     file = plan.file,
@@ -115,7 +112,14 @@ local function target_of(plan, key_list, recipe, log)
     keys = key_list,
     forbidden = forbidden,
     rule_places = rule_places,
-    techniques = { { passes = { pass } } },
+    techniques = runnable,
+    is_partial = #runnable < #plan.techniques or nil,
+    shader_files = techniques.files(plan.techniques),
+    variables = plan.variables,
+    ties = ties,
+    lights = written.Lights and written.Lights.value,
+    lights_place = written.Lights and written.Lights.spot:name(),
+    fallback_place = written.Fallback and written.Fallback.spot:name(),
     compose = plan.compose,
     search_folders = plan.search_folders,
     version = plan.version,
@@ -143,10 +147,11 @@ local function plan_of(project, file, effect, options, log)
     compose[name] = near and tables.merged(entry, { value = near }) or entry
   end
   return {
-    name = project.effect_names[file],
+    name = project.effect_names[file] or require("luafx.project").effect_name(project.root, file),
     file = file,
     effect = effect,
-    stages = shaders.stages(project, fields, log),
+    techniques = techniques.read(project, fields, log),
+    variables = variables.read(fields, log),
     project_defines = project_defines,
     compose = shaders.composed(project, compose, log),
     search_folders = tables.joined(project.include_dirs, { project.root }),
@@ -212,11 +217,12 @@ local function report_nothing_to_build(project, log)
   end
 end
 
---- The effects that name shaders, sorted by name, and the names of all the files' keys.
+--- The effects that name shaders, the names of all the files' keys, and the render set-ups.
 ---@param project lfx.Project
 ---@param parent_log lfx.Log
----@return { file: string, effect: lfx.Effect }[]
+---@return table<string, lfx.LoadedEffect>
 ---@return table<string, any>? nil if a fault hides some
+---@return lfx.Setup[]
 local function load_effects(project, parent_log)
   local log = parent_log:about({})
   local load_effect, by_name, key_names = effects.loader(project, log), {}, {}
@@ -227,39 +233,47 @@ local function load_effects(project, parent_log)
     end
     local names = effect and effect.fields and effect.fields.value.Silence or {}
     log:silence({ names = names, effect = project.effect_names[file], file = file })
-    if effect and effect.fields and shaders.are_named(effect.fields) then
+    if effect and effect.fields and techniques.name_shaders(effect.fields) then
       by_name[project.effect_names[file]] = { file = file, effect = effect }
     end
   end
-  local list = {}
-  for _, item in tables.sorted(by_name) do
-    table.insert(list, item)
-  end
-  if #list == 0 and not log:failed() then report_nothing_to_build(project, log) end
-  return list, not log:failed() and key_names or nil
+  if not next(by_name) and not log:failed() then report_nothing_to_build(project, log) end
+  local find = fallbacks.finder(project, load_effect, by_name, log)
+  local setups = layers.load(project, find, not log:failed() and key_names or nil, log)
+  fallbacks.link(by_name, find, log)
+  return by_name, not log:failed() and key_names or nil, setups
 end
 
+--- What a platform's bundle holds beside its buildable effects.
+---@class lfx.Extras
+---@field forwarding lfx.Target[] effects that have only a fallback here
+---@field targets lfx.Target[] those and the buildable ones
+---@field setups lfx.Setup[]
+---@field builts lfx.Built[]? of all the targets, once the build has completed them
+
 --- For each platform, its buildable effects, sorted by name. One with a fault is left out.
+--- With `given.with_fallbacks`, it also has those that only a Fallback or a layer names.
 ---@param project lfx.Project
 ---@param recipes lfx.Recipe[]
 ---@param log lfx.Log
----@param given { domains: table?, compose: table?, limit: integer? }?
+---@param given { domains: table?, compose: table?, limit: integer?, with_fallbacks: boolean? }?
 ---@return table<string, lfx.Target[]>
+---@return table<string, lfx.Extras>
 function targets.load(project, recipes, log, given)
-  local result, options_log = {}, log:about({})
+  local result, extras, options_log = {}, {}, log:about({})
   for _, recipe in ipairs(recipes) do
-    result[recipe.name] = {}
+    result[recipe.name], extras[recipe.name] = {}, { forwarding = {}, targets = {}, setups = {} }
   end
   local options = check_arguments(OPTIONS, given or {}, options_log)
-  if options_log:failed() then return result end
+  if options_log:failed() then return result, extras end
   local own_domains = schema.parts(options, "domains")
   local project_domains = schema.parts(project.fields, "domains")
-  local loaded, key_names = load_effects(project, log)
-  for _, item in ipairs(loaded) do
-    local name, plan = project.effect_names[item.file], nil
-    local plan_log = log:about({ effect = name })
+  local loaded, key_names, setups = load_effects(project, log)
+  for name, item in tables.sorted(loaded) do
+    local plan_log, plan = log:about({ effect = name }), nil
+    local is_wanted = not item.is_extra or given and given.with_fallbacks
     for _, recipe in ipairs(recipes) do
-      if not excludes(recipe.exclude, name) then
+      if is_wanted and not excludes(recipe.exclude, name) then
         plan = plan or plan_of(project, item.file, item.effect, options, plan_log)
         local domains = { own_domains, schema.parts(recipe.fields, "domains"), project_domains }
         local target_log, about =
@@ -270,6 +284,11 @@ function targets.load(project, recipes, log, given)
       end
     end
   end
+  for name, own in pairs(extras) do
+    result[name], own.forwarding = fallbacks.settle(result[name], loaded)
+    own.targets = tables.joined(result[name], own.forwarding)
+    own.setups = layers.available(setups, own.targets)
+  end
   if key_names then warn_of_idle_domains(own_domains, key_names, log) end
   -- With one effect in view, nobody can tell what the others use.
   if key_names and project.is_whole then
@@ -279,7 +298,7 @@ function targets.load(project, recipes, log, given)
       warn_of_idle_exclusions(project, recipe, log)
     end
   end
-  return result
+  return result, extras
 end
 
 --- One shader, with each key fixed at its value.
@@ -314,7 +333,8 @@ function targets.single(shader, recipe, parent_log)
     name = paths.stem(file),
     file = file,
     effect = { keys = {}, defines = {}, pinned = {}, states = {} },
-    stages = { stage },
+    techniques = techniques.of_stage(stage),
+    variables = {},
     project_defines = {},
     compose = {},
     search_folders = given.include_dirs or {},

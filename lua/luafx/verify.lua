@@ -177,7 +177,7 @@ local function compare_with_fresh(v, stage)
     check(example_of(stage, position))
   end
   for seed = 1, math.min(SAMPLES, stage.search.combinations - 1) do
-    check(job:sample(stage.search.allowed, seed))
+    check(job:sample(stage.shader.allowed, seed))
   end
   report(v, stage, problems, REBUILD)
 end
@@ -272,6 +272,9 @@ local function verify_platform(plan, recipe, options, log)
       stored[order.target.name] = nil
       table.insert(orders, order)
     end
+  end
+  for _, target in ipairs(plan.extras[recipe.name].forwarding) do
+    stored[target.name] = nil
   end
   for name in tables.sorted(log:failed() and {} or stored) do
     log:error({ file = path }, ("the bundle has an effect '%s' that the sources lack"):format(name), REBUILD)

@@ -121,6 +121,10 @@ local function code_of(order, search, stages, log, options)
   for i, stage in ipairs(stages) do
     codes[i] = { variants = stage.variants, pieces = stage.pieces, diagram = stage.diagram }
     codes[i].direct = stage.described.direct
+    local loose_read = stage.program:loose_read()
+    for position, variant in ipairs(stage.variants) do
+      variant.loose_read = loose_read[stage.origins[position]]
+    end
   end
   return codes
 end

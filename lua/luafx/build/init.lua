@@ -16,6 +16,8 @@ local build = {}
 ---@field cache (string|false)? a folder, or false for none
 ---@field cache_limit integer? in bytes
 ---@field depfile string?
+---@field header string? the path of a C header to write
+---@field alone boolean? leaves out the fallbacks that the path does not cover
 ---@field werror boolean?
 ---@field shard lfx.Shard? builds only into the cache
 ---@field inputs lfx.Answers? gets what the build reads, even if it fails
@@ -25,6 +27,7 @@ local build = {}
 ---@field recipes lfx.Recipe[]
 ---@field orders lfx.Order[] by effect, then by platform
 ---@field output string
+---@field extras table<string, lfx.Extras> by platform
 
 ---@class lfx.Output
 ---@field path string
@@ -59,15 +62,17 @@ local function open(options, log)
     end
   end
   local output = (options.output or project.output):gsub("(.)/+$", "%1")
-  return { project = project, recipes = recipes, orders = {}, output = output }
+  return { project = project, recipes = recipes, orders = {}, extras = {}, output = output }
 end
 
 ---@param plan lfx.BuildPlan
 ---@param options lfx.BuildOptions
 ---@param log lfx.Log
 local function add_orders(plan, options, log)
-  local targets = require("luafx.targets").load(plan.project, plan.recipes, log, { set = options.set })
+  local given = { set = options.set, with_fallbacks = not options.alone }
+  local targets, extras = require("luafx.targets").load(plan.project, plan.recipes, log, given)
   local by_effect, orders = {}, plan.orders
+  plan.extras = extras
   for _, recipe in ipairs(plan.recipes) do
     for _, target in ipairs(targets[recipe.name]) do
       by_effect[target.name] = by_effect[target.name] or {}
@@ -78,7 +83,7 @@ local function add_orders(plan, options, log)
     table.move(own, 1, #own, #orders + 1, orders)
   end
   if not orders[1] and not log:failed() then
-    local help = "an effect is a file that ends in .effect and names a shader"
+    local help = "a recipe's exclude, or the Needs of every technique, leaves them all out"
     log:error({ file = options.path or "." }, "there is no effect to build here", help)
   end
 end
@@ -101,6 +106,7 @@ end
 ---@field opening lfx.Answers what the project file and the recipes read
 ---@field inputs lfx.Answers what was read after that
 ---@field setting lfx.CacheSetting?
+---@field header string? the text for `options.header`
 
 --- Builds the orders and, unless this is a shard, gives each platform's files.
 ---@param run lfx.Run
@@ -115,6 +121,11 @@ local function make(run)
   local effect_options = tables.merged(options, { slots = plan.project.slots, cached = cached })
   local compilations = require("luafx.build.effects").build(plan.orders, log, effect_options)
   if options.shard then return compilations, wanted end
+  local cache = run.setting and run.setting.cache
+  compilations = compilations + require("luafx.build.engine").complete(plan, effect_options, cache, log)
+  if options.header and not log:failed() then
+    run.header = require("luafx.build.header").text(plan, options.header, log)
+  end
   for i, recipe in ipairs(plan.recipes) do
     wanted[i] = not log:failed() and require("luafx.build.outputs").of(plan, recipe, options, log)
   end
@@ -163,16 +174,26 @@ local function approve(run, platforms)
   return require("luafx.build.outputs").save({ { path = options.depfile, bytes = text } }, log)
 end
 
+--- Saves some outputs together with the header.
+---@param run lfx.Run
+---@param outputs lfx.File[]
+---@return boolean
+local function save(run, outputs)
+  local all = tables.joined(outputs, { run.header and { path = run.options.header, bytes = run.header } })
+  return not all[1] or require("luafx.build.outputs").save(all, run.log)
+end
+
 ---@param run lfx.Run
 ---@return lfx.BuildResult?
 local function bring_up_to_date(run)
   local plan, log, setting = run.plan, run.log, run.setting
   local builds = setting and not run.options.shard and not log:failed() and require("luafx.cache.builds")
-  local key = builds and builds.key(setting, plan, run.options.set, run.opening, log)
-  local platforms = key and builds.recall(setting, key, plan, run.inputs, log)
+  local key = builds and builds.key(setting, plan, run.options, run.opening, log)
+  local platforms
+  if key then platforms, run.header = builds.recall(setting, key, plan, run.inputs, log) end
   if platforms then
     local result = { compilations = 0, platforms = platforms, was_up_to_date = true }
-    return approve(run, platforms) and result or nil
+    return approve(run, platforms) and save(run, {}) and result or nil
   end
 
   local compilations, wanted = make(run)
@@ -181,9 +202,9 @@ local function bring_up_to_date(run)
   for _, own in ipairs(wanted) do
     table.move(own, 1, #own, #all + 1, all)
   end
-  if not require("luafx.build.outputs").save(all, log) then return nil end
+  if not save(run, all) then return nil end
   platforms = results_of(plan, wanted)
-  if key then builds.keep(setting, key, plan, { inputs = run.inputs, files = all, platforms = platforms }, log) end
+  if key then builds.keep(setting, key, plan, { inputs = run.inputs, files = all, platforms = platforms, header = run.header }, log) end
   return { compilations = compilations, platforms = platforms }
 end
 

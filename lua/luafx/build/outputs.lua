@@ -18,18 +18,19 @@ local ABANDONED_SECONDS = 3600
 ---@field language string
 ---@field optimized boolean
 ---@field options table the recipe's
+---@field setups lfx.Setup[]
 ---@field output string the output folder
 ---@field save fun(path: string, bytes: string) a file in that folder, once every platform is ready
 ---@field fault fun(effect: lfx.Built, message: string, help: string?) fails the build
 ---@field at_defaults fun(effect: lfx.Built, selector: lfx.Selector): integer what the default keys pick
 
----@param builts lfx.Built[]
+---@param extras lfx.Extras
 ---@param info lfx.WriteInfo
 ---@param options lfx.BuildOptions
-local function write_bundle(builts, info, options)
+local function write_bundle(extras, info, options)
   local header = { platform = info.platform, language = info.language, optimized = info.optimized }
-  header.jobs, header.shared = options.jobs, options.share
-  info.save(info.platform .. ".fxb", require("luafx.bundle").encode(builts, header))
+  header.jobs, header.shared, header.setups = options.jobs, options.share, extras.setups
+  info.save(info.platform .. ".fxb", require("luafx.bundle").encode(extras.builts, header))
 end
 
 ---@param path string
@@ -64,7 +65,7 @@ function outputs.of(plan, recipe, options, log)
   end
   local info = { platform = recipe.name, language = recipe.language, options = recipe.options }
   info.output, info.optimized = plan.output, options.optimize or recipe.optimize or false
-  info.at_defaults = at_defaults
+  info.at_defaults, info.setups = at_defaults, plan.extras[recipe.name].setups
   function info.fault(effect, message, help)
     log:about({ effect = effect.name, platform = recipe.name }):error({ file = file_of[effect.name] }, message, help)
   end
@@ -74,7 +75,7 @@ function outputs.of(plan, recipe, options, log)
     table.insert(wanted, { path = plan.output .. "/" .. path, bytes = bytes })
   end
   if not recipe.write then
-    write_bundle(builts, info, options)
+    write_bundle(plan.extras[recipe.name], info, options)
     return wanted
   end
   require("luafx.script.trusted").call(log, { file = recipe.file }, recipe.write, builts, info)

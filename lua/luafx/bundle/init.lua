@@ -1,4 +1,5 @@
 --- Encodes built effects as a bundle. docs/bundle-format.md describes the result.
+local engine = require("luafx.bundle.engine")
 local reflection = require("luafx.bundle.reflection")
 local store = require("luafx.core.store")
 local tables = require("luafx.bundle.tables")
@@ -10,6 +11,7 @@ local bundle = {}
 ---@field language string
 ---@field optimized boolean?
 ---@field shared boolean? false after --no-share
+---@field setups lfx.Setup[]?
 ---@field jobs integer? threads for compressing; one for each core by default
 
 local words = tables.words
@@ -125,27 +127,39 @@ end
 ---@param all lfx.BundleTables
 ---@param stages lfx.BuiltStage[]
 ---@param jobs integer?
+---@param reflections table<lfx.Reflection, string>
 ---@return table<lfx.BuiltStage, string> ranges of variants
-local function add_variants(all, stages, jobs)
+local function add_variants(all, stages, jobs, reflections)
   local code_tables, codes = store.code(stages, { jobs = jobs })
   for name, bytes in pairs(code_tables) do
     all[name]:add(bytes)
   end
-  local reflections, ranges = reflection.indices(all), {}
+  -- The two tables run side by side, so a run of variants is shared only if it is equal in both.
+  local ranges, known = {}, {}
   for index, stage in ipairs(stages) do
-    ranges[stage] = all.variants:range(stage.variants, function(variant, position)
-      return words(codes[index][position]) .. reflections[variant.reflection]
-    end)
+    local records, unread = {}, {}
+    for position, variant in ipairs(stage.variants) do
+      records[position] = words(codes[index][position]) .. reflections[variant.reflection]
+      unread[position] = words(all:string(engine.unread_bits(variant)))
+    end
+    local run, bits = table.concat(records), table.concat(unread)
+    if not known[run .. bits] then
+      known[run .. bits] = words(all.variants:append(run))
+      all.unread_loose:append(bits)
+    end
+    ranges[stage] = known[run .. bits]
   end
   return ranges
 end
 
----@param all lfx.BundleTables
+---@param context lfx.BundleContext
 ---@param built lfx.Built
 ---@param variants table<lfx.BuiltStage, string>
 ---@return string record
-local function effect_record(all, built, variants)
+local function effect_record(context, built, variants)
+  local all = context.all
   local word_of = add_nodes(all, built.nodes)
+  all.effect_infos:append(engine.effect_info(context, built, word_of, variants))
   local function read_record(read)
     return words(read.key - 1, word_of(read.where))
   end
@@ -169,21 +183,37 @@ local function effect_record(all, built, variants)
     end)
 end
 
+---@generic T
+---@param list T[]
+---@return T[]
+local function by_name(list)
+  local sorted = table.move(list, 1, #list, 1, {})
+  table.sort(sorted, function(a, b)
+    return precedes(a.name, b.name)
+  end)
+  return sorted
+end
+
 --- The bytes depend on the effects' content, not on their order or the tables that they share.
 ---@param builts lfx.Built[]
 ---@param options lfx.BundleOptions
 ---@return string bytes
 function bundle.encode(builts, options)
-  local sorted = table.move(builts, 1, #builts, 1, {})
-  table.sort(sorted, function(a, b)
-    return precedes(a.name, b.name)
+  local sorted, all = by_name(builts), tables.new()
+  local reflections, fields = reflection.indices(all)
+  local context = { all = all, fields = fields, effects = {} }
+  function context.add_states(states)
+    return (all.states:add(states_record(states)))
+  end
+  for position, built in ipairs(sorted) do
+    assert(not context.effects[built.name], "two effects have one name")
+    context.effects[built.name] = position - 1
+  end
+  local variants = add_variants(all, all_stages(sorted), options.jobs, reflections)
+  all.effects:range(sorted, function(built)
+    return effect_record(context, built, variants)
   end)
-  local all = tables.new()
-  local variants = add_variants(all, all_stages(sorted), options.jobs)
-  all.effects:range(sorted, function(built, position)
-    assert(position == 1 or sorted[position - 1].name ~= built.name, "two effects have one name")
-    return effect_record(all, built, variants)
-  end)
+  engine.add_setups(context, by_name(options.setups or {}))
   return all:file(options)
 end
 

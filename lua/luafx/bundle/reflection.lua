@@ -55,6 +55,7 @@ end
 --- Indexing the result with a reflection adds it, and gives its index as a word.
 ---@param all lfx.BundleTables
 ---@return table<lfx.Reflection, string>
+---@return table<lfx.Field, string> the same for fields
 function reflection.indices(all)
   local fields
   fields = interned(all.fields, function(field)
@@ -72,10 +73,11 @@ function reflection.indices(all)
       .. words(resource.slot_count)
       .. fields[resource.field]
   end)
-  return interned(all.reflections, function(whole)
+  local reflections = interned(all.reflections, function(whole)
     return list(all.resource_lists, whole.resources, resources)
       .. words(table.unpack(whole.workgroup or { 0, 0, 0 }))
   end)
+  return reflections, fields
 end
 
 return reflection

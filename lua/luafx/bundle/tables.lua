@@ -32,6 +32,16 @@ local LAYOUT = {
   { "fields", 68 },
   { "member_lists", 4 },
   { "numbers", 8 },
+  { "effect_infos", 64 },
+  { "variables", 24 },
+  { "ties", 8 },
+  { "technique_infos", 36 },
+  { "string_lists", 4 },
+  { "diagram_lists", 4 },
+  { "unread_loose", 4 },
+  { "programs", 24 },
+  { "setups", 12 },
+  { "layers", 44 },
 }
 
 tables.NONE = 0xFFFFFFFF
@@ -68,18 +78,23 @@ end
 local Table = {}
 Table.__index = Table
 
+---@param bytes string a run of records
+---@return integer first from 0
+---@return integer count
+function Table:append(bytes)
+  local first, count = self.count, #bytes // self.stride
+  assert(count * self.stride == #bytes, "a record has the wrong size")
+  self.chunks[#self.chunks + 1], self.count = bytes, first + count
+  return first, count
+end
+
 --- Adds a run of records, unless the same run was added before.
 ---@param bytes string
 ---@return integer first from 0
 ---@return integer count
 function Table:add(bytes)
-  local first, count = self.known[bytes], #bytes // self.stride
-  if not first then
-    assert(count * self.stride == #bytes, "a record has the wrong size")
-    first = self.count
-    self.known[bytes], self.chunks[#self.chunks + 1], self.count = first, bytes, first + count
-  end
-  return first, count
+  self.known[bytes] = self.known[bytes] or self:append(bytes)
+  return self.known[bytes], #bytes // self.stride
 end
 
 --- Adds the record that `encode` gives for each item.

@@ -10,15 +10,16 @@ local builds = {}
 ---@field outputs lfx.Answers
 ---@field warnings lfx.Diagnostic[]
 ---@field platforms lfx.PlatformResult[]
+---@field header string? its text
 
 --- Nil if a function of the project or of a recipe must run to tell what it gives.
 ---@param setting lfx.CacheSetting
 ---@param plan lfx.BuildPlan
----@param set table? the narrowed keys
+---@param options lfx.BuildOptions
 ---@param opening lfx.Answers what the project file and the recipes read
 ---@param log lfx.Log
 ---@return string?
-function builds.key(setting, plan, set, opening, log)
+function builds.key(setting, plan, options, opening, log)
   local project, recipes = plan.project, {}
   local fields, is_contained = scripts.identify(project.fields and project.fields.value)
   for index, recipe in ipairs(plan.recipes) do
@@ -31,7 +32,9 @@ function builds.key(setting, plan, set, opening, log)
     recipes = recipes,
     effects = project.effect_names,
     is_whole = project.is_whole,
-    set = set,
+    layers = project.layer_files,
+    set = options.set,
+    header = options.header,
     output = plan.output,
     scripts = journal.contents(opening), -- warnings name their lines
     warnings = log.items,
@@ -61,6 +64,7 @@ end
 ---@param inputs lfx.Answers
 ---@param log lfx.Log
 ---@return lfx.PlatformResult[]? platforms
+---@return string? header
 function builds.recall(setting, key, plan, inputs, log)
   local record = setting.cache:get(key, setting.anchor) --[[@as lfx.BuildRecord?]]
   if not (record and journal.holds(record.inputs)) then return nil end
@@ -71,15 +75,16 @@ function builds.recall(setting, key, plan, inputs, log)
   for _, warning in ipairs(record.warnings) do
     log:add(warning)
   end
-  return with_outputs_renamed(record.platforms, function(path)
+  local platforms = with_outputs_renamed(record.platforms, function(path)
     return plan.output .. path
   end)
+  return platforms, record.header
 end
 
 ---@param setting lfx.CacheSetting
 ---@param key string
 ---@param plan lfx.BuildPlan
----@param done { inputs: lfx.Answers, files: lfx.File[], platforms: lfx.PlatformResult[] }
+---@param done { inputs: lfx.Answers, files: lfx.File[], platforms: lfx.PlatformResult[], header: string? }
 ---@param log lfx.Log
 function builds.keep(setting, key, plan, done, log)
   local function from_output(path)
@@ -91,7 +96,7 @@ function builds.keep(setting, key, plan, done, log)
   end
   local platforms = with_outputs_renamed(done.platforms, from_output)
   local record = { inputs = done.inputs, outputs = outputs, warnings = log.items }
-  record.platforms = platforms
+  record.platforms, record.header = platforms, done.header
   setting.cache:put(key, record, setting.anchor)
 end
 

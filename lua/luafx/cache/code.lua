@@ -26,6 +26,8 @@ local NOT_FOR_COMPILING = {
   line = true, column = true, length = true,
   place = true, requests = true, rule_places = true, search_folders = true, spelled = true,
   states = true, wanted = true,
+  fallback = true, fallback_place = true, lights = true, lights_place = true, shader_files = true,
+  ties = true, variables = true,
 }
 
 ---@param value any

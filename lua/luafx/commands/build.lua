@@ -65,6 +65,7 @@ function build.declare_building(command)
   local folder = build.declare_cache(command)
   local no_cache = command:flag("--no-cache", "Neither read nor write a cache.")
   command:mutex(folder, no_cache)
+  command:option("--header", "Also write a C header of names, slots and structs."):argname("FILE")
   command:flag("--werror", "Treat warnings as errors.")
   command:flag("-q --quiet", "Print only warnings and errors.")
   command:flag("--json", "Print the summary as JSON.")
@@ -101,6 +102,7 @@ function build.build(args, log, inputs)
     cache = not args.no_cache and args.cache,
     cache_limit = args.cache_limit,
     depfile = args.depfile,
+    header = args.header,
     werror = args.werror,
     shard = args.shard,
     inputs = inputs,

@@ -30,7 +30,7 @@ local function plan_of(args, log)
     local help = "name one .effect file; 'luafx report' covers a whole project"
     return log:error(nil, ("'%s' is a folder"):format(args.effect_file), help)
   end
-  local plan = build.plan({ path = args.effect_file, platforms = { args.platform } }, log)
+  local plan = build.plan({ path = args.effect_file, platforms = { args.platform }, alone = true }, log)
   return not log:failed() and plan or nil
 end
 

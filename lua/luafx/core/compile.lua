@@ -78,6 +78,10 @@ function Program:digest() end
 ---@return lfx.Described
 function Program:describe() end
 
+--- For each variant, the names of the loose uniforms that it reads, each between spaces.
+---@return string[]
+function Program:loose_read() end
+
 --- An error at the declaration of a name, or at a line that an OpLine gives.
 ---@param variant integer
 ---@param name_or_line string|integer

@@ -1,5 +1,6 @@
 --- The fields of an effect file.
 local states = require("luafx.schema.states")
+local techniques = require("luafx.schema.techniques")
 local types = require("luafx.schema.types")
 local warnings = require("luafx.schema.warnings")
 
@@ -7,17 +8,9 @@ local field, either, list = types.field, types.either, types.list
 
 local effect = {}
 
----@param result string
----@return lfx.Type
-local function of_the_keys(result)
-  return types.callback("fun(k: table<string, lfx.Value>): " .. result, "a function of the keys")
-end
+local of_the_keys = techniques.of_the_keys
 
-effect.STAGE = types.record("lfx.StageFields", {
-  field("File", types.path, "The shader's source.", { mistaken = { "Path", "Source" } }),
-  field("Entry", types.name, 'The function where it starts. Default "main".'),
-  field("Defines", types.defines, "Macros for this stage alone."),
-})
+effect.STAGE = techniques.STAGE
 
 local STAGE = either(types.path, effect.STAGE, types.none)
 local NAMES = list(types.name, "a list of keys' names")
@@ -65,6 +58,22 @@ effect.FIELDS = types.record("lfx.EffectFields", {
     "Each returns whether a combination is allowed.",
     { appends = true }
   ),
+  field("Variables", techniques.VARIABLES, "[Values](techniques.md#variables) for uniforms.", {
+    mistaken = { "Uniforms", "Parameters" },
+  }),
+  field(
+    "Ties",
+    types.map(types.name, either(techniques.VARIABLE, types.none)),
+    "For a key, the variable that [sets it](techniques.md#ties)."
+  ),
+  field(
+    "Techniques",
+    list(techniques.TECHNIQUE, "a list of techniques"),
+    "The [ways to draw it](techniques.md#techniques-and-passes)."
+  ),
+  field("Passes", techniques.PASSES, "For techniques that have none of their own."),
+  field("Fallback", either(types.path, types.none), "The effect file for when no technique can run."),
+  field("Lights", techniques.LIGHTS, "The [lights](techniques.md#lights) promised on all hardware."),
   field("Compose", effect.COMPOSE, "The file that fills each `#include Name`."),
   field("Version", effect.VERSION, 'For sources with no `#version`. Default "450".'),
   field("Limit", effect.LIMIT, "The most variants, all stages together. Default 1024."),

@@ -47,6 +47,11 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     "Changes to the source, for what the platform lacks.",
     { appends = true }
   ),
+  field(
+    "capabilities",
+    types.map(types.text, types.boolean),
+    "What all of its devices have, or none has, for a technique's Needs."
+  ),
   field("limits", types.map(types.name, types.integer(0, 1 << 31)), "What a variant may use."),
   field(
     "binding_spaces",

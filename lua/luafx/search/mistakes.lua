@@ -130,7 +130,13 @@ local function check_unread(search, words, log)
   for _, where in ipairs(search.unread[1] and target.forbidden or {}) do
     in_rules = tables.merged(in_rules, where)
   end
-  for _, key in ipairs(target.keys) do
+  for _, technique in ipairs(target.techniques) do
+    for _, case in ipairs(technique.need or {}) do
+      in_rules = tables.merged(in_rules, case.where)
+    end
+  end
+  -- A technique that is not built here, or a fallback, may read any key.
+  for _, key in ipairs(not (target.is_partial or target.fallback) and target.keys or {}) do
     local is_idle = not (words.used[key.name] or in_rules[key.name])
     if is_idle and key.place.file == target.file and tables.index_of(search.unread, key.name) then
       local spelled = meant_by(key.name, words.used)

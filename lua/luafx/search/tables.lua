@@ -1,4 +1,5 @@
 --- Turns a search's diagrams into the lookup tables of an lfx.Built.
+local lights = require("luafx.search.lights")
 local space = require("luafx.search.space")
 
 ---@alias lfx.StageOf fun(shader: lfx.Shader): lfx.Variant[], string[], lfx.Labelled?
@@ -30,21 +31,39 @@ return function(search, stage_of)
   local built = { name = target.name, keys = target.keys, techniques = {} }
   export(built, "allowed", search.permitted)
   for t, technique in ipairs(search.states) do
-    built.techniques[t] = { passes = {} }
+    local source, need = target.techniques[t], search.needs[t]
+    local own = { name = source.name, priority = source.priority, passes = {} }
+    own.capabilities, own.max_passes = source.capabilities, source.max_passes
+    built.techniques[t] = export(own, "need", need)
     for p, choice in ipairs(technique) do
-      local states = { selector = selector(choice.diagram, choice.reads), values = choice.values }
-      built.techniques[t].passes[p] = { stages = {}, states = states }
+      local root = search.job:both(choice.diagram, need)
+      local states = { selector = selector(root, choice.reads), values = choice.values }
+      own.passes[p] = { stages = {}, states = states }
     end
   end
+  local passes, finished = {}, {}
   for _, shader in ipairs(search.shaders) do
     local variants, pieces, diagram = stage_of(shader)
     local pass = target.techniques[shader.technique].passes[shader.pass]
-    built.techniques[shader.technique].passes[shader.pass].stages[shader.stage] = {
+    local own = built.techniques[shader.technique].passes[shader.pass]
+    if passes[#passes] ~= own then
+      passes[#passes + 1], finished[#passes + 1] = own, {}
+    end
+    finished[#passes][shader.stage] =
+      { shader = shader, variants = variants, diagram = diagram or shader.diagram }
+    own.stages[shader.stage] = {
       spelled = pass.stages[shader.stage].spelled,
       selector = selector(diagram or shader.diagram, shader.reads),
       variants = variants,
       pieces = pieces,
     }
+  end
+  local lit = lights.of_passes(search, finished)
+  for index, pass in ipairs(passes) do
+    if lit[index] then
+      pass.most_lights, pass.can_repeat = lit[index].most, lit[index].can_repeat
+      export(pass, "lights", lit[index].diagram)
+    end
   end
 
   local nodes, roots = search.job:nodes(diagrams)
