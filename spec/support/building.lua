@@ -60,7 +60,7 @@ function building.run(parts, options)
   options = options or {}
   local platform = options.platform or "vulkan"
   local call = { path = project.root, platforms = { platform }, share = options.share }
-  call.jobs, call.optimize = options.jobs, options.optimize
+  call.jobs, call.optimize, call.cache = options.jobs, options.optimize, false
   local log = logs.new()
   local result = require("luafx.build").run(call, log)
   local outcome = { items = log.items, messages = messages_of(log.items, project.root) }

@@ -120,7 +120,7 @@ local function code_of(order, search, stages, log, options)
   local codes = {}
   for i, stage in ipairs(stages) do
     codes[i] = { variants = stage.variants, pieces = stage.pieces, diagram = stage.diagram }
-    codes[i].direct = stage.described.direct
+    codes[i].direct, codes[i].translated_whole = stage.described.direct, stage.translated_whole
     local loose_read = stage.program:loose_read()
     for position, variant in ipairs(stage.variants) do
       variant.loose_read = loose_read[stage.origins[position]]
@@ -144,6 +144,7 @@ local function fill_in(order, search, codes)
       pass = shader.pass,
       variants = shader.count,
       direct = codes[i].direct,
+      translated_whole = codes[i].translated_whole,
     }
   end
   order.built = search:tables(function(shader)

@@ -10,6 +10,7 @@ local code = {}
 ---@field variants lfx.Variant[]
 ---@field pieces string[]
 ---@field direct table<string, integer>
+---@field translated_whole integer?
 ---@field diagram lfx.Labelled
 
 ---@class lfx.CodeEntry
@@ -83,7 +84,7 @@ end
 function code.pack(search, codes, warnings)
   local entry, own, diagrams = { stages = {}, warnings = {} }, {}, {}
   for index, stage in ipairs(codes) do
-    entry.stages[index] = { variants = stage.variants, pieces = stage.pieces, direct = stage.direct }
+    entry.stages[index] = { variants = stage.variants, pieces = stage.pieces, direct = stage.direct, translated_whole = stage.translated_whole }
     if stage.diagram ~= search.shaders[index].diagram then
       table.insert(own, entry.stages[index])
       table.insert(diagrams, stage.diagram)
@@ -136,7 +137,7 @@ function code.unpack(search, entry)
   end
   local codes = {}
   for index, stage in ipairs(entry.stages) do
-    codes[index] = { variants = stage.variants, pieces = stage.pieces, direct = stage.direct }
+    codes[index] = { variants = stage.variants, pieces = stage.pieces, direct = stage.direct, translated_whole = stage.translated_whole }
     codes[index].diagram = stage.root and labelled(stage.root) or search.shaders[index].diagram
   end
   return codes, warnings
