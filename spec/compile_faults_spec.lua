@@ -54,7 +54,8 @@ void main() {
   float same;
 #endif
 #ifdef D
-  int same = nothing;
+  int same;
+  color.y = nothing;
 #endif
 }
 ]],
@@ -100,13 +101,11 @@ void main() {
 end)
 
 describe("the two stages", function()
-  local KEYS = "Keys = { FOG = false, FAST = false, OTHER = false }"
-
   it("must agree on which varyings there are", function()
     local fault = only_error({
       vertex = "#ifndef FAST\nout float fog;\n#endif\nvoid main() { gl_Position = vec4(0.0); }",
       fragment = "in float fog; out vec4 c; void main() { c = vec4(1.0);\n#ifdef FOG\nc.x = fog;\n#endif\n}",
-      fields = KEYS,
+      fields = "Keys = { FOG = false, FAST = false }",
     })
     assert.equal("the fragment shader reads 'fog', which the vertex shader does not supply", fault.message)
     assert.same({ 1, "FAST=true FOG=true" }, { fault.line, fault.when })
@@ -116,7 +115,7 @@ describe("the two stages", function()
     local fault = only_error({
       vertex = "#ifdef FAST\nout vec2 uv;\n#else\nout vec3 uv;\n#endif\nvoid main() { gl_Position = vec4(0.0); }",
       fragment = "in vec3 uv; out vec4 c; void main() { c = uv.xyzz; }",
-      fields = KEYS,
+      fields = "Keys = { FAST = false }",
     })
     assert.same({ "'uv' is vec3 here, but vec2 in the vertex shader", "FAST=true" }, { fault.message, fault.when })
   end)

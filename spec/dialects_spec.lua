@@ -178,7 +178,7 @@ void main() {
   end)
 
   it("agrees with spirv-cross on every slot and offset", function()
-    local theirs = require("dkjson").decode(building.through("spirv-cross --reflect", built:hit("fragment").code))
+    local theirs = require("dkjson").decode(building.through([[sh -c 'spirv-cross "$0" --reflect']], built:hit("fragment").code))
     local kinds = { ubos = "uniform_block", ssbos = "storage_block", textures = "sampler", images = "image" }
     local count = 0
     for list, kind in pairs(kinds) do

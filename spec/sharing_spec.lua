@@ -76,7 +76,7 @@ void main() {
       fields = "Keys = { DEPTH = false, SIZE = false, WIDE = false }",
     })
     for key, word in pairs({ DEPTH = "DepthReplacing", SIZE = "Capability ImageQuery", WIDE = "Float64" }) do
-      local others = { DEPTH = true, SIZE = true, WIDE = true, [key] = false }
+      local others = { DEPTH = true, SIZE = true, WIDE = true }
       others[key] = false
       assert.matches(word, building.disassembly(built:hit("fragment", { [key] = true })))
       assert.not_matches(word, building.disassembly(built:hit("fragment", others)))
@@ -119,7 +119,7 @@ void main() {
   end)
 
   it("gives the same bytes when only comments and dead code change", function()
-    local noisy = "// a comment\nfloat idle() {\n#ifdef F2\n return 1.0;\n#endif\n}\n" .. IN_MAIN.fragment:gsub(";", "; /* */\n")
+    local noisy = "// a comment\nfloat idle() {\n#if 1\n return 1.0;\n#endif\n}\n" .. IN_MAIN.fragment:gsub(";", "; /* */\n")
     assert.is_true(building.ok(IN_MAIN).bytes == building.ok({ fragment = noisy, fields = KEYS }).bytes)
   end)
 

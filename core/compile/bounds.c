@@ -1,5 +1,7 @@
 #include "compile/bounds.h"
 
+#include <string.h>
+
 #include "compile/libraries.h"
 
 enum {
@@ -102,7 +104,7 @@ static const char *culprit(const lfx_module *module, const double *elements, uin
 void lfx_check_module_limits(lfx_draft *draft, const lfx_module *module) {
     const double *elements = count_elements(draft->arena, module);
     LFX_EACH_INSTRUCTION (it, module, LFX_SPIRV_HEADER_WORDS, module->count) {
-        if (lfx_opcode(it) != SpvOpVariable)
+        if (lfx_opcode(it) != SpvOpVariable || strcmp(lfx_name_of(module, it[2]), LFX_STAND_IN) == 0)
             continue;
         uint32_t type = lfx_variable_type(module, it[2]);
         bool is_shared = it[3] <= SpvStorageClassOutput &&

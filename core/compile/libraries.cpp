@@ -27,7 +27,7 @@ void add_plain_arrays(const glslang::TType &type, glslang::TIntermSequence &symb
     if (plain.getBasicType() == glslang::EbtBool)
         plain.setBasicType(glslang::EbtUint);
     const long long unused_id = (1LL << 48) + static_cast<long long>(symbols.size());
-    symbols.push_back(new glslang::TIntermSymbol(unused_id, "lfx0_plain", plain));
+    symbols.push_back(new glslang::TIntermSymbol(unused_id, LFX_STAND_IN, plain));
 }
 
 // glslang 12 gives an ordinary array the type of a block's array, stride and all, if that type
