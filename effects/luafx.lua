@@ -3,6 +3,9 @@ return {
   include_dirs = { "shaders" },
   platforms = { "vulkan" },
 
+  -- These have no compute shaders. gles3 and descriptor extend gl330.
+  exclude = { gl330 = { "fractal" }, gles2 = { "fractal" }, vita = { "fractal" } },
+
   -- The game rounds its number of lights up to one of these, so 5 to 16 lights share one shader.
   domains = { LIGHT_COUNT = { 4, 16, 64 } },
 

@@ -1,4 +1,5 @@
---- Real shaders on the text platforms. Each judge sees a sample of the variants; with #heavy, all.
+--- Real shaders and the starter library on the text platforms. Each judge sees a sample of the
+--- variants; with #heavy, all.
 local folder = require("spec.support.folder")
 local judges = require("spec.support.judges")
 local platforms = require("spec.support.platforms")
@@ -9,16 +10,17 @@ local MODERN = { "gl330", "gles3", "d3d11", "metal" }
 local SAMPLED = 4
 
 --- Programs that between them hold every variant of both stages that `platform` builds.
-local function every_program(effect, platform, bundle)
+local function every_program(path, platform, bundle)
   local log = require("luafx.log").new()
-  local project = assert(require("luafx.project").open(effect, log))
+  local project = assert(require("luafx.project").open(path, log))
   local recipe = assert(require("luafx.recipe").load(project, platform, log))
   local targets = require("luafx.targets").load(project, { recipe }, log)[recipe.name]
-  local search = require("luafx.search").run(targets, log, {})[1]
   local programs = {}
-  for _, shader in ipairs(search.shaders) do
-    for _, set in ipairs(shader.sets) do
-      table.insert(programs, (platforms.program(bundle, targets[1].name, search:example(set))))
+  for _, search in ipairs(require("luafx.search").run(targets, log, {})) do
+    for _, shader in ipairs(search.shaders) do
+      for _, set in ipairs(shader.sets) do
+        table.insert(programs, (platforms.program(bundle, search.target.name, search:example(set))))
+      end
     end
   end
   return programs
@@ -32,10 +34,11 @@ local function programs_of(workload, platform, changes)
   if not built[key] then
     local scratch <close> = folder.new()
     scratch:write("own.lua", ("return { extends = %q, %s }"):format(platform, changes or ""))
-    local effect, recipe = ("%s/%s.effect"):format(WORKLOADS, workload), scratch:path("own.lua")
-    local result = scratch:luafx("build", effect, "-p", recipe, "-o", "out")
+    local path, recipe = ("%s/%s.effect"):format(WORKLOADS, workload), scratch:path("own.lua")
+    if workload == "starter" then path = require("luafx.core.files").real_path("effects") end
+    local result = scratch:luafx("build", path, "-p", recipe, "-o", "out", "--no-cache")
     assert(result.status == 0, result.err)
-    built[key] = every_program(effect, recipe, assert(runtime.open(scratch:read("out/own.fxb"))))
+    built[key] = every_program(path, recipe, assert(runtime.open(scratch:read("out/own.fxb"))))
   end
   return built[key]
 end
@@ -81,11 +84,29 @@ describe("real shaders #workloads #slow", function()
   it("share their SPIR-V between platforms", function()
     local function compilations(names)
       local effect = WORKLOADS .. "/minetest_nodes.effect"
-      local result = platforms.run({}, names, effect, "--json")
+      local result = platforms.run({}, names, effect, "--json", "--no-cache")
       return assert(tonumber(result.out:match('"compilations":%s*(%d+)')), result.err)
     end
     assert.is_true(
       compilations({ "vulkan", table.unpack(MODERN) }) <= 2 * compilations({ "vulkan" })
     )
+  end)
+end)
+
+describe("the starter library #slow", function()
+  for _, platform in ipairs({ "gles2", "vita" }) do
+    it(("passes the judges of %s, in a sample"):format(platform), function()
+      platforms.expect_valid(judges.of(platform, sample(programs_of("starter", platform))), pending)
+    end)
+  end
+
+  for _, platform in ipairs(platforms.ALL) do
+    it(("passes the judges of %s, in full #heavy"):format(platform), function()
+      platforms.expect_valid(judges.of(platform, programs_of("starter", platform)), pending)
+    end)
+  end
+
+  it("is valid WebGL 1, light loops included #heavy", function()
+    platforms.expect_valid(judges.webgl("webgl", programs_of("starter", "gles2")), pending)
   end)
 end)

@@ -170,6 +170,18 @@ local function excludes(patterns, name)
   return false
 end
 
+---@param project lfx.Project
+---@param recipe lfx.Recipe
+---@param name string
+---@return boolean
+local function is_left_out(project, recipe, name)
+  local by_platform = project.fields and project.fields.value.exclude or {}
+  for _, platform in ipairs(recipe.lineage) do
+    if excludes(by_platform[platform] or {}, name) then return true end
+  end
+  return excludes(recipe.exclude, name)
+end
+
 ---@param domains table<string, lfx.Entry>
 ---@param key_names table<string, any>
 ---@param log lfx.Log
@@ -273,7 +285,7 @@ function targets.load(project, recipes, log, given)
     local plan_log, plan = log:about({ effect = name }), nil
     local is_wanted = not item.is_extra or given and given.with_fallbacks
     for _, recipe in ipairs(recipes) do
-      if is_wanted and not excludes(recipe.exclude, name) then
+      if is_wanted and not is_left_out(project, recipe, name) then
         plan = plan or plan_of(project, item.file, item.effect, options, plan_log)
         local domains = { own_domains, schema.parts(recipe.fields, "domains"), project_domains }
         local target_log, about =

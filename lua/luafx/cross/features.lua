@@ -186,7 +186,11 @@ local ROWS = {
   ["BuiltIn.ViewIndex"] = nowhere("gl_ViewIndex"),
   ["Stage.compute"] = modern(
     "compute shaders",
-    { glsl = 430, essl = 310, help = "leave the effect out with a recipe's exclude" }
+    {
+      glsl = 430,
+      essl = 310,
+      help = "leave the effect out with exclude, in luafx.lua or in a recipe",
+    }
   ),
 }
 

@@ -39,6 +39,11 @@ project.FIELDS = types.record("lfx.ProjectFields", {
     types.list(types.path, "a list of names and paths"),
     "Built-in platforms, and recipe files. Default: vulkan."
   ),
+  field(
+    "exclude",
+    types.map(types.text, types.list(types.path, "a list of names")),
+    "For a platform and those that extend it, the effects to leave out."
+  ),
   field("domains", types.domains, "The values to build, for each key of that name."),
   field("keys", types.keys, "Keys for every effect."),
   field("defines", types.defines, "Macros for every effect."),
