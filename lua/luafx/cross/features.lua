@@ -132,14 +132,14 @@ local ROWS = {
   ["Type.sampler_state"] = { "separate samplers", cg = NEVER, help = "use sampler2D" },
   ["Type.pointer"] = nowhere("buffer references"),
   ["Type.ray"] = nowhere("ray tracing"),
-  ["Array.value"] = { "array constructors", essl = 300, help = "put the array in a variable first" },
+  ["Array.value"] = { "array constructors", essl = 300, help = "put it in a variable first" },
   ["Array.returned"] = modern("functions that return an array"),
   ["Block.storage"] = since("storage blocks", 430, 310),
   ["Block.array"] = modern("arrays of blocks", { hlsl = 51 }),
   ["Loop.uncounted"] = {
     "loops but 'for (int i = constant; i < constant; i += constant)'",
     essl = 300,
-    help = "loop up to a constant and leave early with 'break'; only the header may change the index",
+    help = "loop to a constant and leave with 'break'; only the header may change the index",
   },
 
   ["Interface.no_position"] = {
@@ -184,14 +184,11 @@ local ROWS = {
     { glsl = 460, essl = NEVER, hlsl = NEVER, msl = NEVER }
   ),
   ["BuiltIn.ViewIndex"] = nowhere("gl_ViewIndex"),
-  ["Stage.compute"] = modern(
-    "compute shaders",
-    {
-      glsl = 430,
-      essl = 310,
-      help = "leave the effect out with exclude, in luafx.lua or in a recipe",
-    }
-  ),
+  ["Stage.compute"] = modern("compute shaders", {
+    glsl = 430,
+    essl = 310,
+    help = "leave the effect out with exclude, in luafx.lua or in a recipe",
+  }),
 }
 
 for feature, what in pairs({

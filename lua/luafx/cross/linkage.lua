@@ -233,7 +233,8 @@ local function uniform_types(modules)
     for _, resource in ipairs(module.reflection.resources) do
       if not seen[resource] and resource.kind ~= "input" and resource.kind ~= "output" then
         seen[resource] = true
-        for _, field in ipairs(resource.is_loose and resource.field.members or { resource.field }) do
+        local fields = resource.is_loose and resource.field.members or { resource.field }
+        for _, field in ipairs(fields) do
           local name, type = resource.is_loose and field.name or resource.name, spelling(field)
           types[name] = types[name] or {}
           types[name][type] = types[name][type] or {}

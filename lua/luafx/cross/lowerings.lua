@@ -43,7 +43,8 @@ local BY_COMPONENT = {
   },
   float = {
     Round = "r = floor(x);\nif (x - r >= 0.5) r += 1.0;",
-    RoundEven = "r = floor(x);\nif (x - r > 0.5 || (x - r == 0.5 && r != 2.0 * floor(0.5 * r))) r += 1.0;",
+    RoundEven = "r = floor(x);\n"
+      .. "if (x - r > 0.5 || (x - r == 0.5 && r != 2.0 * floor(0.5 * r))) r += 1.0;",
     Trunc = "r = x < 0.0 ? ceil(x) : floor(x);",
     Sinh = "r = 0.5 * (exp(x) - exp(-x));",
     Cosh = "r = 0.5 * (exp(x) + exp(-x));",

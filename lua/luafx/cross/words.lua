@@ -5,10 +5,10 @@ local words = {}
 local ESSL_100_KEYWORDS = [[
   attribute const uniform varying break continue do for while if else in out inout float int void
   bool true false lowp mediump highp precision invariant discard return mat{2,3,4} struct
-  {,i,b,h,d,f}vec{2,3,4} sampler{1D,2D,3D,Cube,1DShadow,2DShadow,2DRect,3DRect,2DRectShadow}
-  asm class union enum typedef template this packed goto switch default inline noinline volatile
-  public static extern external interface flat long short double half fixed unsigned superp input
-  output sizeof cast namespace using samplerExternalOES
+  {,i,b,h,d,f}vec{2,3,4} sampler{1D,2D,3D,Cube,1DShadow,2DShadow,2DRect,3DRect,2DRectShadow} asm
+  class union enum typedef template this packed goto switch default inline noinline volatile public
+  static extern external interface flat long short double half fixed unsigned superp input output
+  sizeof cast namespace using samplerExternalOES
 ]]
 
 local ESSL_100_BUILTINS = [[
@@ -37,24 +37,24 @@ local GLSL_BUILTINS = ESSL_100_BUILTINS
   bitfield{Extract,Insert,Reverse} {u,i}mulExtended {dFdx,dFdy,fwidth}{Fine,Coarse}
   interpolateAt{Centroid,Sample,Offset} image{Load,Store,Size,Samples} barrier groupMemoryBarrier
   memoryBarrier{,Buffer,Image,Shared,AtomicCounter}
-  {atomic,imageAtomic}{Add,Min,Max,And,Or,Xor,Exchange,CompSwap}
-  average averageRounded absoluteDifference {add,subtract}Saturate multiply32x16
-  count{Leading,Trailing}Zeros
+  {atomic,imageAtomic}{Add,Min,Max,And,Or,Xor,Exchange,CompSwap} average averageRounded
+  absoluteDifference {add,subtract}Saturate multiply32x16 count{Leading,Trailing}Zeros
 ]]
 
 local CPP_KEYWORDS = [[
-  alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t class
-  compl const constexpr const_cast continue decltype default delete do double dynamic_cast else enum
-  explicit export extern false float for friend goto if inline int long mutable namespace new
-  noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast
-  return short signed sizeof static static_assert static_cast struct switch template this
-  thread_local throw true try typedef typeid typename typeof union unsigned using virtual void
-  volatile wchar_t while xor xor_eq NULL
+  alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t
+  class compl const constexpr const_cast continue decltype default delete do double dynamic_cast
+  else enum explicit export extern false float for friend goto if inline int long mutable namespace
+  new noexcept not not_eq nullptr operator or or_eq private protected public register
+  reinterpret_cast return short signed sizeof static static_assert static_cast struct switch
+  template this thread_local throw true try typedef typeid typename typeof union unsigned using
+  virtual void volatile wchar_t while xor xor_eq NULL
 ]]
 
 local HLSL_KEYWORDS = CPP_KEYWORDS
   .. [[
-  {bool,int,uint,dword,half,float,double,min16float,min10float,min16int,min12int,min16uint}{,1,2,3,4}
+  {bool,int,uint,dword,half,float,double,min16float,min10float}{,1,2,3,4}
+  {min16int,min12int,min16uint}{,1,2,3,4}
   {bool,int,uint,half,float,double,min16float,min16int,min16uint}{1,2,3,4}x{1,2,3,4}
   {int,uint,float}{16,32,64}_t {Append,Consume,RW,}StructuredBuffer {RW,}{Buffer,ByteAddressBuffer}
   {RW,}Texture{1D,2D,3D,Cube,2DMS}{,Array} {Blend,DepthStencil,Rasterizer,Sampler}State
@@ -63,19 +63,19 @@ local HLSL_KEYWORDS = CPP_KEYWORDS
   {Line,Point,Triangle}Stream asm_fragment cbuffer centroid column_major compile compile_fragment
   discard fxgroup globallycoherent groupshared in indices inout interface line lineadj linear matrix
   nointerpolation noperspective out packoffset pass Pass payload point precise primitives row_major
-  sample sampler sampler{1D,2D,3D,CUBE,_state} shared snorm stateblock{,_state} string String tbuffer
-  technique{,10,11} Technique texture{,1D,2D,3D,CUBE} Texture triangle{,adj} uniform unorm vector
-  vertices decl
+  sample sampler sampler{1D,2D,3D,CUBE,_state} shared snorm stateblock{,_state} string String
+  tbuffer technique{,10,11} Technique texture{,1D,2D,3D,CUBE} Texture triangle{,adj} uniform unorm
+  vector vertices decl
 ]]
 
 local HLSL_BUILTINS = [[
-  main {vert,frag,comp}_main stage_{input,output} abort abs {,a}{sin,cos,tan} atan2 {sin,cos,tan}h all
-  any as{double,float,int,uint} ceil clamp countbits cross dd{x,y}{,_coarse,_fine} degrees
+  main {vert,frag,comp}_main stage_{input,output} abort abs {,a}{sin,cos,tan} atan2 {sin,cos,tan}h
+  all any as{double,float,int,uint} ceil clamp countbits cross dd{x,y}{,_coarse,_fine} degrees
   determinant distance dot errorf exp exp2 f16tof32 f32tof16 faceforward firstbit{high,low} floor
   fma fmod frac frexp fwidth is{finite,inf,nan} ldexp length lerp log log10 log2 mad max min mod
-  modf msad4 mul normalize pow printf radians rcp reflect refract reversebits round rsqrt
-  saturate select sign sincos smoothstep sqrt step transpose trunc
-  tex{1D,2D,3D,CUBE}{,bias,grad,lod,proj} {All,Device,Group}MemoryBarrier{,WithGroupSync}
+  modf msad4 mul normalize pow printf radians rcp reflect refract reversebits round rsqrt saturate
+  select sign sincos smoothstep sqrt step transpose trunc tex{1D,2D,3D,CUBE}{,bias,grad,lod,proj}
+  {All,Device,Group}MemoryBarrier{,WithGroupSync}
   Interlocked{Add,And,CompareExchange,CompareStore,Exchange,Max,Min,Or,Xor}
 ]]
 
@@ -101,9 +101,9 @@ local MSL_KEYWORDS = CPP_KEYWORDS
 local MSL_BUILTINS = [[
   main main0 main0_{in,out} in out metal simd fast precise access sampler array array_ref vec matrix
   {texture,depth}{1d,2d,3d,cube,2d_ms}{,_array} texture_buffer bias level gradient{2d,3d,cube}
-  min_lod_clamp component coord filter address mip_filter compare_func mem_flags memory_order uniform
-  atomic{,_int,_uint,_bool} as_type abs absdiff {,a}{sin,cos,tan}{,h} atan2 {sin,cos,tan}pi sincos all
-  any ceil clamp clz ctz copysign cross degrees determinant dfdx dfdy discard_fragment
+  min_lod_clamp component coord filter address mip_filter compare_func mem_flags memory_order
+  uniform atomic{,_int,_uint,_bool} as_type abs absdiff {,a}{sin,cos,tan}{,h} atan2 {sin,cos,tan}pi
+  sincos all any ceil clamp clz ctz copysign cross degrees determinant dfdx dfdy discard_fragment
   {distance,length}{,_squared} divide dot exp exp2 exp10 {extract,insert,reverse}_bits fabs
   faceforward fdim floor fma {,f}{max,min}{,3} {,f}median3 fmod fract frexp fwidth hadd rhadd ilogb
   is{finite,inf,nan,normal,ordered,unordered} ldexp log log2 log10 {mad,mul}{hi,24} {add,sub,mad}sat
