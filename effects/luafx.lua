@@ -1,7 +1,18 @@
 -- The starter library's project file. Copy this folder, and make it yours.
 return {
   include_dirs = { "shaders" },
-  platforms = { "vulkan" },
+
+  -- Keep the ones that your game ships on. `luafx build -p NAME` builds just one.
+  platforms = {
+    "vulkan",
+    "gl330",
+    "gles3",
+    "gles2",
+    "d3d11",
+    "metal",
+    "vita",
+    "recipes/descriptor.lua",
+  },
 
   -- These have no compute shaders. gles3 and descriptor extend gl330.
   exclude = { gl330 = { "fractal" }, gles2 = { "fractal" }, vita = { "fractal" } },

@@ -1,11 +1,8 @@
 // gl_VertexID gives both the sprite and its corner. On ES 2 and Vita luafx reads them from the
 // attributes aInstanceIndex and aQuadCorner. It knows the three expressions below.
 
-// x, y, width and height, in clip space
-uniform vec4 u_sprite_rects[BATCH_SIZE] = vec4[](
-    vec4(-0.9, -0.9, 1.0, 1.0), vec4(-0.1, -0.7, 0.8, 0.8), vec4(-0.7, 0.1, 0.6, 0.6), vec4(-0.1, -0.1, 1.0, 1.0));
-uniform vec4 u_sprite_colors[BATCH_SIZE] = vec4[](
-    vec4(1.0, 0.3, 0.2, 1.0), vec4(1.0, 0.8, 0.2, 1.0), vec4(0.3, 0.9, 0.4, 1.0), vec4(0.3, 0.5, 1.0, 1.0));
+uniform vec4 u_sprite_rects[BATCH_SIZE]; // x, y, width and height, in clip space
+uniform vec4 u_sprite_colors[BATCH_SIZE];
 
 out vec2 v_texcoord;
 out vec4 v_color;

@@ -1,48 +1,6 @@
-#include "common/camera.glsl"
 #include "common/color.glsl"
 #include "common/sky.glsl"
-
-uniform float u_wave_length = 1.1; // of the longest
-uniform float u_wave_height = 0.035;
-
-// The sum of `count` waves, each shorter than the last: the slope in xyz, the height (0 to 1) in w.
-vec4 waves(vec3 point, const int count) {
-    vec4 sum = vec4(0.0);
-    float frequency = 2.0 * PI / u_wave_length;
-    float weight = 0.3;
-    for (int i = 0; i < WAVE_COUNT; i++) {
-        if (i >= count) break;
-        float turn = 2.4 * float(i);
-        vec3 heading = normalize(vec3(cos(turn), sin(1.7 * turn + 1.0), sin(turn)));
-        float phase = frequency * dot(heading, point) + 0.6 * sqrt(frequency) * u_time + turn;
-        float crest = weight * exp(sin(phase) - 1.0); // sharp tops and wide troughs
-        sum += vec4(heading * (frequency * cos(phase)), 1.0) * crest;
-        point -= heading * (0.12 * crest * cos(phase)); // each wave drags the next along
-        frequency *= 1.27;
-        weight *= 0.76;
-    }
-    return sum;
-}
-
-#ifdef LUAFX_VERTEX
-
-in vec3 a_position;
-in vec3 a_normal;
-
-out vec3 v_position;
-out vec3 v_normal;
-
-void vertex() {
-    v_position = (u_model * vec4(a_position, 1.0)).xyz;
-    v_normal = normalize((u_model * vec4(a_normal, 0.0)).xyz);
-    vec3 world = v_position;
-#ifdef SWELL
-    world += v_normal * (u_wave_height * (2.0 * waves(world, 3).w - 0.7));
-#endif
-    gl_Position = u_view_projection * vec4(world, 1.0);
-}
-
-#else
+#include "common/waves.glsl"
 
 in vec3 v_position;
 in vec3 v_normal;
@@ -55,7 +13,7 @@ uniform float u_opacity = 0.92;
 
 out vec4 o_color;
 
-void fragment() {
+void main() {
     vec4 wave = waves(v_position, WAVE_COUNT);
     vec3 calm = normalize(v_normal);
     vec3 slope = wave.xyz - calm * dot(wave.xyz, calm);
@@ -78,5 +36,3 @@ void fragment() {
 #endif
     o_color = vec4(to_screen(tone_map(light)), mix(u_opacity, 1.0, mirror));
 }
-
-#endif
