@@ -287,15 +287,27 @@ end
 ---@param options lfx.BuildOptions
 ---@param log lfx.Log
 ---@return lfx.Verification[] those of the bundles in which nothing is wrong
+---@return string[] skipped the platforms that write no bundle; if all are such, that is an error
 function verify.run(options, log)
-  local plan, passed = build.plan(options, log), {}
-  if not plan or log:failed() then return passed end
+  local plan, passed, skipped = build.plan(options, log), {}, {}
+  if not plan or log:failed() then return passed, skipped end
+  local wanted = {}
   for _, recipe in ipairs(plan.recipes) do
+    if recipe.write and not files.kind(("%s/%s.fxb"):format(plan.output, recipe.name)) then
+      table.insert(skipped, recipe.name)
+    else
+      table.insert(wanted, recipe)
+    end
+  end
+  if not wanted[1] then
+    wanted, skipped = plan.recipes, {}
+  end
+  for _, recipe in ipairs(wanted) do
     local own_log = log:about({ platform = recipe.name })
     local v = verify_platform(plan, recipe, options, own_log)
     passed[#passed + 1] = not own_log:failed() and v or nil
   end
-  return passed
+  return passed, skipped
 end
 
 return verify

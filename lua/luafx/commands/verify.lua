@@ -9,10 +9,10 @@ end
 ---@param args table
 ---@param log lfx.Log
 function verify.run(args, log)
-  local passed
+  local passed, skipped
   do
     local line <close> = require("luafx.progress").start("verifying")
-    passed = require("luafx.verify").run({
+    passed, skipped = require("luafx.verify").run({
       path = args.path,
       platforms = args.platform,
       output = args.output,
@@ -25,6 +25,9 @@ function verify.run(args, log)
   for _, v in ipairs(passed) do
     local what = ("%s of %s"):format(counted(v.variants, "variant"), counted(v.effects, "effect"))
     io.stdout:write(("%s: checked %s; no difference\n"):format(v.path, what))
+  end
+  for _, platform in ipairs(skipped) do
+    io.stdout:write(("%s: skipped, since it writes no bundle\n"):format(platform))
   end
 end
 
