@@ -5,6 +5,7 @@ files["spec/**/*.lua"] = { std = "+busted" }
 files[".luacheckrc"] = { std = "+luacheckrc" }
 -- These only describe the C modules, so their functions have no bodies.
 files["lua/luafx/core/*.lua"] = { ignore = { "212", "241" } }
+files["tools/viewer/lua/viewer/core.lua"] = files["lua/luafx/core/*.lua"]
 
 -- stylua: ignore
 local premake = {

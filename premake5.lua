@@ -114,6 +114,12 @@ new_project("luafx_runtime", "StaticLib")
 files({ "core/runtime/*.c" })
 buildoptions({ "-fPIC" })
 
+-- The only project that links a graphics API. Of the core it has the runtime alone, as a game does.
+new_project("luafx_viewer", "ConsoleApp")
+targetname("luafx-viewer")
+files({ "tools/viewer/*.c", "build/generated/viewer.c" })
+links({ "luafx_runtime", ":liblua5.4.a", ":liblz4.a", ":libstb.a", "epoxy", "vulkan", "m" })
+
 if #os.matchfiles("spec/c/*.c") > 0 then
   new_project("core_tests", "ConsoleApp")
   files({ "spec/c/*.c" })

@@ -32,6 +32,10 @@ double lfx_thread_seconds(void) {
     return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
+bool lfx_executable_path(char *buffer, size_t capacity) {
+    return uv_exepath(buffer, &capacity) == 0;
+}
+
 bool lfx_is_terminal(int descriptor) {
     return uv_guess_handle(descriptor) == UV_TTY;
 }

@@ -1,12 +1,14 @@
 /* process.h: clocks, terminals, and a watchdog for code that cannot be interrupted. */
 #pragma once
 #include <stdbool.h>
+#include <stddef.h>
 
 double lfx_wall_seconds(void);
 /* Processor time of the calling thread, which a busy machine does not inflate. */
 double lfx_thread_seconds(void);
 
 bool lfx_is_terminal(int descriptor);
+bool lfx_executable_path(char *buffer, size_t capacity);
 
 typedef struct lfx_watchdog lfx_watchdog;
 

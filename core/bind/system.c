@@ -13,6 +13,12 @@ static int l_cores(lua_State *L) {
     return 1;
 }
 
+static int l_executable(lua_State *L) {
+    char path[4096];
+    lua_pushstring(L, lfx_executable_path(path, sizeof path) ? path : NULL);
+    return 1;
+}
+
 static int l_is_terminal(lua_State *L) {
     static const char *const streams[] = {"stdin", "stdout", "stderr", NULL};
     lua_pushboolean(L, lfx_is_terminal(luaL_checkoption(L, 1, NULL, streams)));
@@ -29,6 +35,7 @@ static int l_hash(lua_State *L) {
 int lfx_open_system(lua_State *L) {
     static const luaL_Reg functions[] = {{"clock", l_clock},
                                          {"cores", l_cores},
+                                         {"executable", l_executable},
                                          {"is_terminal", l_is_terminal},
                                          {"hash", l_hash},
                                          {0}};

@@ -3,5 +3,6 @@ return {
   extends = "descriptor",
 
   -- Descriptors find code by the shader's path, and marble's other surface has no path of its own.
-  exclude = { "marble" },
+  -- The set-ups need layers and stencil states, which a descriptor cannot hold.
+  exclude = { "marble", "setups" },
 }

@@ -18,6 +18,7 @@ local COMMANDS = {
   "show",
   "export",
   "verify",
+  "preview",
   "cache",
   "run",
 }

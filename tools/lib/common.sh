@@ -9,6 +9,10 @@ BUILD_PACKAGES=(
     glslang-dev spirv-tools spirv-headers libspirv-cross-c-shared-dev
     liblz4-dev libuv1-dev libxxhash-dev libmimalloc-dev
 )
+VIEWER_PACKAGES=(
+    libepoxy-dev libstb-dev libvulkan-dev
+    libegl1 libegl-mesa0 libgl1 libgles2 libopengl0 libgl1-mesa-dri mesa-vulkan-drivers
+)
 
 say() { echo "${0##*/}: $*" >&2; }
 
@@ -91,7 +95,7 @@ generate_makefiles() {
     local premake=(premake4 --file=tools/lib/premake4.lua gmake) description sources
     have premake5 && premake=(premake5 gmake2)
     description=$(echo "${premake[*]} ${LUAFX_GLSLANG_PREFIX:-}" && cksum premake5.lua tools/lib/premake4.lua)
-    sources=$(find core spec/c -name '*.c' -o -name '*.cpp' 2>/dev/null | sort) || true
+    sources=$(find core spec/c tools/viewer -name '*.c' -o -name '*.cpp' 2>/dev/null | sort) || true
     if changed build/make/description "$description"; then
         rm -rf build/obj build/make # make does not notice new options
     fi
@@ -108,12 +112,14 @@ build_unlocked() {
     if [[ ${*:2} == luafx ]] && is_fresh "$config"; then return; fi
     local packages=("${BUILD_PACKAGES[@]}")
     have premake5 || packages+=(premake4)
+    [[ " ${*:2} " != *" luafx_viewer "* ]] || packages+=("${VIEWER_PACKAGES[@]}")
     need_packages "${packages[@]}"
     [[ -x build/$config/luafx ]] || say "building the $config configuration"
     mkdir -p "build/$config" build/generated
     rm -f "build/$config/fresh"
     echo "${LUAFX_GLSLANG_PREFIX:-}" >"build/$config/started"
     lua5.4 tools/lib/embed.lua build/generated/embedded.c || exit
+    lua5.4 tools/lib/embed.lua build/generated/viewer.c tools/viewer/lua || exit
     generate_makefiles
     # The compilers write to standard error; standard output has only the names of the steps.
     MAKEFLAGS='' make -C build/make -j"$(nproc)" config="$config" "${@:2}" </dev/null >/dev/null ||

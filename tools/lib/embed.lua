@@ -1,7 +1,8 @@
---- lua5.4 tools/lib/embed.lua OUTPUT.c: writes the Lua modules that the executable carries as C.
---- Run it from the repository's root.
+--- lua5.4 tools/lib/embed.lua OUTPUT.c [FOLDER]: writes the Lua modules that luafx carries as C, or
+--- those below FOLDER. Run it from the repository's root.
 
-local LIBRARIES = { "argparse", "dkjson" }
+local FOLDER = arg[2]
+local LIBRARIES = FOLDER and {} or { "argparse", "dkjson" }
 --- lua/a/b.css becomes the module a.b.css, which gives the file's text.
 local TEXT_EXTENSIONS = { css = true, html = true, js = true }
 
@@ -15,6 +16,7 @@ end
 ---@param path string below lua/ or platforms/
 ---@return string
 local function module_name(path)
+  if FOLDER then path = path:sub(#FOLDER + 2) end
   local stem = path:gsub("^lua/", ""):gsub("^platforms/", "luafx/platforms/"):gsub("%.lua$", "")
   return (stem:gsub("/init$", ""):gsub("/", "."))
 end
@@ -30,7 +32,8 @@ end
 ---@return { name: string, path: string, text: string }[] sorted by name
 local function collect_modules()
   local modules, sources = {}, {}
-  local listing = assert(io.popen("find lua platforms -type f -name '[!.]*' 2>/dev/null"))
+  local find = "find %s -type f -name '[!.]*' 2>/dev/null"
+  local listing = assert(io.popen(find:format(FOLDER or "lua platforms")))
   for path in listing:lines() do
     local text, extension = assert(read(path), "cannot read " .. path), path:match("%.(%a+)$")
     sources[path] = extension == "lua" and text or nil
@@ -41,7 +44,7 @@ local function collect_modules()
     end
   end
   listing:close()
-  for name, text in pairs(dofile("tools/lib/api_annotations.lua")(sources)) do
+  for name, text in pairs(FOLDER and {} or dofile("tools/lib/api_annotations.lua")(sources)) do
     table.insert(modules, text_module("luafx.annotated." .. name, text))
   end
   for _, name in ipairs(LIBRARIES) do

@@ -3,7 +3,7 @@
 # No file in it names the prefix, so it can be moved.
 : "${root:?}"
 
-build_everything() { build release luafx luafx_module luafx_runtime; }
+build_everything() { build release luafx luafx_module luafx_runtime luafx_viewer; }
 
 luafx_version() {
     local line
@@ -28,7 +28,7 @@ lay_out() (
     umask 022
     version=$(luafx_version)
 
-    install -D -s -t "$to/bin" $built/luafx
+    install -D -s -t "$to/bin" $built/luafx $built/luafx-viewer
     install -D -s -m 644 -t "$to/lib/lua/5.4" $built/luafx.so
 
     install -D -m 644 -t "$to/lib" $built/libluafx_runtime.a

@@ -9,6 +9,10 @@ function system.clock() end
 ---@return integer
 function system.cores() end
 
+--- The running program, with links resolved.
+---@return string?
+function system.executable() end
+
 ---@param stream "stdin"|"stdout"|"stderr"
 ---@return boolean
 function system.is_terminal(stream) end

@@ -17,6 +17,7 @@ warnings.ALL = {
   { "domain-value", "A domain has a value that the key lacks." },
   { "unused-domain", "A domain matches no key." },
   { "unused-exclude", "An item of a recipe's `exclude` matches no effect." },
+  { "unused-variable", "`luafx preview` is given a uniform or a texture that nothing draws with." },
   { "directive", "The shader has a `#warning`." },
   { "compiler", "glslang warns of something." },
   { "moved-binding", "A binding that the source sets cannot be kept on this platform." },

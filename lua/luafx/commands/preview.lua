@@ -1,0 +1,130 @@
+--- luafx preview EFFECT_FILE [KEY=VALUE]... [-p PLATFORM] -o FILE.png [OPTIONS]
+local command = { summary = "Draw an effect into a PNG file." }
+
+local WRONG_USAGE, LARGEST_SIDE = 2, 4096
+
+---@param option string
+---@param most integer
+---@return fun(word: string): integer?, string?
+local function count_up_to(option, most)
+  return function(word)
+    local count = word:find("^%d+$") and math.tointeger(tonumber(word))
+    if count and count >= 1 and count <= most then return count end
+    return nil, ("%s takes a whole number from 1 to %d, not '%s'"):format(option, most, word)
+  end
+end
+
+---@param word string
+---@return integer[]?
+---@return string? problem
+local function parse_size(word)
+  local width, height = word:match("^(%d+)[xX](%d+)$")
+  local side = count_up_to("", LARGEST_SIDE)
+  local size = { (side(width or word)), (side(height or word)) }
+  if size[1] and size[2] then return size end
+  return nil, ("--size takes 256 or 640x360, up to %d a side, not '%s'"):format(LARGEST_SIDE, word)
+end
+
+--- Takes "1,0.5,0", "true", and what people paste: "vec3(1.0, 0.5, 0.0)" or "{ 1, 0.5, 0 }".
+---@param text string
+---@return number[]?
+local function numbers_in(text)
+  local numbers = {}
+  for word in text:gsub("^%s*%w*[({](.*)[)}]%s*$", "%1"):gmatch("[^,%s]+") do
+    local number = tonumber(word) or ({ ["true"] = 1, ["false"] = 0 })[word]
+    if not number or math.abs(number) == math.huge then return nil end
+    table.insert(numbers, number)
+  end
+  return numbers[1] and numbers or nil
+end
+
+---@param word string
+---@return { name: string, value: number[] }?
+---@return string? problem
+local function parse_variable(word)
+  local name, text = word:match("^([^=]+)=(.*)$")
+  local numbers = name and numbers_in(text)
+  if numbers then return { name = name, value = numbers } end
+  return nil, ("--set takes a name and numbers, as in u_tint=1,0.5,0, not '%s'"):format(word)
+end
+
+---@param word string
+---@return { name: string, value: string }?
+---@return string? problem
+local function parse_texture(word)
+  local name, path = word:match("^([^=]+)=(.+)$")
+  if name then return { name = name, value = path } end
+  return nil, ("--texture takes a name and a file, as in u_albedo=wood.png, not '%s'"):format(word)
+end
+
+---@param word string
+---@return number[]?
+---@return string? problem
+local function parse_color(word)
+  local color = numbers_in(word)
+  if color and #color == 3 then return color end
+  return nil, ("--background takes red, green and blue, as in 0,0,0.5, not '%s'"):format(word)
+end
+
+---@param parser table
+function command.declare(parser)
+  parser:argument("file", "One effect file, or a .layers file to draw on a small scene.")
+  local keys = parser:argument("keys", "An omitted key takes its default."):argname("KEY=VALUE")
+  keys:args("*"):convert(require("luafx.commands.show").parse_key)
+  ---@return table
+  local function option(names, argname, description, convert)
+    return parser:option(names, description, nil, convert):argname(argname)
+  end
+  option("-o --output", "FILE.png", "The picture to write."):count(1)
+  option("-p --platform", "PLATFORM", "vulkan (the default), gl330, gles3, gles2, or one like them.")
+  option("--mesh", "MESH", "sphere, cube or quad."):choices({ "sphere", "cube", "quad" })
+  option("--vertices", "N", "Draw no mesh: a strip of 4, or triangles.", count_up_to("--vertices", 65535))
+  option("--size", "WxH", "Of the picture, or of each in a sheet. Default 512, or 192.", parse_size)
+  option("--samples", "N", "Smooth edges with N by N samples a pixel.", count_up_to("--samples", 4))
+  option("--background", "R,G,B", "Each from 0 to 1.", parse_color)
+  option("--set", "NAME=X,Y,...", "Set a uniform or a variable.", parse_variable):count("*")
+  option("--texture", "NAME=FILE", "Set a texture from an image file.", parse_texture):count("*")
+  option("--lacks", "CAPABILITY", "Draw as a device without it would."):count("*")
+  parser:flag("--sheet", "Draw the variants side by side. Keys that are given stay fixed.")
+  option("--vary", "KEY", "Draw a sheet in which only these keys vary."):count("*")
+  option("--columns", "N", "Of a sheet.", count_up_to("--columns", 64))
+  parser:flag("--validate", "Fail if Vulkan's validation layer has anything to say.")
+  parser:flag("--no-gpu", "Use Mesa's software drivers, even where there is a GPU.")
+end
+
+---@param list { name: string, value: any }[]
+---@param log lfx.Log
+---@return table<string, any>
+local function by_name(list, log)
+  local map = {}
+  for _, item in ipairs(list) do
+    if map[item.name] and map[item.name] ~= item.value then log:error(nil, item.name .. " is given twice") end
+    map[item.name] = item.value
+  end
+  return map
+end
+
+---@param args table
+---@param log lfx.Log
+---@return integer?
+function command.run(args, log)
+  local options = require("luafx.tables").merged(args, {
+    keys = by_name(args.keys, log),
+    variables = by_name(args.set, log),
+    textures = by_name(args.texture, log),
+    platform = args.platform or "vulkan",
+    sheet = args.sheet or args.vary[1] ~= nil,
+  })
+  if not args.output:lower():find("%.png$") then
+    log:error(nil, ("the picture is a PNG file, so '%s' should end in .png"):format(args.output))
+  end
+  local is_of_a_mesh = options.sheet or args.mesh or args.vertices or args.texture[1]
+  if is_of_a_mesh and args.file:find("%.layers$") then
+    log:error(nil, "a set-up is drawn on its scene, with no sheet, --mesh, --vertices or --texture")
+  end
+  if log:failed() then return WRONG_USAGE end
+  local text = require("luafx.preview").run(options, log)
+  if text then io.stdout:write(text) end
+end
+
+return command

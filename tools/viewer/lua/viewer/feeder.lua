@@ -1,0 +1,189 @@
+--- Feeds an effect that the viewer knows nothing about, and keeps a list of its guesses.
+local attributes = require("viewer.attributes")
+local core = require("viewer.core")
+local meshes = require("viewer.meshes")
+local names = require("viewer.names")
+local stages = require("viewer.stage")
+local textures = require("viewer.textures")
+local uniforms = require("viewer.uniforms")
+
+local feeder = {}
+
+---@class viewer.Guesser: viewer.Feeder
+---@field job viewer.Job
+---@field stage viewer.Stage
+---@field mesh string
+---@field context viewer.GuessContext
+---@field program viewer.Program
+---@field image viewer.Texture? the first that a compute shader has
+---@field notes table<string, { what: string, is_known: boolean }>
+---@field names table<string, boolean> of all the uniforms and textures that were met
+local Guesser = {}
+Guesser.__index = Guesser
+
+local PARTS = { sphere = 48, cube = 16, quad = 32 }
+local SPIRV_TYPE_IMAGE, SPIRV_STORAGE = 25, 2
+local SPIRV_FORMATS = { [0] = "rgba8", "rgba32f", "rgba16f", [4] = "rgba8" }
+
+---@type table<string, viewer.Mesh>
+local made = {}
+
+---@param resources viewer.Resource[]?
+---@return viewer.Resource[]
+local function inputs_of(resources)
+  local inputs = {}
+  for _, resource in ipairs(resources or {}) do
+    inputs[#inputs + 1] = resource.kind == "input" and resource or nil
+  end
+  return inputs
+end
+
+--- A shader with no matrix can only be meant for a quad that is already in clip space.
+---@param program viewer.Program
+---@return boolean
+local function is_flat(program)
+  local has_matrix = false
+  uniforms.each(program.vertex, function(_, field)
+    has_matrix = has_matrix or field.columns == 4
+  end)
+  return not has_matrix
+end
+
+---@param job viewer.Job
+---@param program viewer.Program the first to be drawn
+---@param notes table
+---@param met table<string, boolean>
+---@return viewer.Guesser
+function feeder.new(job, program, notes, met)
+  local mesh = job.mesh or is_flat(program) and "quad" or "sphere"
+  local stage = stages.new(mesh, job.width * job.samples, job.height * job.samples)
+  return setmetatable({ job = job, mesh = mesh, stage = stage, notes = notes, names = met }, Guesser)
+end
+
+---@param name string
+---@param what string
+---@param is_known boolean
+function Guesser:note(name, what, is_known)
+  name = name:gsub("%[%d+%]", "[]")
+  self.notes[name] = self.notes[name] or { what = what, is_known = is_known }
+end
+
+--- How many vertices a shader with no positions wants. One with arrays draws a batch of sprites.
+---@param program viewer.Program
+---@return integer
+local function vertices_wanted(program)
+  local sprites, is_strip = nil, false
+  uniforms.each(program.vertex, function(_, field)
+    if field.array_length > 0 then sprites = math.min(sprites or math.maxinteger, field.array_length) end
+  end)
+  for _, input in ipairs(inputs_of(program.vertex)) do
+    is_strip = is_strip or input.note == "quad_strip"
+    sprites = sprites or input.note == "quad_batch" and 1 or nil
+  end
+  return sprites and not is_strip and 6 * sprites or 4
+end
+
+---@param count integer
+---@return viewer.Mesh
+local function bare_vertices(count)
+  local corners, vertices = meshes.quad(1).vertices, {}
+  for index = 1, count do
+    vertices[index] = corners[(index - 1) % 4 + 1]
+  end
+  return { vertices = vertices, indices = {} }
+end
+
+---@param program viewer.Program
+function Guesser:learn_names(program)
+  for _, stage in ipairs({ "vertex", "fragment", "compute" }) do
+    uniforms.each(program[stage], function(name)
+      self.names[name] = true
+    end)
+    for _, resource in ipairs(program[stage] or {}) do
+      if resource.kind == "storage_block" then
+        self:note(resource.name, "zero", false)
+      elseif resource.kind == "sampler" or resource.kind == "texture" then
+        self.names[resource.name] = true
+      end
+    end
+  end
+end
+
+---@param program viewer.Program
+---@return viewer.Geometry
+function Guesser:geometry(program)
+  self.program, self.context = program, uniforms.context(program, self.stage)
+  self:learn_names(program)
+  if program.compute then return { width = self.stage.width, height = self.stage.height } end
+  local inputs, count, mesh = inputs_of(program.vertex), self.job.vertices, nil
+  if count or not attributes.have_position(inputs) then
+    count = count or vertices_wanted(program)
+    mesh = bare_vertices(count)
+    local what = count == 4 and "a strip of 4 vertices" or ("%d vertices, as triangles"):format(count)
+    if not self.job.vertices then self:note("the mesh", what, true) end
+  else
+    made[self.mesh] = made[self.mesh] or meshes[self.mesh](PARTS[self.mesh])
+    mesh = made[self.mesh]
+    if not self.job.mesh then self:note("the mesh", "a " .. self.mesh, true) end
+  end
+  local geometry = meshes.geometry(mesh)
+  geometry.is_strip = count == 4
+  geometry.streams = attributes.streams(inputs, mesh, function(...)
+    self:note(...)
+  end)
+  return geometry
+end
+
+---@param name string
+---@param field viewer.Field
+---@return number[]
+function Guesser:uniform(name, field)
+  local numbers, what, is_known = uniforms.guess(name, field, self.context)
+  self:note(name, what, is_known)
+  return numbers
+end
+
+--- Reflection does not give an image's format, so it is read from the code.
+---@param spirv string
+---@return string?
+local function image_format(spirv)
+  local at, format = 21, nil
+  while at < #spirv do
+    local opcode, length = string.unpack("<I2I2", spirv, at)
+    if opcode == SPIRV_TYPE_IMAGE and string.unpack("<I4", spirv, at + 28) == SPIRV_STORAGE then
+      local own = SPIRV_FORMATS[string.unpack("<I4", spirv, at + 32)]
+      if not own or own ~= (format or own) then return nil end
+      format = own
+    end
+    at = at + 4 * length
+  end
+  return format
+end
+
+---@param resource viewer.Resource
+---@return viewer.Texture
+function Guesser:new_image(resource)
+  local texel = self.program.code and resource.type == "image2D" and image_format(self.program.code)
+  if not texel then
+    local rule = "it takes a compute shader's image2D, all of them rgba8, rgba16f or rgba32f"
+    core.fail(("the viewer has no stand-in for the image '%s': %s"):format(resource.name, rule))
+  end
+  local image = core.texture({ width = self.stage.width, height = self.stage.height, texel = texel })
+  local is_input = names.has(names.words(resource.name), " in |input|source| src ")
+  local is_shown = not self.image and not is_input
+  self:note(resource.name, is_shown and "the picture" or "a black image", true)
+  self.image = is_shown and image or self.image
+  return image
+end
+
+---@param resource viewer.Resource
+---@param wanted string?
+---@return viewer.Texture
+function Guesser:texture(resource, wanted)
+  if resource.kind == "image" then return self:new_image(resource) end
+  local texture, what = textures.stand_in(resource, wanted)
+  self:note(resource.name, what, true)
+  return texture
+end
+
+return feeder
