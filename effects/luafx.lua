@@ -3,19 +3,10 @@ return {
   include_dirs = { "shaders" },
 
   -- Keep the ones that your game ships on. `luafx build -p NAME` builds just one.
-  platforms = {
-    "vulkan",
-    "gl330",
-    "gles3",
-    "gles2",
-    "d3d11",
-    "metal",
-    "vita",
-    "recipes/descriptor.lua",
-  },
+  platforms = { "vulkan", "gl330", "gles3", "gles2", "d3d11", "metal", "vita", "descriptor" },
 
-  -- These have no compute shaders. gles3 and descriptor extend gl330.
-  exclude = { gl330 = { "fractal" }, gles2 = { "fractal" }, vita = { "fractal" } },
+  -- A descriptor is one byte of states and a path for each shader, which is too little for these.
+  exclude = { descriptor = { "marble", "setups" } },
 
   -- The game rounds its number of lights up to one of these, so 5 to 16 lights share one shader.
   domains = { LIGHT_COUNT = { 4, 16, 64 } },

@@ -7,12 +7,7 @@ uniform float u_shadow_bias = 0.004;
 uniform float u_shadow_softness = 0.003; // as a part of the map's width
 
 float shadow_sample(vec3 point) {
-#ifdef LUAFX_PLATFORM_GLES2 // it cannot ask for a level, so give the map no mipmaps
-    float depth = texture(u_shadow_map, point.xy).r;
-#else
-    float depth = textureLod(u_shadow_map, point.xy, 0.0).r;
-#endif
-    return step(point.z - u_shadow_bias, depth);
+    return step(point.z - u_shadow_bias, textureLod(u_shadow_map, point.xy, 0.0).r);
 }
 
 float shadow(vec3 world) {
