@@ -66,6 +66,13 @@ function journal.path_of(question)
   return question:sub(1, -2)
 end
 
+---@param answers lfx.Answers
+---@param file string
+---@return boolean
+function journal.has_read(answers, file)
+  return answers[file .. "t"] ~= nil
+end
+
 --- Only the contents of files.
 ---@param answers lfx.Answers
 ---@return lfx.Answers

@@ -35,6 +35,8 @@
 ---@field keys lfx.Key[] sorted by name
 ---@field forbidden lfx.Where[] the constraints; an assignment that matches any is not allowed
 ---@field rule_places lfx.Place[]? for each of `forbidden`, where its rule is written
+---@field wanted lfx.Where[]? if given, only the assignments that match one are built
+---@field requests lfx.Positions[]? what the usage lists ask for, sorted and distinct
 ---@field techniques lfx.Technique[] those that the platform can run, the highest priority first
 ---@field is_partial boolean? some techniques are left out
 ---@field shader_files string[]? of all its techniques, even those
@@ -140,6 +142,7 @@
 ---@field name string
 ---@field keys lfx.Key[]
 ---@field nodes lfx.Node[] of all its diagrams; a node's children come before it
+---@field requests lfx.Positions[]? as the target has them
 ---@field allowed lfx.Diagram leaf 0 where a constraint forbids the assignment, else 1
 ---@field techniques lfx.BuiltTechnique[]
 ---@field variables lfx.Variable[]? these five are added once all the effects are built

@@ -21,7 +21,8 @@ local search = {}
 ---@field target lfx.Target
 ---@field job lfx.Job
 ---@field permitted lfx.Set what the constraints leave, built or not
----@field allowed lfx.Set the built part of that
+---@field possible lfx.Set the part of that whose values are built
+---@field allowed lfx.Set the part of that which is wanted, where OnDemand or a usage list has a say
 ---@field combinations number how many assignments are allowed
 ---@field shaders lfx.Shader[] none if the effect is over its limit
 ---@field states lfx.Choice[][] by technique and pass
@@ -161,7 +162,8 @@ end
 local function add_shaders(self, keys, log, options)
   local target, job = self.target, self.job
   self.permitted = keys:permitted(target.forbidden)
-  self.allowed = job:both(self.permitted, keys:built())
+  self.possible = job:both(self.permitted, keys:built())
+  self.allowed = job:both(self.possible, target.wanted and keys:any_of(target.wanted) or 1)
   local size = job:size(self.allowed)
   self.combinations = math.tointeger(size) or size
   if self.allowed == 0 then return mistakes.report_nothing_allowed(self, keys, log) end

@@ -15,6 +15,7 @@ local spot = require("luafx.script.spot")
 local tables = require("luafx.tables")
 local techniques = require("luafx.effect.techniques")
 local types = require("luafx.schema.types")
+local usages = require("luafx.usage")
 local variables = require("luafx.effect.variables")
 
 local targets = {}
@@ -268,7 +269,7 @@ end
 ---@param project lfx.Project
 ---@param recipes lfx.Recipe[]
 ---@param log lfx.Log
----@param given { domains: table?, compose: table?, limit: integer?, with_fallbacks: boolean? }?
+---@param given { domains: table?, compose: table?, limit: integer?, set: table?, with_fallbacks: boolean? }?
 ---@return table<string, lfx.Target[]>
 ---@return table<string, lfx.Extras>
 function targets.load(project, recipes, log, given)
@@ -281,17 +282,24 @@ function targets.load(project, recipes, log, given)
   local own_domains = schema.parts(options, "domains")
   local project_domains = schema.parts(project.fields, "domains")
   local loaded, key_names, setups = load_effects(project, log)
+  local usage = usages.open(project, given and given.set, log)
   for name, item in tables.sorted(loaded) do
     local plan_log, plan = log:about({ effect = name }), nil
     local is_wanted = not item.is_extra or given and given.with_fallbacks
     for _, recipe in ipairs(recipes) do
-      if is_wanted and not is_left_out(project, recipe, name) then
+      if is_left_out(project, recipe, name) then
+        usage:exclude(name, recipe.name)
+      elseif is_wanted then
         plan = plan or plan_of(project, item.file, item.effect, options, plan_log)
         local domains = { own_domains, schema.parts(recipe.fields, "domains"), project_domains }
         local target_log, about =
           log:about({ effect = name }), { name = name, platform = recipe.name }
-        local key_list = keys.make(item.effect.keys, domains, about, target_log)
-        local target = not target_log:failed() and target_of(plan, key_list, recipe, target_log)
+        local key_list, layers = keys.make(item.effect.keys, domains, about, target_log)
+        local demand = usages.demand(name, item.effect, recipe, key_list, layers)
+        local target = not target_log:failed()
+          and usage:target(demand, target_log, function(wanted_keys)
+            return target_of(plan, wanted_keys, recipe, target_log)
+          end)
         if target and not plan_log:failed() then table.insert(result[recipe.name], target) end
       end
     end
@@ -301,6 +309,7 @@ function targets.load(project, recipes, log, given)
     own.targets = tables.joined(result[name], own.forwarding)
     own.setups = layers.available(setups, own.targets)
   end
+  usage:report(key_names, log)
   if key_names then warn_of_idle_domains(own_domains, key_names, log) end
   -- With one effect in view, nobody can tell what the others use.
   if key_names and project.is_whole then

@@ -4,6 +4,7 @@ local agreement = require("luafx.build.agreement")
 local finish = require("luafx.build.finish")
 local journal = require("luafx.journal")
 local link = require("luafx.build.link")
+local logs = require("luafx.log")
 local programs = require("luafx.build.programs")
 local recipes = require("luafx.recipe")
 local searches = require("luafx.search")
@@ -253,12 +254,41 @@ local function build_batch(orders, log, options)
   return compilations
 end
 
+--- A log whose diagnostics go on to `log` when it is closed, in the order of the orders. What is
+--- said, and which effect a shared fault is reported in, then does not depend on what was cached.
+---@param orders lfx.Order[]
+---@param log lfx.Log
+---@return lfx.Log
+---@return table closer
+local function ordering_log(orders, log)
+  local heard = {}
+  local function pass_on()
+    local own, others = {}, {}
+    for _, order in ipairs(orders) do
+      own[order.target.name .. "\0" .. order.target.platform] = {}
+    end
+    for _, d in ipairs(heard) do
+      table.insert(own[(d.effect or "") .. "\0" .. (d.platform or "")] or others, d)
+    end
+    for _, order in ipairs(orders) do
+      for _, d in ipairs(own[order.target.name .. "\0" .. order.target.platform]) do
+        log:add(d)
+      end
+    end
+    for _, d in ipairs(others) do
+      log:add(d)
+    end
+  end
+  return logs.new():overheard(heard), setmetatable({}, { __close = pass_on })
+end
+
 --- Fills in each order that has no errors.
 ---@param all lfx.Order[] those of one effect side by side, so that they can share their SPIR-V
----@param log lfx.Log
+---@param parent_log lfx.Log
 ---@param options lfx.EffectOptions
 ---@return integer compilations
-function effects.build(all, log, options)
+function effects.build(all, parent_log, options)
+  local log, _ <close> = ordering_log(all, parent_log)
   local orders, cached = {}, options.cached
   for _, order in ipairs(all) do
     if not (cached and cached:serves(order) and cached:recall(order, log)) then

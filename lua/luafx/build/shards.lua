@@ -27,11 +27,14 @@ end
 ---@param target lfx.Target
 ---@return number
 local function cost_of(target)
-  local combinations, bytes = 1.0, 0
-  for _, key in ipairs(target.keys) do
-    combinations = combinations * key.built
+  local combinations, bytes = 0, 0
+  for _, where in ipairs(target.wanted or { {} }) do
+    local product = 1.0
+    for _, key in ipairs(target.keys) do
+      product = product * (where[key.name] and #where[key.name] or key.built)
+    end
+    combinations = combinations + product
   end
-  if target.wanted then combinations = space.most_wanted(target) end
   for _, placed in ipairs(space.stages_of(target)) do
     bytes = bytes + BYTES_OF_OVERHEAD + #(files.read_text(placed.stage.file) or "")
   end

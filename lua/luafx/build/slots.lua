@@ -21,12 +21,13 @@ end
 ---@param search lfx.Search
 ---@return lfx.Meets
 local function meeting_test(search)
-  local sets = {}
+  -- A request that no usage list names can still hit, with each stage from another listed one.
+  local sets, within = {}, search.target.wanted and search.possible
   local function set_of(claim)
     if not sets[claim] then
       sets[claim] = 0
       for _, use in ipairs(claim.uses) do
-        sets[claim] = search.job:either(sets[claim], use.stage:having(use.number))
+        sets[claim] = search.job:either(sets[claim], use.stage:having(use.number, within))
       end
     end
     return sets[claim]

@@ -27,8 +27,9 @@ end
 
 --- The allowed assignments whose interface passes a test.
 ---@param test fun(interface: lfx.Interface): any
+---@param within lfx.Set? in place of the allowed set
 ---@return lfx.Set
-function Stage:where(test)
+function Stage:where(test, within)
   local labels, any = {}, false
   for number, interface in ipairs(self.described.interfaces) do
     labels[number] = test(interface) and 1 or 0
@@ -36,18 +37,19 @@ function Stage:where(test)
   end
   if not any then return 0 end
   local job = self.search.job
-  return job:both(job:relabel(self.interface_diagram, labels), self.search.allowed)
+  return job:both(job:relabel(self.interface_diagram, labels), within or self.search.allowed)
 end
 
 --- The allowed assignments that have a resource.
 ---@param resource integer
+---@param within lfx.Set? in place of the allowed set
 ---@return lfx.Set
-function Stage:having(resource)
+function Stage:having(resource, within)
   return self:where(function(interface)
     for _, own in ipairs(interface) do
       if own == resource then return true end
     end
-  end)
+  end, within)
 end
 
 --- Logs a fault that some of the shader's variants have.

@@ -2,6 +2,7 @@
 --- no effect file runs, and nothing is searched or packed.
 local journal = require("luafx.journal")
 local scripts = require("luafx.cache.scripts")
+local tables = require("luafx.tables")
 
 local builds = {}
 
@@ -11,6 +12,7 @@ local builds = {}
 ---@field warnings lfx.Diagnostic[]
 ---@field platforms lfx.PlatformResult[]
 ---@field header string? its text
+---@field consulted table<string, string> the identities of recipes that ran but were not asked for
 
 --- Nil if a function of the project or of a recipe must run to tell what it gives.
 ---@param setting lfx.CacheSetting
@@ -39,6 +41,14 @@ function builds.key(setting, plan, options, opening, log)
     scripts = journal.contents(opening), -- warnings name their lines
     warnings = log.items,
   })
+end
+
+---@param plan lfx.BuildPlan
+---@param platform string
+---@return string|false
+local function identify_platform(plan, platform)
+  local recipe = require("luafx.recipe").load(plan.project, platform, require("luafx.log").new())
+  return recipe and scripts.identify_recipe(recipe).whole or false
 end
 
 --- The outputs are named from the output folder, which may be anywhere.
@@ -71,6 +81,9 @@ function builds.recall(setting, key, plan, inputs, log)
   for question, answer in pairs(record.outputs) do
     if not journal.holds({ [plan.output .. question] = answer }) then return nil end
   end
+  for platform, identity in tables.sorted(record.consulted) do
+    if identify_platform(plan, platform) ~= identity then return nil end
+  end
   journal.add(inputs, record.inputs)
   for _, warning in ipairs(record.warnings) do
     log:add(warning)
@@ -90,13 +103,20 @@ function builds.keep(setting, key, plan, done, log)
   local function from_output(path)
     return path:sub(#plan.output + 1)
   end
-  local outputs = {}
+  -- A promise of lights is derived from the project's other platforms too.
+  local outputs, consulted = {}, {}
+  for platform, file in tables.sorted(plan.project.recipe_files) do
+    if journal.has_read(done.inputs, file) then
+      consulted[platform] = identify_platform(plan, platform)
+      if not consulted[platform] then return end
+    end
+  end
   for _, file in ipairs(done.files) do
     journal.expect(outputs, from_output(file.path), file.bytes)
   end
   local platforms = with_outputs_renamed(done.platforms, from_output)
   local record = { inputs = done.inputs, outputs = outputs, warnings = log.items }
-  record.platforms, record.header = platforms, done.header
+  record.platforms, record.header, record.consulted = platforms, done.header, consulted
   setting.cache:put(key, record, setting.anchor)
 end
 

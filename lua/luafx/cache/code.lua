@@ -48,9 +48,9 @@ end
 ---@param search lfx.Search
 ---@return string
 function code.key(setting, recipe, search)
-  local job, shaders = search.job, {}
+  local job, shaders = search.job, { allowed = search.job:fingerprint(search.allowed) }
   for index, shader in ipairs(search.shaders) do
-    shaders[index] = { shader.digest, job:fingerprint(job:both(shader.diagram, search.allowed)) }
+    shaders[index] = { shader.digest, job:fingerprint(job:both(shader.diagram, search.possible)) }
   end
   local compiling = setting.recipes[recipe].compiling
   return setting.cache:key("code", compiling, setting.options, essentials(search.target), shaders)

@@ -159,14 +159,15 @@ end
 ---@param about { name: string, platform: string }
 ---@param log lfx.Log
 ---@return lfx.Entry?
+---@return table? layer that it is from
 local function domain_for(name, domains, about, log)
   for _, layer in ipairs(domains) do
     local domain = layer[name]
-    if domain and type(domain.value) ~= "function" then return domain end
+    if domain and type(domain.value) ~= "function" then return domain, layer end
     if domain then
       local _, list =
         trusted.call(log, domain.spot:name(), domain.value, about.name, about.platform)
-      if list ~= nil then return schema.check(types.values, list, domain.spot, log) end
+      if list ~= nil then return schema.check(types.values, list, domain.spot, log), layer end
     end
   end
 end
@@ -177,21 +178,25 @@ end
 ---@param about { name: string, platform: string }
 ---@param log lfx.Log
 ---@return lfx.Key[]
+---@return table<string, table> layers for each key with a domain, the item of `domains` that gave it
 function keys.make(entries, domains, about, log)
-  local names, made = tables.sorted_keys(entries), {}
+  local names, made, layers = tables.sorted_keys(entries), {}, {}
   if #names > MAX_KEYS then
     local message = ("the effect has %d keys, and the limit is %d"):format(#names, MAX_KEYS)
     log:error(entries[names[MAX_KEYS + 1]].spot:name(), message)
-    return made
+    return made, layers
   end
   local platform_log = log:about({ platform = about.platform })
   for _, name in ipairs(names) do
     local key = declared(name, entries[name], log)
-    local domain = key and domain_for(name, domains, about, platform_log)
+    local domain
+    if key then
+      domain, layers[name] = domain_for(name, domains, about, platform_log)
+    end
     if key and domain then narrow(key, domain, platform_log) end
     made[#made + 1] = key
   end
-  return made
+  return made, layers
 end
 
 --- A key that is built at one value alone.

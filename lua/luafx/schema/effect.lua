@@ -58,6 +58,11 @@ effect.FIELDS = types.record("lfx.EffectFields", {
     "Each returns whether a combination is allowed.",
     { appends = true }
   ),
+  field(
+    "OnDemand",
+    either(NAMES, types.boolean),
+    "Keys built only at their defaults and as [usage lists](usage-lists.md) ask; `true` for all."
+  ),
   field("Variables", techniques.VARIABLES, "[Values](techniques.md#variables) for uniforms.", {
     mistaken = { "Uniforms", "Parameters" },
   }),

@@ -18,6 +18,7 @@ warnings.ALL = {
   { "unused-domain", "A domain matches no key." },
   { "unused-exclude", "An item of a recipe's `exclude` matches no effect." },
   { "unused-variable", "`luafx preview` is given a uniform or a texture that nothing draws with." },
+  { "usage", "A line of a usage list, or a `--set`, asks for what cannot be built." },
   { "directive", "The shader has a `#warning`." },
   { "compiler", "glslang warns of something." },
   { "moved-binding", "A binding that the source sets cannot be kept on this platform." },

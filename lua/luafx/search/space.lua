@@ -173,6 +173,13 @@ function Space:built()
   return set
 end
 
+--- The assignments that match any of some patterns.
+---@param wanted lfx.Where[]
+---@return lfx.Set
+function Space:any_of(wanted)
+  return self.job:minus(1, self:permitted(wanted))
+end
+
 --- The keys' macros, and then some defines.
 ---@param defines lfx.Define[]
 ---@return lfx.Macro[]

@@ -29,6 +29,7 @@ return function(search, stage_of)
   end
 
   local built = { name = target.name, keys = target.keys, techniques = {} }
+  built.requests = target.requests
   export(built, "allowed", search.permitted)
   for t, technique in ipairs(search.states) do
     local source, need = target.techniques[t], search.needs[t]

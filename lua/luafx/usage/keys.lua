@@ -1,0 +1,69 @@
+--- What typed values mean to a key, and how `--set` and usage lists change which are built.
+local tables = require("luafx.tables")
+local values = require("luafx.values")
+
+local keys = {}
+
+---@param text string
+---@return number?
+local function number_in(text)
+  local number = text:find("^[-+]?[%d.]+[eE]?[-+]?%d*$") and tonumber(text)
+  return number and math.abs(number) < math.huge and number or nil
+end
+
+--- The value that the runtime takes a text for. Nil if the key can never have it.
+---@param key lfx.Key
+---@param text string
+---@return lfx.Value?
+function keys.value_of(key, text)
+  for _, value in ipairs(key.values) do
+    if values.text(value) == text then return value end
+  end
+  local number = number_in(text)
+  if not number then return nil end
+  if key.kind == "flag" then return number ~= 0 end
+  for _, value in ipairs(key.values) do
+    -- A game's 0.1f is not the double 0.1, but it is what "0.1" means in a shader.
+    local is_float = math.type(value) == "float" and math.abs(value) < 3e38
+    if value == number or is_float and ("f"):unpack(("f"):pack(value)) == number then return value end
+  end
+  if key.kind == "choice" then return nil end
+  if math.type(key.values[1]) == "integer" then return math.tointeger(number) end
+  return number + 0.0
+end
+
+--- What to say of a text that `value_of` refuses.
+---@param key lfx.Key
+---@return string
+function keys.help(key)
+  if key.kind == "number" then
+    return math.type(key.values[1]) == "integer" and "it takes whole numbers" or "it takes numbers"
+  end
+  local texts = {}
+  for index, value in ipairs(key.values) do
+    texts[index] = values.text(value)
+  end
+  return "use " .. require("luafx.spelling").list(texts, "or")
+end
+
+---@param key lfx.Key
+---@param value lfx.Value
+---@return boolean
+function keys.is_built(key, value)
+  return (tables.index_of(key.values, value) or math.huge) <= key.built
+end
+
+--- A copy of the key that builds these values. The others stay known, but for a number's.
+---@param key lfx.Key
+---@param built lfx.Value[]
+---@return lfx.Key
+function keys.building(key, built)
+  local all = tables.joined(built)
+  for _, value in ipairs(key.kind ~= "number" and key.values or {}) do
+    if not tables.index_of(built, value) then table.insert(all, value) end
+  end
+  local default = tables.index_of(built, key.values[key.default]) or 1
+  return tables.merged(key, { values = all, built = #built, default = default })
+end
+
+return keys

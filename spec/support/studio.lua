@@ -1,0 +1,88 @@
+--- A small project with shared includes, and ways to build it, for the specs of the pipeline.
+local diagnostics = require("luafx.diagnostics")
+local folder = require("spec.support.folder")
+local luafx = require("luafx")
+local tables = require("luafx.tables")
+
+local studio = {}
+
+studio.VERTEX = [[
+in vec4 position;
+void main() { gl_Position = position; }
+]]
+
+local FRAGMENT = [[
+#include "tint.glsl"
+#ifdef FOG
+#include "fog.glsl"
+#endif
+out vec4 color;
+void main() {
+  color = tint() * %d.5;
+#ifdef FOG
+  color = fog(color);
+#endif
+#ifdef LIT
+  color *= float(LIGHTS) * SCALE;
+#endif
+}
+]]
+
+local EFFECT = [[
+{ VertexShader = "shared.vert", FragmentShader = "%s.frag",
+  Keys = { FOG = false, LIT = false, LIGHTS = 2 } }
+]]
+
+--- The effects are "a", "b" and so on.
+function studio.files(count)
+  local contents = {
+    ["luafx.lua"] = [[
+return { include_dirs = { "first", "common" }, defines = { SCALE = "1.25" },
+  domains = { LIGHTS = { 2, 4 } } }
+]],
+    ["first/readme.txt"] = "",
+    ["common/shared.vert"] = studio.VERTEX,
+    ["common/tint.glsl"] = "vec4 tint() { return vec4(0.125); }\n",
+    ["common/fog.glsl"] = "vec4 fog(vec4 c) { return c * 0.375; }\n",
+  }
+  for index = 1, count or 2 do
+    local name = string.char(96 + index)
+    contents[name .. ".effect"], contents[name .. ".frag"] = EFFECT:format(name), FRAGMENT:format(index)
+  end
+  return contents
+end
+
+function studio.new(more, count)
+  return folder.new(tables.merged(studio.files(count), more))
+end
+
+--- Builds in this process. Gives the summary, or nil, and what was said, without the folder.
+function studio.attempt(at, options)
+  local summary, said = luafx.build(tables.merged({ path = at.root }, options))
+  return summary, (diagnostics.format(said):gsub(at.root:gsub("%p", "%%%0") .. "/", ""))
+end
+
+function studio.build(at, options)
+  local summary, said = studio.attempt(at, options)
+  assert(summary, said)
+  return summary, said
+end
+
+function studio.replace(at, path, old, new)
+  local text = at:read(path)
+  local first, last = text:find(old, 1, true)
+  assert(first, ("%s has no %s"):format(path, old))
+  at:write(path, text:sub(1, first - 1) .. new .. text:sub(last + 1))
+end
+
+--- What tells a file that was left alone from one that was written again.
+function studio.stamp(at, path)
+  local result = at:shell("stat -c '%i %y' " .. folder.quote(path))
+  assert(result.status == 0, result.err)
+  return result.out
+end
+
+--- The executable under test, for a line of shell.
+studio.LUAFX = folder.quote(os.getenv("LUAFX"))
+
+return studio
