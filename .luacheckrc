@@ -12,7 +12,7 @@ local premake = {
   "buildoptions", "cdialect", "configuration", "configurations", "cppdialect", "defines",
   "excludes", "files", "filter", "flags", "includedirs", "kind", "language", "linkoptions",
   "links", "location", "objdir", "optimize", "os.matchfiles", "os.mkdir", "path", "project",
-  "removefiles", "solution", "symbols", "targetdir", "workspace",
+  "removefiles", "rtti", "solution", "symbols", "targetdir", "workspace",
 }
 files["premake5.lua"] = { read_globals = premake }
 files["tools/lib/premake4.lua"] = { globals = premake }

@@ -59,6 +59,7 @@ configurations(CONFIGURATIONS)
 location("build/make")
 cdialect("C11")
 cppdialect("C++17")
+rtti("Off") -- as glslang is built
 defines({ "_GNU_SOURCE" })
 includedirs({ "core" })
 symbols("On")
@@ -75,7 +76,6 @@ optimize("On")
 filter("configurations:sanitize")
 buildoptions({ "-O1", "-fno-omit-frame-pointer" })
 buildoptions(SANITIZERS)
-buildoptions({ "-fno-sanitize=vptr" }) -- it needs type information, which glslang is built without
 linkoptions(SANITIZERS)
 
 new_project("luafx_core", "StaticLib")

@@ -111,6 +111,23 @@ void PS() { color = vec4(used); }
     assert.is_not_nil(built:member("fragment", "Globals", "used"))
   end)
 
+  it("may choose between structs and arrays that are in blocks", function()
+    local built = building.ok({
+      fragment = [[
+struct S { vec3 v; bool is_on; float list[2]; };
+uniform S s, t;
+uniform Block { S inner; float a[2], b[2]; };
+out vec4 color;
+void main() {
+  S chosen = gl_FrontFacing ? s : gl_FragCoord.x > 1.0 ? t : inner;
+  float list[2] = chosen.is_on ? a : b;
+  color = vec4(chosen.v, list[1]);
+}
+]],
+    })
+    assert.is_true(is_valid(built:hit("fragment")))
+  end)
+
   it("may keep samplers in structs, in arrays of them and through calls", function()
     local built = building.ok({
       fragment = [[

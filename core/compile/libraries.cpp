@@ -15,6 +15,9 @@
 namespace {
 
 #ifdef LFX_HAS_SYNTAX_TREE
+// Far above the ids of the source's own symbols.
+const long long STAND_IN_IDS = 1LL << 48, CHOICE_IDS = 1LL << 49;
+
 void add_plain_arrays(const glslang::TType &type, glslang::TIntermSequence &symbols) {
     for (size_t i = 0; type.isStruct() && !type.isReference() && i < type.getStruct()->size(); i++)
         add_plain_arrays(*(*type.getStruct())[i].type, symbols);
@@ -26,7 +29,7 @@ void add_plain_arrays(const glslang::TType &type, glslang::TIntermSequence &symb
     plain.getQualifier().storage = glslang::EvqGlobal;
     if (plain.getBasicType() == glslang::EbtBool)
         plain.setBasicType(glslang::EbtUint);
-    const long long unused_id = (1LL << 48) + static_cast<long long>(symbols.size());
+    const long long unused_id = STAND_IN_IDS + static_cast<long long>(symbols.size());
     symbols.push_back(new glslang::TIntermSymbol(unused_id, LFX_STAND_IN, plain));
 }
 
@@ -41,9 +44,49 @@ void make_plain_arrays_first(glslang::TIntermediate &tree) {
             add_plain_arrays(node->getAsTyped()->getType(), first->getSequence());
     root.insert(root.begin(), first);
 }
+
+// For `c ? a : b`, glslang 12 stores a block's struct or array in a variable of the ordinary type
+// without converting it. An assignment does convert, so each side becomes `(t = side, t)`.
+class choice_mender : public glslang::TIntermTraverser {
+  public:
+    bool visitSelection(glslang::TVisit, glslang::TIntermSelection *choice) override {
+        const glslang::TType &type = choice->getType();
+        if (type.isStruct() || type.isArray()) {
+            choice->setTrueBlock(copied(choice->getTrueBlock()->getAsTyped(), type));
+            choice->setFalseBlock(copied(choice->getFalseBlock()->getAsTyped(), type));
+        }
+        return true;
+    }
+
+  private:
+    long long next_id = CHOICE_IDS;
+
+    glslang::TIntermTyped *copied(glslang::TIntermTyped *side, const glslang::TType &type) {
+        glslang::TType plain;
+        plain.shallowCopy(type);
+        plain.getQualifier().makeTemporary();
+        const long long id = next_id++;
+        auto *assignment = new glslang::TIntermBinary(glslang::EOpAssign);
+        assignment->setLeft(new glslang::TIntermSymbol(id, "chosen", plain));
+        assignment->setRight(side);
+        assignment->setType(plain);
+        assignment->setLoc(side->getLoc());
+        auto *both = new glslang::TIntermAggregate(glslang::EOpComma);
+        both->getSequence().push_back(assignment);
+        both->getSequence().push_back(new glslang::TIntermSymbol(id, "chosen", plain));
+        both->setType(plain);
+        return both;
+    }
+};
+
+void mend(glslang::TIntermediate &tree) {
+    choice_mender mender;
+    tree.getTreeRoot()->traverse(&mender);
+    make_plain_arrays_first(tree);
+}
 #else
-// Versions that keep their syntax tree private also keep the two kinds of array apart.
-void make_plain_arrays_first(glslang::TIntermediate &) {
+// The versions that keep their syntax tree private have neither fault.
+void mend(glslang::TIntermediate &) {
 }
 #endif
 
@@ -106,7 +149,7 @@ lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32
     spv::SpvBuildLogger logger;
     glslang::SpvOptions options;
     options.generateDebugInfo = with_lines;
-    make_plain_arrays_first(*program.getIntermediate(LANGUAGES[stage]));
+    mend(*program.getIntermediate(LANGUAGES[stage]));
     glslang::GlslangToSpv(*program.getIntermediate(LANGUAGES[stage]), words, &logger, &options);
     // What glslang cannot translate, it leaves out and only mentions.
     std::string gaps = logger.getAllMessages();

@@ -104,7 +104,6 @@ lfx_crossed lfx_cross(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv,
                       const lfx_dialect *dialect, const lfx_linkage *linkage) {
     lfx_crossing crossing = {.dialect = dialect, .linkage = linkage, .result_arena = arena};
     lfx_ir_read(&crossing.ir, scratch, spirv);
-    lfx_mend_stores(&crossing.ir);
     if (dialect->language != LFX_SPIRV)
         rewrite(&crossing);
     change_clip_space(&crossing.ir, dialect);

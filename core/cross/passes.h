@@ -30,8 +30,6 @@ typedef struct lfx_crossing {
 void lfx_cross_refuse(lfx_crossing *crossing, const char *feature, const char *detail,
                       uint32_t line);
 
-/* stores.c */
-void lfx_mend_stores(lfx_ir *ir);
 /* varyings.c */
 void lfx_apply_linkage(lfx_crossing *crossing);
 uint32_t lfx_qualifiers_of(const lfx_ir *ir, uint32_t id, uint32_t member);

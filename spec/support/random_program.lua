@@ -210,6 +210,7 @@ local STAGES = {
 local RARITIES = {
   "member",
   "things[1].x",
+  "(u > 1.0 ? thing : things[0]).x",
   "vec2(shape[0]).x",
   "float(textureSize(image, 0).x)",
   "float(weights.length())",

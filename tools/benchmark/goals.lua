@@ -16,12 +16,28 @@ local cost_cases = require("tools.benchmark.cost_cases")
 ---@type bench.Row[]
 local rows = {
   { name = "gltf_small/everyday", workload = "gltf_small", peer = "everyday", min_ratio = 50 },
-  { name = "gltf_small/oracle", workload = "gltf_small", peer = "oracle" },
-  { name = "gltf_medium/oracle", workload = "gltf_medium", peer = "oracle", min_ratio = 1.4 },
-  { name = "gltf_large/memory", workload = "gltf_large", max_megabytes = 1000 },
-  { name = "gltf_large/oracle", workload = "gltf_large", peer = "oracle" },
-  { name = "minetest_nodes/oracle", workload = "minetest_nodes", peer = "oracle" },
 }
+
+for _, goal in ipairs({
+  { "gltf_small", "vulkan", 1.5 },
+  { "minetest_nodes", "vulkan", 1.5 },
+  { "all_in_main", "vulkan", 8 },
+  { "gltf_medium", "vulkan", 10 },
+  { "gltf_medium", "gles3", 10 },
+  { "gltf_medium", "d3d11", 10 },
+  { "gltf_medium", "metal", 2 },
+  { "gltf_large", "vulkan", 30, 500 },
+}) do
+  local workload, platform, min_ratio, max_megabytes = table.unpack(goal)
+  table.insert(rows, {
+    name = ("%s/%s"):format(workload, platform),
+    workload = workload,
+    platform = platform,
+    peer = "oracle",
+    min_ratio = min_ratio,
+    max_megabytes = max_megabytes,
+  })
+end
 
 for _, goal in ipairs({
   { "size", "vulkan", 20 },

@@ -84,7 +84,7 @@ function measure.row(row, setting)
   if not row.peer then return { row = row, luafx = luafx } end
 
   shell.empty_folder(setting.scratch)
-  local peer = timing.measure(PEERS[row.peer].prepare(workload, setting.scratch))
+  local peer = timing.measure(PEERS[row.peer].prepare(workload, setting.scratch, row.platform))
   return { row = row, luafx = luafx, peer = peer }
 end
 

@@ -1,14 +1,34 @@
 --- The oracle peer: the fastest that existing tools can be. It is told the distinct preprocessed
---- texts for free, and compiles them in one glslc process a core.
+--- texts for free, and compiles them in one glslc process a core. For a text platform it is also
+--- told which modules are distinct, and runs one spirv-cross for each.
 local shell = require("tools.benchmark.shell")
 local workloads = require("tools.benchmark.workloads")
 
 local oracle = {}
 
+local CROSS_OPTIONS = {
+  gles3 = "--es --version 300",
+  d3d11 = "--hlsl --shader-model 50",
+  metal = "--msl --msl-version 20100",
+}
+
+---@param job bench.Job that compiles
+---@param platform string
+---@return bench.Job
+local function then_translate(job, platform)
+  local list = "md5sum core*/*.spv | sort | uniq -w 32 | cut -c 35- >distinct"
+  shell.output(("cd %s && %s && %s"):format(shell.quote(job.folder), job.command, list))
+  local cross = "xargs -P %d -I @ spirv-cross @ %s --output @.text <distinct"
+  job.command = job.command .. " && " .. cross:format(shell.cores(), CROSS_OPTIONS[platform])
+  job.reset = "find . '(' -name '*.spv' -o -name '*.text' ')' -delete"
+  return job
+end
+
 ---@param workload bench.Workload
 ---@param folder string empty
+---@param platform string?
 ---@return bench.Job
-function oracle.prepare(workload, folder)
+function oracle.prepare(workload, folder, platform)
   local options = { keep_dead_code = true, limit = 100000 }
   local expansion = require("luafx").expand(workload.path, options)
   assert(expansion, "luafx cannot expand " .. workload.path)
@@ -37,11 +57,12 @@ function oracle.prepare(workload, folder)
   end
 
   local compile = shell.quote(('cd "$0" && exec %s -c *'):format(workloads.GLSLC))
-  return {
+  local job = {
     folder = folder,
     command = ("echo core* | xargs -n 1 -P %d sh -c %s"):format(cores, compile),
     reset = "find . -name '*.spv' -delete",
   }
+  return CROSS_OPTIONS[platform] and then_translate(job, platform --[[@as string]]) or job
 end
 
 return oracle

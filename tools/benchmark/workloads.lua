@@ -1,4 +1,4 @@
---- The real effects that tools/workloads fetches, and what is known about them.
+--- The effects that tools/workloads sets up, and what is known about them.
 local workloads = {}
 
 ---@class bench.Workload
@@ -12,6 +12,7 @@ local KNOWN = {
   gltf_small = { combinations = 384, texts = { vertex = 6, fragment = 60 } },
   gltf_medium = { combinations = 1769472, texts = { vertex = 264, fragment = 1260 } },
   gltf_large = { combinations = 339738624, texts = { vertex = 4224, fragment = 11340 } },
+  all_in_main = { combinations = 512, texts = { vertex = 1, fragment = 512 } },
   minetest_nodes = { combinations = 18432, texts = { vertex = 8, fragment = 104 } },
 }
 

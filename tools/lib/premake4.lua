@@ -25,6 +25,10 @@ end
 cdialect = dialect_for("c")
 cppdialect = dialect_for("cpp")
 
+function rtti()
+  buildoptions({ "$(if $(filter %.cpp,$<),-fno-rtti)" })
+end
+
 -- Its makefiles create this folder too, but in a race with the compilers under `make -j`.
 local set_objdir = objdir
 function objdir(folder)
