@@ -22,7 +22,7 @@ void main() {
 
     vec2 point = (2.0 * vec2(pixel) + 1.0 - vec2(size)) / (float(size.y) * u_zoom);
 #ifdef JULIA
-    float time = escape_time(1.25 * point, u_seed);
+    float time = escape_time(1.6 * point, u_seed);
 #else
     float time = escape_time(vec2(0.0), 1.3 * point - vec2(0.7, 0.0));
 #endif

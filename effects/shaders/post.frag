@@ -3,9 +3,9 @@
 in vec2 v_texcoord;
 
 uniform sampler2D u_scene;
-uniform float u_bloom_radius = 0.035; // as a part of the picture
-uniform float u_bloom_strength = 1.2;
-uniform float u_fringe_width = 0.012;
+uniform float u_bloom_radius = 0.07; // as a part of the picture
+uniform float u_bloom_strength = 1.6;
+uniform float u_fringe_width = 0.008;
 uniform float u_vignette_strength = 0.85;
 
 out vec4 o_color;
@@ -22,12 +22,12 @@ vec3 scene(vec2 texcoord) {
 // The bright parts, blurred by samples on a spiral.
 vec3 bloom(vec2 texcoord) {
     vec3 sum = vec3(0.0);
-    for (int i = 0; i < 32; i++) {
+    for (int i = 0; i < 48; i++) {
         float angle = 2.4 * float(i);
-        float radius = u_bloom_radius * (float(i) + 0.5) / 32.0;
+        float radius = u_bloom_radius * (float(i) + 0.5) / 48.0;
         sum += max(scene(texcoord + radius * vec2(cos(angle), sin(angle))) - BLOOM_THRESHOLD, 0.0);
     }
-    return sum / 32.0;
+    return sum / 48.0;
 }
 
 void main() {

@@ -12,7 +12,7 @@ vec3 to_screen(vec3 light) {
 // A film-like curve: deep shadows, and highlights that roll off towards 1 and never clip.
 vec3 tone_map(vec3 light) {
     vec3 contrasted = pow(max(light, 0.0), vec3(1.25));
-    return contrasted / (contrasted + 0.55);
+    return contrasted / (contrasted + 0.8);
 }
 
 float luminance(vec3 color) {

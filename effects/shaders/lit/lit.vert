@@ -11,7 +11,7 @@ in vec3 a_baked_light;
 
 uniform vec4 u_uv_transform = vec4(2.0, 2.0, 0.0, 0.0); // scale in xy, offset in zw
 uniform vec3 u_fog_color = vec3(0.45, 0.50, 0.58);
-uniform float u_fog_density = 0.12;
+uniform float u_fog_density = 0.06;
 
 out vec2 v_texcoord;
 #ifndef DEPTH_ONLY

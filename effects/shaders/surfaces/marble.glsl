@@ -1,8 +1,8 @@
 // Stone with veins of metal. The pattern fills space, so it needs no texture and has no seams.
 
 uniform vec3 u_stone_dark = vec3(0.004, 0.035, 0.030);
-uniform vec3 u_stone_light = vec3(0.10, 0.34, 0.26);
-uniform vec3 u_vein_color = vec3(1.0, 0.68, 0.24);
+uniform vec3 u_stone_light = vec3(0.06, 0.30, 0.20);
+uniform vec3 u_vein_color = vec3(1.0, 0.58, 0.14);
 uniform float u_pattern_scale = 1.6;
 
 // Stirs space with ever finer waves.
@@ -22,5 +22,5 @@ Material surface(vec3 mesh_position, vec2 texcoord) {
     float vein = 1.0 - smoothstep(0.04, 0.12, abs(sin(1.3 * layer)));
 
     vec3 stone = mix(u_stone_dark, u_stone_light, cloud * cloud * cloud);
-    return Material(mix(stone, u_vein_color, vein), 1.0, 0.45, 0.7 * vein, 1.0, vec3(0.0));
+    return Material(mix(stone, u_vein_color, vein), 1.0, 0.35, 0.7 * vein, 1.0, vec3(0.0));
 }
