@@ -24,6 +24,7 @@ static void refuse_strays(lfx_draft *draft) {
 }
 
 void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options) {
+    draft->edits = LFX_NEW(draft->arena, lfx_edit, draft->listing.tokens.count);
     refuse_strays(draft);
     lfx_check_source_limits(draft);
     if (lfx_draft_failed(draft))

@@ -7,7 +7,6 @@
 lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader, const lfx_value *values) {
     lfx_draft draft = {.arena = arena, .shader = shader, .symbols = &shader->sources->symbols};
     draft.listing = lfx_list(shader, arena, values);
-    draft.edits = LFX_NEW(arena, lfx_edit, draft.listing.tokens.count);
     return draft;
 }
 

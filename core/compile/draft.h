@@ -28,7 +28,7 @@ typedef struct lfx_draft {
     const lfx_shader *shader;
     const lfx_symbols *symbols;
     lfx_listing listing;
-    lfx_edit *edits;   /* by token */
+    lfx_edit *edits;   /* by token; lfx_prepare makes them */
     lfx_text preamble; /* declarations to go first, on one line */
     lfx_table hints;   /* see uniforms.h */
     LFX_VEC(lfx_note) notes;

@@ -163,24 +163,21 @@ static void outline_variables(lfx_outliner *o, const lfx_listed *listed, lfx_dig
     }
 }
 
-static const uint32_t *runs_of_tokens(const lfx_draft *draft, const lfx_value *values) {
+static const uint32_t *runs_of_tokens(const lfx_draft *draft) {
     uint32_t *run_of = LFX_NEW(draft->arena, uint32_t, draft->listing.tokens.count), *next = run_of;
-    const lfx_live_runs runs = draft->shader->live;
-    for (uint32_t run = 0; run < runs.count; run++)
-        if (lfx_set_at(draft->shader->space, runs.items[run].set, values))
-            for (uint32_t i = 0; i < runs.items[run].count; i++)
-                *next++ = run;
+    for (uint32_t run = 0; run < draft->listing.runs.count; run++)
+        for (uint32_t i = 0; i < draft->listing.runs.items[run].count; i++)
+            *next++ = run;
     return run_of;
 }
 
-lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes,
-                             const lfx_value *values, lfx_cut_depth depth) {
+lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx_cut_depth depth) {
     lfx_arena *arena = draft->arena;
     lfx_outliner o = {
         .draft = draft,
         .tokens = draft->listing.tokens.items,
         .classes = classes,
-        .run_of = runs_of_tokens(draft, values),
+        .run_of = runs_of_tokens(draft),
         .depth = depth,
         .binding_of = LFX_NEW(arena, uint32_t, draft->symbols->spellings.count),
         .setting = lfx_hash_bytes(&draft->listing.version, sizeof draft->listing.version),

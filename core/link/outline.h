@@ -48,9 +48,8 @@ typedef struct lfx_outline {
     const char *obstacle; /* why the variant cannot share, or NULL */
 } lfx_outline;
 
-/* `classes` is from lfx_classify_words, and `values` is the assignment that the draft lists. */
-lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes,
-                             const lfx_value *values, lfx_cut_depth depth);
+/* `classes` is from lfx_classify_words. */
+lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx_cut_depth depth);
 
 /* Marker number N stands for `outline->marks.items[N]`. */
 void lfx_add_markers(lfx_draft *draft, const lfx_outline *outline);

@@ -60,8 +60,7 @@ static attempt start_attempt(task t, lfx_arena *scratch) {
 
 static void add_outline(attempt *a) {
     const lfx_program *program = a->task.program;
-    lfx_outline outline = lfx_make_outline(&a->draft, program->word_classes,
-                                           lfx_program_example(program, a->task.variant), program->depth);
+    lfx_outline outline = lfx_make_outline(&a->draft, program->word_classes, program->depth);
     a->outline = lfx_copy(a->draft.arena, &outline, sizeof outline);
 }
 

@@ -1,5 +1,7 @@
 #include "variants/shader.h"
 
+#include <string.h>
+
 #include "keys/walks.h"
 
 static void require_entry(lfx_shader *shader) {
@@ -76,16 +78,24 @@ void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value *
 
 lfx_listing lfx_list(const lfx_shader *shader, lfx_arena *arena, const lfx_value *values) {
     lfx_listing listing = {.version = lfx_scan_version(&shader->scan, shader->space, values)};
+    size_t count = 0;
+    LFX_RESERVE(arena, listing.runs, shader->live.count);
     LFX_EACH (const lfx_live_run, run, shader->live) {
-        if (!lfx_set_at(shader->space, run->set, values))
-            continue;
+        if (lfx_set_at(shader->space, run->set, values)) {
+            listing.runs.items[listing.runs.count++] = *run;
+            count += run->count;
+        }
+    }
+    LFX_RESERVE(arena, listing.tokens, count);
+    LFX_EACH (const lfx_live_run, run, listing.runs) {
         const lfx_declaration *declaration = &shader->declarations.items[run->declaration];
         if (!listing.declarations.count ||
             LFX_LAST(listing.declarations).declaration != declaration)
             LFX_PUSH(arena, listing.declarations,
                      (lfx_listed){.declaration = declaration, .first = listing.tokens.count});
-        for (uint32_t at = run->first; at < run->first + run->count; at++)
-            LFX_PUSH(arena, listing.tokens, shader->scan.tokens.items[at]);
+        memcpy(listing.tokens.items + listing.tokens.count, shader->scan.tokens.items + run->first,
+               run->count * sizeof(lfx_token));
+        listing.tokens.count += run->count;
         LFX_LAST(listing.declarations).end = listing.tokens.count;
     }
     return listing;

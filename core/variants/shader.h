@@ -29,6 +29,7 @@ typedef struct lfx_shader {
 typedef struct lfx_listing {
     lfx_version version;
     lfx_tokens tokens;
+    lfx_live_runs runs; /* that the tokens came from */
     LFX_VEC(struct lfx_listed) declarations;
 } lfx_listing;
 
