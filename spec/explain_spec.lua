@@ -87,6 +87,15 @@ describe("an explanation", function()
     assert.is_true(mode.sets_states)
   end)
 
+  it("takes for a guard what makes a key matter, and not a rule", function()
+    local source = "float f() {\n#ifdef B\nreturn 1.0;\n#endif\nreturn 0.0; }\n"
+      .. "void main() {\n#ifdef A\nf();\n#endif\n#ifdef C\nint c;\n#endif\n}"
+    local fields = 'Keys = { A = false, B = false, C = false }, Requires = { C = "A" }'
+    local found = by_name(explain.search((searching.run(source, fields))))
+    assert.same({ "", "A=true", "" }, { found.A.when, found.B.when, found.C.when })
+    assert.equal("", found.B.readings[1].when)
+  end)
+
   it("words alternatives, and most values of a choice", function()
     local source = "#if A && (B || M != 3)\n#if X\n#endif\n#endif\nvoid main() {}"
     local fields = "Keys = { A = false, B = false, X = false, M = { 0, 1, 2, 3 } }"

@@ -126,17 +126,13 @@ static int l_leaves(lua_State *L) {
     return 1;
 }
 
-static int l_are_alike(lua_State *L) {
-    const lfx_space *space = &lfx_check_job(L, 1)->space;
+static int l_compare_values(lua_State *L) {
+    lfx_space *space = &lfx_check_job(L, 1)->space;
     lfx_set diagram = lfx_check_set(L, 2, space);
     uint32_t key = lfx_check_number(L, 3, 1, space->key_count);
     lfx_value a = (lfx_value)lfx_check_number(L, 4, 1, space->keys[key].arity);
     lfx_value b = (lfx_value)lfx_check_number(L, 5, 1, space->keys[key].arity);
-    lfx_likeness likeness = lfx_set_compare_values(space, lfx_push_scratch(L), diagram, key, a, b);
-    if (likeness == LFX_NEVER_BOTH)
-        lua_pushnil(L);
-    else
-        lua_pushboolean(L, likeness == LFX_ALIKE);
+    lua_pushinteger(L, lfx_set_compare_values(space, lfx_push_scratch(L), diagram, key, a, b));
     return 1;
 }
 
@@ -145,5 +141,5 @@ const luaL_Reg lfx_survey_methods[] = {{"readings", l_readings},
                                        {"files", l_files},
                                        {"runs", l_runs},
                                        {"leaves", l_leaves},
-                                       {"are_alike", l_are_alike},
+                                       {"compare_values", l_compare_values},
                                        {0}};

@@ -155,37 +155,37 @@ void lfx_set_leaves(const lfx_space *space, lfx_arena *scratch, lfx_set diagram,
 }
 
 typedef struct comparison {
-    const lfx_space *space;
+    lfx_space *space;
     lfx_arena *scratch;
-    lfx_table visited;
+    lfx_table results; /* each plus 1 */
     uint32_t key;
     lfx_value a, b;
-    lfx_likeness found;
 } comparison;
 
-static void compare(comparison *c, lfx_set x, lfx_set y) {
-    const lfx_space *space = c->space;
-    if (x == LFX_EMPTY || y == LFX_EMPTY || c->found == LFX_DIFFERENT)
-        return;
-    if (x == y && lfx_set_level(space, x) > space->level_of_key[c->key]) {
-        c->found = LFX_ALIKE;
-    } else if (lfx_is_leaf(x) && lfx_is_leaf(y)) {
-        c->found = LFX_DIFFERENT;
-    } else if (!lfx_table_get(&c->visited, lfx_pair_id(x, y))) {
-        lfx_table_add(c->scratch, &c->visited, lfx_pair_id(x, y), 1);
-        uint32_t key = lfx_top_key(space, x, y);
-        if (key == c->key)
-            compare(c, lfx_node_child(space, x, c->a), lfx_node_child(space, y, c->b));
-        for (uint32_t value = 0; key != c->key && value < space->keys[key].arity; value++)
+static lfx_set compare(comparison *c, lfx_set x, lfx_set y) {
+    lfx_space *space = c->space;
+    if (x == LFX_EMPTY || y == LFX_EMPTY)
+        return LFX_EMPTY;
+    if (lfx_is_leaf(x) && lfx_is_leaf(y))
+        return x == y ? LFX_ALIKE : LFX_DIFFERENT;
+    uint32_t key = lfx_top_key(space, x, y), known = lfx_table_get(&c->results, lfx_pair_id(x, y));
+    if (known)
+        return known - 1;
+    if (key == c->key)
+        return compare(c, lfx_node_child(space, x, c->a), lfx_node_child(space, y, c->b));
+    lfx_set *children = LFX_NEW(c->scratch, lfx_set, space->keys[key].arity);
+    for (uint32_t value = 0; value < space->keys[key].arity; value++)
+        children[value] =
             compare(c, lfx_set_branch(space, x, key, value), lfx_set_branch(space, y, key, value));
-    }
+    lfx_set result = lfx_set_node(space, key, children);
+    lfx_table_add(c->scratch, &c->results, lfx_pair_id(x, y), result + 1);
+    return result;
 }
 
-lfx_likeness lfx_set_compare_values(const lfx_space *space, lfx_arena *scratch, lfx_set diagram,
-                                    uint32_t key, lfx_value a, lfx_value b) {
+lfx_set lfx_set_compare_values(lfx_space *space, lfx_arena *scratch, lfx_set diagram, uint32_t key,
+                               lfx_value a, lfx_value b) {
     comparison c = {.space = space, .scratch = scratch, .key = key, .a = a, .b = b};
-    compare(&c, diagram, diagram);
-    return c.found;
+    return compare(&c, diagram, diagram);
 }
 
 /* Joining halves keeps the intermediate diagrams small. */

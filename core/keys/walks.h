@@ -31,11 +31,12 @@ lfx_set lfx_set_split(lfx_space *space, lfx_arena *scratch, lfx_set a, lfx_set b
 void lfx_set_leaves(const lfx_space *space, lfx_arena *scratch, lfx_set diagram, lfx_set set,
                     bool *occurs);
 
-typedef enum lfx_likeness { LFX_NEVER_BOTH, LFX_ALIKE, LFX_DIFFERENT } lfx_likeness;
+enum { LFX_ALIKE = 1, LFX_DIFFERENT };
 
-/* Whether changing `key` from `a` to `b` ever leads to another leaf, where neither leaf is 0. */
-lfx_likeness lfx_set_compare_values(const lfx_space *space, lfx_arena *scratch, lfx_set diagram,
-                                    uint32_t key, lfx_value a, lfx_value b);
+/* For each assignment of the other keys, whether the values `a` and `b` of `key` lead to the same
+ * leaf: LFX_ALIKE or LFX_DIFFERENT, and 0 where either leads to 0. */
+lfx_set lfx_set_compare_values(lfx_space *space, lfx_arena *scratch, lfx_set diagram, uint32_t key,
+                               lfx_value a, lfx_value b);
 
 /* The diagram with leaf `i + 1` for `sets[i]`. The sets must not overlap. */
 lfx_set lfx_set_index(lfx_space *space, const lfx_set *sets, uint32_t count);

@@ -50,7 +50,7 @@ local function explanation_of(plan, log)
     require("luafx.build.effects").build({ order }, log, {
       slots = plan.project.slots,
       on_finished = function(_, stages)
-        whole = explain.search(stages[1].search, { recipe = order.recipe, stages = stages })
+        whole = explain.search(stages[1].search, { order = order, stages = stages })
       end,
     })
   end

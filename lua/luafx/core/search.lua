@@ -196,13 +196,14 @@ function Job:runs(shader) end
 ---@return integer[]
 function Job:leaves(diagram, set, highest) end
 
---- Whether two positions of a key give the same leaf wherever both give one; nil if they never do.
+--- Over the other keys: 1 where two positions of a key give the same leaf, 2 where they give
+--- different ones, and 0 where either gives 0.
 ---@param diagram lfx.Labelled
 ---@param key integer
 ---@param a integer
 ---@param b integer
----@return boolean?
-function Job:are_alike(diagram, key, a, b) end
+---@return lfx.Labelled
+function Job:compare_values(diagram, key, a, b) end
 
 --- A hash of the leaf at every assignment, which does not depend on the order of the keys.
 ---@param diagram lfx.Labelled

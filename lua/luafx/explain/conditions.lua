@@ -99,20 +99,27 @@ local function terms_of(keys, box, given)
   return terms, numbers
 end
 
---- The set must have an allowed member.
+--- Words that hold in all of `set`, which is not empty, and nowhere in `excluded`.
 ---@param search lfx.Search
 ---@param set lfx.Set
----@return string words empty if it holds for all built values
+---@param excluded lfx.Set? by default all the rest
+---@return string words empty if they always hold
 ---@return integer[] guards the keys that must have certain values
-function conditions.describe(search, set)
+function conditions.describe(search, set, excluded)
   local job, keys = search.job, search.target.keys
-  local bounds = box_around(search, set)
-  local terms, guards = terms_of(keys, bounds)
-  local outside = job:minus(set_of(job, bounds), set)
+  excluded = excluded or job:minus(1, set)
+  local bounds, needed = box_around(search, set), {}
+  for number, positions in pairs(bounds) do
+    local others = job:minus(excluded, job:key_in(number, positions))
+    needed[number] = others ~= 0 and positions or nil
+  end
+  local terms, guards = terms_of(keys, needed)
+  local outside = job:both(set_of(job, bounds), excluded)
   local rest, alternatives = outside ~= 0 and job:both(set_of(job, bounds), set) or 0, {}
   while rest ~= 0 and #alternatives < MOST_ALTERNATIVES do
     local box = box_inside(job, outside, bounds, job:example_positions(rest))
-    table.insert(alternatives, table.concat(terms_of(keys, box, bounds), " and "))
+    local words = table.concat(terms_of(keys, box, bounds), " and ")
+    alternatives[#alternatives + 1] = words ~= "" and words or "..."
     rest = job:minus(rest, set_of(job, box))
   end
   table.sort(alternatives)

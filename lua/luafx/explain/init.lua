@@ -30,8 +30,8 @@ local MOST_COMPARED = 64
 ---@field factor number? an estimate of how much it multiplies the variants
 ---@field alike string[][] groups of values between which nothing changes
 ---@field is_read boolean
----@field when string? the keys under which it is read; empty for always
----@field guard string? the innermost key that must have certain values for it to be read
+---@field when string? the keys under which it makes a difference, or else is read; "" for always
+---@field guard string? the innermost of those keys
 ---@field readings lfx.KeyReading[]
 ---@field sets_states boolean
 
@@ -90,11 +90,12 @@ local function lines_by_key(search)
   return by_key
 end
 
---- Fills in where each key is read, and which key guards it.
+--- Fills in where each key is read.
 ---@param search lfx.Search
 ---@param costs lfx.KeyCost[] by the key's number
+---@return lfx.Set[] for each key, where anything reads it
 local function add_readings(search, costs)
-  local job, lines, guards, words = search.job, lines_by_key(search), {}, {}
+  local job, lines, words, read = search.job, lines_by_key(search), {}, {}
   for number, cost in ipairs(costs) do
     local anywhere = 0
     for _, choice in ipairs(state_choices(search)) do
@@ -107,9 +108,49 @@ local function add_readings(search, costs)
       cost.readings[i].through = line.name ~= cost.name and line.name or nil
       anywhere = job:either(anywhere, line.set)
     end
-    cost.is_read, guards[number] = job:meets(anywhere, search.allowed), {}
-    if cost.is_read then
-      cost.when, guards[number] = conditions.describe(search, anywhere)
+    cost.is_read, read[number] = job:meets(anywhere, search.allowed), anywhere
+  end
+  return read
+end
+
+--- Over the other keys: where two values of a key give different results, and where the same.
+---@param search lfx.Search
+---@param diagrams lfx.Labelled[]
+---@param number integer
+---@param a integer
+---@param b integer
+---@return lfx.Set different
+---@return lfx.Set same
+local function compare(search, diagrams, number, a, b)
+  local job, different, same = search.job, 0, 0
+  for _, diagram in ipairs(diagrams) do
+    local compared = job:compare_values(diagram, number, a, b)
+    same = job:either(same, job:relabel(compared, { 1, 0 }))
+    different = job:either(different, job:relabel(compared, { 0, 1 }))
+  end
+  return different, job:minus(same, different)
+end
+
+--- Where a key makes a difference says more than where it is read, which includes dead code.
+---@param search lfx.Search
+---@param costs lfx.KeyCost[]
+---@param read lfx.Set[]
+---@param diagrams lfx.Labelled[]
+local function add_guards(search, costs, read, diagrams)
+  local job, guards = search.job, {}
+  for number, key in ipairs(search.target.keys) do
+    local cost, matters, idle = costs[number], 0, 0
+    for position = 1, math.min(key.built, MOST_COMPARED) do
+      if position ~= key.default then
+        local different, same = compare(search, diagrams, number, key.default, position)
+        matters, idle = job:either(matters, different), job:either(idle, same)
+      end
+    end
+    guards[number] = {}
+    if matters ~= 0 then
+      cost.when, guards[number] = conditions.describe(search, matters, job:minus(idle, matters))
+    elseif cost.is_read then
+      cost.when, guards[number] = conditions.describe(search, read[number])
     end
   end
   -- A guard has fewer guards than what it guards, which also keeps the tree free of cycles.
@@ -131,9 +172,8 @@ local function alike_values(search, number, diagrams)
   local key, groups, texts = search.target.keys[number], {}, {}
   local function fits(group, position)
     for _, member in ipairs(group) do
-      for _, diagram in ipairs(diagrams) do
-        if not search.job:are_alike(diagram, number, member, position) then return false end
-      end
+      local different, same = compare(search, diagrams, number, member, position)
+      if different ~= 0 or same == 0 then return false end
     end
     return true
   end
@@ -163,6 +203,13 @@ local function variants_in(search, set)
   return count
 end
 
+---@param order lfx.Order
+---@param shader lfx.Shader
+---@return lfx.BuiltStage
+function explain.built_stage(order, shader)
+  return order.built.techniques[shader.technique].passes[shader.pass].stages[shader.stage]
+end
+
 --- The size of a bundle with only the variants that a set reaches.
 ---@param search lfx.Search
 ---@param compiled lfx.CompiledEffect
@@ -174,30 +221,28 @@ local function bytes_in(search, compiled, set)
     stage_of[stage.shader] = stage
   end
   local built = search:tables(function(shader)
-    local stage, kept, labels = stage_of[shader], {}, {}
-    for leaf = 1, #stage.variants do
+    local diagram, code = stage_of[shader].diagram, explain.built_stage(compiled.order, shader)
+    local kept, labels = {}, {}
+    for leaf = 1, #code.variants do
       labels[leaf] = 0
     end
-    for i, leaf in ipairs(job:leaves(stage.diagram, set, #stage.variants)) do
-      kept[i], labels[leaf] = stage.variants[leaf], i
+    for i, leaf in ipairs(job:leaves(diagram, set, #code.variants)) do
+      kept[i], labels[leaf] = code.variants[leaf], i
     end
-    return kept, stage.pieces, job:relabel(stage.diagram, labels)
+    return kept, code.pieces, job:relabel(diagram, labels)
   end)
-  return require("luafx.build.budget").bytes_of(built, compiled.recipe)
+  return require("luafx.build.budget").bytes_of(built, compiled.order.recipe)
 end
 
 ---@class lfx.CompiledEffect
----@field recipe lfx.Recipe
+---@field order lfx.Order
 ---@field stages lfx.CompiledStage[]
 
 ---@param search lfx.Search
 ---@param whole lfx.Explanation
 ---@param compiled lfx.CompiledEffect?
 local function add_savings(search, whole, compiled)
-  local job, diagrams = search.job, {}
-  for i, picker in ipairs(tables.joined(search.shaders, state_choices(search))) do
-    diagrams[i] = job:both(picker.diagram, search.allowed)
-  end
+  local job = search.job
   whole.bytes = compiled and bytes_in(search, compiled, search.allowed)
   for number, key in ipairs(search.target.keys) do
     local cost, fixed, fixed_set = whole.keys[number], nil, 0
@@ -214,7 +259,6 @@ local function add_savings(search, whole, compiled)
       cost.bytes_saved = saves and math.max(whole.bytes - bytes_in(search, compiled, fixed_set), 0)
         or 0
     end
-    if cost.is_read then cost.alike = alike_values(search, number, diagrams) end
   end
 end
 
@@ -248,7 +292,15 @@ function explain.search(search, compiled)
     end
     whole.keys[number], cost.fixed_at = cost, cost.values[key.default].value
   end
-  add_readings(search, whole.keys)
+  local diagrams = {}
+  for i, picker in ipairs(tables.joined(search.shaders, state_choices(search))) do
+    diagrams[i] = not whole.is_lower_bound and search.job:both(picker.diagram, search.allowed)
+      or nil
+  end
+  add_guards(search, whole.keys, add_readings(search, whole.keys), diagrams)
+  for number, cost in ipairs(whole.keys) do
+    if cost.is_read then cost.alike = alike_values(search, number, diagrams) end
+  end
   if whole.is_lower_bound then
     add_estimates(search, whole)
   else

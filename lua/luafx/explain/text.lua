@@ -8,7 +8,7 @@ local counted, grouped = wording.counted, wording.grouped
 local text = {}
 
 --- Of each key's places, unless it is the key that was asked about.
-local MOST_LINES, WIDEST = 3, 200
+local MOST_LINES, WIDEST = 4, 200
 
 ---@param whole lfx.Explanation
 ---@return string
@@ -98,6 +98,7 @@ function text.effect(whole)
     if key.is_read then
       local lines = places(key)
       table.insert(keys, ("  %s: %s"):format(key.name, saving(whole, key)))
+      if key.when ~= "" then table.insert(lines, 1, "    matters only when " .. key.when) end
       local shown = #lines > MOST_LINES + 1 and MOST_LINES or #lines
       for i = 1, shown do
         table.insert(keys, #lines[i] > WIDEST and lines[i]:sub(1, WIDEST - 3) .. "..." or lines[i])
@@ -131,9 +132,12 @@ function text.key(whole, key)
   end
   local summary = key.is_read and saving(whole, key) or "is never read"
   local lines = { heading(whole), "", ("%s: %s"):format(key.name, summary) }
+  if key.is_read and key.when ~= "" then
+    table.insert(lines, "It matters only when " .. key.when)
+  end
   lines = with_section(lines, "Read at:", places(key))
   lines = with_section(lines, "What is left if it is fixed at:", values)
-  lines = with_section(lines, "Keys that are read only under it:", guarded)
+  lines = with_section(lines, "Keys that it guards:", guarded)
   lines = with_section(lines, "Values that make no difference:", idle_values(key))
   return table.concat(lines, "\n") .. "\n"
 end
