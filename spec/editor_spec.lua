@@ -42,11 +42,9 @@ describe("lua-language-server, in a project from luafx init", function()
     local at <close> = folder.new(MISTAKES)
     assert.equal(0, at:luafx("init").status)
     -- The library's effects use most fields, and the annotations must be sound themselves.
-    for i, path in ipairs(luafx.glob("effects/**/*.effect")) do
-      local body = luafx.read(path):match("\nreturn {.*") or luafx.read(path):match("^return {.*")
-      if body and not body:find("require") then
-        at:write(i .. ".effect", "---@type lfx.EffectFields\n" .. body:gsub("^\n", ""))
-      end
+    for _, path in ipairs(luafx.glob("effects/**/*.effect")) do
+      local text = ("\n" .. luafx.read(path)):gsub("\nreturn {", "\n---@type lfx.EffectFields%0")
+      at:write(path:gsub("/", "-"), text)
     end
     local check =
       "%s --check %s --checklevel=Warning --check_format=json --logpath log --metapath meta"

@@ -15,6 +15,7 @@ local COMMANDS = {
   "watch",
   "variants",
   "explain",
+  "report",
   "show",
   "export",
   "verify",

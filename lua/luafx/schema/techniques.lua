@@ -64,7 +64,7 @@ techniques.NEEDS = types.record("lfx.NeedFields", {
   }),
   field(
     "Keys",
-    either(KEY_VALUES, techniques.of_the_keys("boolean?")),
+    either(KEY_VALUES, techniques.of_the_keys("any")),
     "The keys have these values, or the function returns true."
   ),
 })
