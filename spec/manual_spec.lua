@@ -1,0 +1,52 @@
+local files = require("luafx.core.files")
+local folder = require("spec.support.folder")
+local luafx = require("luafx")
+local manual = require("spec.support.manual")
+
+local function read(page)
+  return assert(files.read_text(page))
+end
+
+describe("the manual", function()
+  for _, name in ipairs({ "first-effect", "commands", "explain", "report", "lua-api" }) do
+    it(("has examples in %s.md that print what it says #slow"):format(name), function()
+      local at <close> = folder.new()
+      if name ~= "first-effect" then at:luafx("init") end
+      local runs = manual.run("docs/" .. name .. ".md", at)
+      assert.is_true(#runs > 0)
+      for _, run in ipairs(runs) do
+        local printed = manual.without_measures(run.printed)
+        assert.equal(manual.without_measures(run.promised), printed, run.command)
+      end
+    end)
+  end
+
+  it("lists every command, and every option of build", function()
+    local at <close>, page = folder.new(), read("docs/commands.md")
+    local commands = at:luafx("--help").out:match("Commands:(.-)\n\n")
+    assert.matches("\n   build ", commands)
+    for name in commands:gmatch("\n   (%l+)") do
+      assert.matches("\n| `" .. name .. " ", page, 1, true)
+    end
+    for option in at:luafx("build", "--help").out:gmatch("%-%-[%l-]+") do
+      assert.matches(option, page, 1, true)
+    end
+  end)
+
+  it("names every call of the API, and every folder of the code", function()
+    for name, call in pairs(luafx) do
+      if type(call) == "function" then
+        assert.matches("\n## [^\n]*" .. name, read("docs/lua-api.md"))
+      end
+    end
+    local page = read("docs/code.md")
+    for _, pattern in ipairs({ "core/*/*", "lua/luafx/*/*" }) do
+      for _, path in ipairs(luafx.glob(pattern)) do
+        assert.matches("`" .. path:match(".*/") .. "`", page, 1, true)
+      end
+    end
+    for path in page:gmatch("`(%l+/[%w_/.]*)`") do
+      assert(files.kind(path), "there is no " .. path)
+    end
+  end)
+end)
