@@ -160,6 +160,30 @@ describe("luafx init", function()
     assert.matches("here already", at:shell('cd d && "$LUAFX" init ../a.vert').err)
   end)
 
+  it("makes a draft that is too large OnDemand, with a usage list that works", function()
+    local source = "out vec4 c;\nvoid main() {\n"
+    for i = 1, 11 do
+      source = source .. ("#ifdef K%d\nc.x += %d.0;\n#endif\n"):format(i, i)
+    end
+    local at <close> = folder.new({ ["a.frag"] = source .. "}" })
+    assert.matches("it is OnDemand: list what you need in a.usage", at:luafx("init", "a.frag").out)
+    assert.equal(1, builds(at).variants)
+    at:write("a.usage", at:read("a.usage") .. "a K3=true\n")
+    assert.equal(2, builds(at).variants)
+  end)
+
+  it("drafts the glTF viewer's shaders so that they build unedited #workloads #slow", function()
+    local from = os.getenv("LUAFX_WORKLOADS") .. "/gltf/"
+    local at <close> = folder.new()
+    assert.equal(0, at:luafx("init", from .. "primitive.vert", from .. "pbr.frag").status)
+    assert.equal(2, builds(at).variants)
+    at:write(
+      "pbr.usage",
+      "pbr USE_PUNCTUAL=true LIGHT_COUNT=4 ALPHAMODE=ALPHAMODE_MASK USE_MORPHING=true"
+    )
+    assert.equal(4, builds(at).variants)
+  end)
+
   it("finds the 112 variants of Minetest's node shaders #workloads", function()
     local from = os.getenv("LUAFX_WORKLOADS") .. "/minetest/nodes."
     local at <close> = folder.new()

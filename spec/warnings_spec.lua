@@ -95,6 +95,13 @@ describe("a warning", function()
     assert.same({ "error a.effect:4" }, (said(source, keys .. rules)))
   end)
 
+  it("says why an OnDemand effect has nothing to build", function()
+    local fields = 'Keys = { A = true, B = false }, OnDemand = true,\nRequires = { A = "B" }'
+    local list, items = said(shader("#if A && B"), fields)
+    assert.same({ "forbidden-defaults a.effect:2", "error a.effect:nil" }, list)
+    assert.matches("OnDemand leaves only the defaults", items[2].message)
+  end)
+
   it("has a name that can be silenced, and that the manual lists", function()
     local reference = require("luafx.schema.reference").warnings()
     assert(files.read_text("docs/warnings.md"):find(reference, 1, true), reference)
@@ -152,6 +159,19 @@ describe("silencing", function()
     local list =
       names({ ["c.effect"] = '{ ComputeShader = "a.comp", Silence = { "unread-keys" } }' })
     assert.same({ 'did you mean "unread-key"? ' }, list)
+  end)
+end)
+
+describe("a build that the cache answers", function()
+  it("still warns, and follows a change of Silence", function()
+    local effect = '{ ComputeShader = "a.comp", Keys = { SHADOWS = false }, Silence = { %s } }'
+    local project <close> = folder.new({ ["a.comp"] = shader("#if SHADOW || SHADOWS") })
+    for step, silence in ipairs({ '"near-miss"', "", "", '"near-miss"', '"near-miss"', "" }) do
+      project:write("a.effect", effect:format(silence))
+      local summary, items = luafx.build({ path = project.root })
+      assert.equal(step == 1, summary.compilations > 0)
+      assert.equal(silence == "" and "near-miss" or nil, items[1] and items[1].name)
+    end
   end)
 end)
 

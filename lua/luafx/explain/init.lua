@@ -15,6 +15,7 @@ local MOST_COMPARED = 64
 ---@field combinations number
 ---@field variants integer
 ---@field is_lower_bound boolean? the search gave up, so keys have only a `factor`
+---@field is_on_demand boolean? it has only some of the combinations that the rules allow
 ---@field limit integer
 ---@field bytes integer? of a bundle of this effect alone, if it was compiled
 ---@field keys lfx.KeyCost[] the costliest first
@@ -23,7 +24,7 @@ local MOST_COMPARED = 64
 ---@class lfx.KeyCost
 ---@field name string
 ---@field kind string
----@field values { value: string, variants: integer? }[] how many would be left, fixed at each
+---@field values { value: string, variants: integer?, is_forbidden: boolean? }[] if fixed at each
 ---@field fixed_at string the default, or else the first value that is allowed
 ---@field variants_saved integer?
 ---@field bytes_saved integer?
@@ -248,6 +249,7 @@ local function add_savings(search, whole, compiled)
     local cost, fixed, fixed_set = whole.keys[number], nil, 0
     for position, value in ipairs(cost.values) do
       local set = job:both(search.allowed, job:key_in(number, { position }))
+      value.is_forbidden = not job:meets(search.possible, job:key_in(number, { position })) or nil
       value.variants = set ~= 0 and variants_in(search, set) or nil
       if set ~= 0 and (not fixed or position == key.default) then
         fixed, fixed_set = value, set
@@ -280,7 +282,7 @@ function explain.search(search, compiled)
   local target = search.target
   local whole = { name = target.name, file = target.file, platform = target.platform, keys = {} }
   whole.combinations, whole.limit, whole.unread = search.combinations, target.limit, search.unread
-  whole.variants = 0
+  whole.variants, whole.is_on_demand = 0, search.allowed ~= search.possible or nil
   for _, shader in ipairs(search.shaders) do
     whole.variants = whole.variants + (shader.stopped_at or shader.count)
     whole.is_lower_bound = whole.is_lower_bound or shader.stopped_at and true

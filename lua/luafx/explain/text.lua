@@ -18,6 +18,9 @@ local function heading(whole)
   local parts = { counted(whole.combinations, "combination"), variants }
   if whole.bytes then table.insert(parts, wording.size(whole.bytes)) end
   local line = ("%s, for %s: %s"):format(whole.name, whole.platform, table.concat(parts, ", "))
+  if whole.is_on_demand then
+    line = line .. "\nIt is OnDemand, so only what is built counts here."
+  end
   if whole.variants <= whole.limit then return line end
   return ("%s\nThat is past its Limit of %s, so it does not build."):format(
     line,
@@ -72,11 +75,11 @@ local function idle_values(key)
     lines[i] = line:format(key.name, spelling.list(group, "and"))
   end
   local never = {}
-  for _, value in ipairs(key.factor and {} or key.values) do
-    if not value.variants then table.insert(never, value.value) end
+  for _, value in ipairs(key.values) do
+    if value.is_forbidden then table.insert(never, value.value) end
   end
   if never[1] then
-    local line = "  %s: no combination that is built has %s"
+    local line = "  %s: the rules never allow %s"
     table.insert(lines, line:format(key.name, spelling.list(never, "or")))
   end
   return lines

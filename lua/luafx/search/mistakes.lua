@@ -183,6 +183,12 @@ end
 ---@param log lfx.Log
 function mistakes.report_nothing_allowed(search, keys, log)
   local target, left, place = search.target, keys:built(), nil
+  if search.possible ~= 0 then
+    check_defaults(target, log)
+    local message = "nothing is built: OnDemand leaves only the defaults, which a rule forbids"
+    local help = "change a default, or list some combinations in a usage list"
+    return log:error({ file = target.file }, message, help)
+  end
   for index, where in ipairs(target.forbidden) do
     left = search.job:both(left, keys:permitted({ where }))
     place = place or left == 0 and target.rule_places and target.rule_places[index]
