@@ -66,6 +66,26 @@ void main() {
     assert.equal(building.run(parts, { share = false, jobs = 1 }).messages, shared.messages)
   end)
 
+  it("in hundreds of variants reads the same too, although few of them are compiled #slow", function()
+    local keys, lines = {}, { "out vec4 c;\nvoid main() {\n#ifdef F1\nfloat late;\n#endif" }
+    for i = 1, 10 do
+      keys[i] = ("F%d = false"):format(i)
+      table.insert(lines, ("#ifdef F%d\nc.x += %s;\n#endif"):format(i, i == 7 and "late" or i .. ".0"))
+    end
+    table.insert(lines, "#if defined(F2) || defined(F3)\nc = c.xy;\n#endif\n}")
+    local parts = { fragment = table.concat(lines, "\n"), fields = ("Keys = { %s }, Limit = 2000"):format(table.concat(keys, ", ")) }
+    local shared, direct = building.run(parts).items, building.run(parts, { share = false }).items
+    local function facts(items)
+      local by_line = {}
+      for _, item in ipairs(items) do
+        by_line[item.line] = { item.message, item.when, item.variants }
+      end
+      return by_line
+    end
+    assert.same({ "'late' is not declared", "F1=false F7=true", 256 }, facts(shared)[25])
+    assert.same(facts(direct), facts(shared))
+  end)
+
   it("in an include, after a macro of several lines, names the chain", function()
     local fault = only_error({
       fragment = '#define LONG(x) \\\n  (x + \\\n  1.0)\nout vec4 c;\n#include "fog.h"\nvoid main() { c = vec4(fog()); }',

@@ -67,9 +67,9 @@ void lfx_unbind_to(lfx_outliner *o, uint32_t count) {
         o->binding_of[LFX_LAST(o->bindings).name] = LFX_LAST(o->bindings).shadowed;
 }
 
-uint32_t lfx_add_unit(lfx_outliner *o, lfx_unit_kind kind, lfx_digest digest) {
+uint32_t lfx_add_unit(lfx_outliner *o, lfx_unit_kind kind, lfx_digest digest, uint32_t first, uint32_t end) {
     LFX_PUSH(o->draft->arena, o->outline.units,
-             (lfx_unit){.key = digest.hash, .kind = kind, .is_notable = digest.is_notable});
+             (lfx_unit){.key = digest.hash, .first = first, .end = end, .kind = kind, .is_notable = digest.is_notable});
     return o->outline.units.count - 1;
 }
 
@@ -92,14 +92,14 @@ static uint32_t outline_function(lfx_outliner *o, const lfx_listed *listed) {
                              lfx_starts_with(spelling, "subgroup");
     lfx_bind(o, name, signature);
     if (listed->declaration->kind == LFX_PROTOTYPE) {
-        lfx_add_unit(o, LFX_DECLARATION_UNIT, signature);
+        lfx_add_unit(o, LFX_DECLARATION_UNIT, signature, listed->first, listed->end);
         return prologue;
     }
 
-    lfx_mark mark = {.unit = lfx_add_unit(o, LFX_HEAD_UNIT, signature), .after = LFX_NONE};
+    lfx_mark mark = {.unit = lfx_add_unit(o, LFX_HEAD_UNIT, signature, listed->first, listed->end), .after = LFX_NONE};
     LFX_PUSH(o->draft->arena, o->outline.marks, mark);
     if (name == o->draft->shader->entry) {
-        prologue = mark.unit = lfx_add_unit(o, LFX_PROLOGUE_UNIT, (lfx_digest){0});
+        prologue = mark.unit = lfx_add_unit(o, LFX_PROLOGUE_UNIT, (lfx_digest){0}, 0, 0);
         LFX_PUSH(o->draft->arena, o->outline.marks, mark);
     }
     o->scope = signature.hash;
@@ -153,7 +153,7 @@ static void outline_variables(lfx_outliner *o, const lfx_listed *listed, lfx_dig
 
     bool is_output = d->storage == LFX_SYM_OUT ||
                      (d->storage == LFX_SYM_VARYING && o->draft->shader->stage == LFX_VERTEX);
-    lfx_add_unit(o, is_output ? LFX_OUTPUT_UNIT : LFX_DECLARATION_UNIT, digest);
+    lfx_add_unit(o, is_output ? LFX_OUTPUT_UNIT : LFX_DECLARATION_UNIT, digest, listed->first, listed->end);
     LFX_LAST(o->outline.units).declaration = d;
     /* An ES 100 const may be initialised at run time too. */
     bool may_run = !d->storage || (d->storage == LFX_SYM_CONST && o->draft->listing.version.number == 100);

@@ -1,9 +1,10 @@
 /* program.c: runs the rounds of outlining, compiling and gathering, on all cores. */
 #include "link/steps.h"
 
-#include <stdlib.h>
-
 #include "link/words.h"
+
+/* A typo should not cost the compilation of every variant. */
+enum { MOST_COMPILED_FOR_FAULTS = 256 };
 
 const lfx_value *lfx_program_example(const lfx_program *program, uint32_t variant) {
     return program->examples + (size_t)variant * program->shader->space->key_count;
@@ -48,7 +49,7 @@ typedef struct attempt {
     lfx_draft draft;
     const lfx_outline *outline;
     lfx_module module;
-    bool has_compiled;
+    bool has_markers, has_compiled;
 } attempt;
 
 static attempt start_attempt(task t, lfx_arena *scratch) {
@@ -76,32 +77,6 @@ static void outline_task(void *context, uint32_t index, uint32_t thread, lfx_are
     lfx_locked(adopt_outline, &a);
 }
 
-static const char *kept_string(lfx_program *program, const char *string) {
-    return string ? lfx_string(&program->arena, lfx_span_of(string)) : NULL;
-}
-
-static void record_fault(lfx_program *program, const lfx_diag *diag, uint32_t variant,
-                         uint32_t position) {
-    lfx_program_fault *fault = NULL;
-    LFX_EACH (lfx_program_fault, known, program->faults) {
-        if (lfx_diag_find(&(lfx_diags){&known->diag, 1, 1}, diag))
-            fault = known;
-    }
-    if (!fault) {
-        LFX_PUSH(&program->arena, program->faults, (lfx_program_fault){.order = UINT64_MAX});
-        fault = &LFX_LAST(program->faults);
-    }
-    /* The first variant's wording stands, whichever thread came first. */
-    uint64_t order = (uint64_t)variant << 32 | position;
-    if (order < fault->order) {
-        fault->order = order;
-        fault->diag = *diag;
-        fault->diag.message = kept_string(program, diag->message);
-        fault->diag.help = kept_string(program, diag->help);
-    }
-    LFX_PUSH(&program->arena, fault->variants, variant);
-}
-
 static void adopt_module(void *context) {
     attempt *a = context;
     lfx_program *program = a->task.program;
@@ -109,13 +84,12 @@ static void adopt_module(void *context) {
     program->compilations++;
     if (a->has_compiled && lfx_cut_module(&program->store, &a->draft, &a->module, a->outline, &cut))
         lfx_adopt_cut(program, a->variant, a->outline, &cut);
-    else if (a->outline)
+    else if (a->has_markers)
         return;
     else
         a->variant->progress = LFX_FAULTY;
     program->has_errors |= !a->has_compiled;
-    for (uint32_t i = 0; i < a->draft.diags.count; i++)
-        record_fault(program, &a->draft.diags.items[i], a->task.variant, i);
+    lfx_record_faults(program, a->task.variant, &a->draft, a->outline);
 }
 
 static void compile_variant(task t, bool with_markers, lfx_arena *scratch) {
@@ -125,7 +99,10 @@ static void compile_variant(task t, bool with_markers, lfx_arena *scratch) {
         add_outline(&a);
         lfx_add_markers(&a.draft, a.outline);
     }
+    a.has_markers = with_markers;
     a.has_compiled = lfx_compile(&a.draft, &t.program->options, &a.module);
+    if (!a.has_compiled && !with_markers && a.variant->steps.count)
+        add_outline(&a);
     lfx_locked(adopt_module, &a);
 }
 
@@ -158,11 +135,6 @@ static void restart_gathered(lfx_program *program, lfx_progress progress) {
     }
 }
 
-static int by_order(const void *left, const void *right) {
-    const lfx_program_fault *a = left, *b = right;
-    return a->order < b->order ? -1 : 1;
-}
-
 /* Gathers what it can, and decides what the next round does with the rest. */
 static void settle(lfx_program *program, lfx_arena *scratch) {
     bool cut_failed = false, is_done = true;
@@ -182,6 +154,11 @@ static void settle(lfx_program *program, lfx_arena *scratch) {
         lfx_gather_variants(program, scratch);
     } while (program->lost_trust);
 
+    uint32_t waiting = 0;
+    for (uint32_t v = 0; v < program->count; v++)
+        waiting += program->variants[v].progress == LFX_NEEDS_UNITS;
+    if (program->has_errors && waiting > MOST_COMPILED_FOR_FAULTS)
+        lfx_infer_faults(program, scratch);
     for (uint32_t v = 0; v < program->count; v++) {
         lfx_program_variant *variant = &program->variants[v];
         /* What a faulty cover lacks, its other holders are likely to lack too. */
@@ -192,8 +169,7 @@ static void settle(lfx_program *program, lfx_arena *scratch) {
     if (!is_done)
         return;
     lfx_finish_variants(program, scratch);
-    if (program->faults.count)
-        qsort(program->faults.items, program->faults.count, sizeof(lfx_program_fault), by_order);
+    lfx_sort_faults(program);
     program->is_finished = true;
 }
 

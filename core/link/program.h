@@ -56,6 +56,7 @@ typedef struct lfx_interface {
 typedef struct lfx_program_fault {
     lfx_diag diag;
     lfx_words variants;
+    lfx_words units; /* in which it was found */
     uint64_t order;
 } lfx_program_fault;
 

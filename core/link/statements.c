@@ -200,7 +200,7 @@ static void open_blocks(lfx_outliner *o, skeleton *s, uint32_t at, uint32_t end)
 
 static skeleton start_unit(lfx_outliner *o, uint32_t first) {
     skeleton s = {.parts = 1, .digested = first, .digest = lfx_digest_start(o)};
-    s.unit = lfx_add_unit(o, LFX_STATEMENT_UNIT, s.digest);
+    s.unit = lfx_add_unit(o, LFX_STATEMENT_UNIT, s.digest, first, first);
     LFX_LAST(o->outline.units).position = position_of(o, first);
     add_mark(o, (lfx_mark){.unit = s.unit, .after = first - 1});
     return s;
@@ -210,6 +210,7 @@ static void finish_unit(lfx_outliner *o, skeleton *s, uint32_t end) {
     lfx_digest_tokens(o, &s->digest, s->digested, end);
     lfx_unit *unit = &o->outline.units.items[s->unit];
     unit->key = lfx_hash_join(s->digest.hash, unit->position);
+    unit->end = end;
     unit->is_notable = s->digest.is_notable;
 }
 

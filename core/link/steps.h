@@ -12,6 +12,14 @@ void lfx_adopt_cut(lfx_program *program, lfx_program_variant *variant, const lfx
                    const lfx_cut *cut);
 void lfx_go_direct(lfx_program_variant *variant, const char *reason);
 
+/* faults.c */
+/* `outline` is the draft's, if it failed and the variant shares; otherwise NULL. */
+void lfx_record_faults(lfx_program *program, uint32_t variant, const lfx_draft *draft,
+                       const lfx_outline *outline);
+/* Gives up on the variants that still need units. Each has the faults found in its own units. */
+void lfx_infer_faults(lfx_program *program, lfx_arena *scratch);
+void lfx_sort_faults(lfx_program *program);
+
 /* cover.c: picks the variants to compile next, among those that need units. */
 void lfx_choose_cover(lfx_program *program, lfx_arena *scratch);
 
