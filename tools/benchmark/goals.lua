@@ -9,6 +9,8 @@ local cost_cases = require("tools.benchmark.cost_cases")
 ---@field peer ("oracle"|"everyday")?
 ---@field runtime ("size"|"lookup"|"copy")? measures the bundle instead; see runtime_costs.c
 ---@field case bench.CostCase?
+---@field effects integer? builds a generated project of this many; see projects.lua
+---@field build ("cold"|"idle"|"edit"|"growth")?
 ---@field min_ratio number? the peer's wall time, or size, over luafx's
 ---@field max_megabytes number?
 ---@field max_seconds number?
@@ -56,6 +58,19 @@ for _, goal in ipairs({
     runtime = measure,
     min_ratio = min_ratio,
   })
+end
+
+for _, goal in ipairs({
+  { 100, "cold" },
+  { 100, "idle", 20 },
+  { 1000, "cold" },
+  { 1000, "idle", 20 },
+  { 1000, "edit" },
+  { 1000, "growth", 1 },
+}) do
+  local effects, build, min_ratio = table.unpack(goal)
+  local name = ("project/%d/%s"):format(effects, build)
+  table.insert(rows, { name = name, effects = effects, build = build, min_ratio = min_ratio })
 end
 
 for _, case in ipairs(cost_cases.ALL) do

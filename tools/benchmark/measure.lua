@@ -1,6 +1,7 @@
 --- Measures one row: luafx, and the peer if the row names one.
 local cost_cases = require("tools.benchmark.cost_cases")
 local json = require("dkjson")
+local projects = require("tools.benchmark.projects")
 local shell = require("tools.benchmark.shell")
 local timing = require("tools.benchmark.timing")
 local workloads = require("tools.benchmark.workloads")
@@ -70,6 +71,7 @@ end
 ---@return bench.Result
 function measure.row(row, setting)
   shell.empty_folder(setting.scratch)
+  if row.effects then return projects.measure(row, setting) end
   if row.case then return { row = row, luafx = count_variants(row.case, setting) } end
 
   local workload = workloads.get(setting.workloads, row.workload)

@@ -47,7 +47,7 @@ local function without_outer_projects(answers, root)
   local kept = {}
   for question, answer in pairs(answers) do
     local path = journal.path_of(question)
-    local is_outer = path:find("/luafx%.lua$") and not paths.below(root, path)
+    local is_outer = path:match("[^/]*$") == "luafx.lua" and not paths.below(root, path)
     if not (is_outer and not files.kind(path)) then kept[question] = answer end
   end
   return kept
