@@ -45,6 +45,7 @@ lay_out() (
         write_file "$to/lib/cmake/luafx/luafxConfigVersion.cmake"
     sed "s/@VERSION@/$version/" tools/glue/luafx.pc.in | write_file "$to/lib/pkgconfig/luafx.pc"
     install -m 644 -t "$share" tools/glue/premake.lua
+    install -t "$share" tools/glue/slurm-build
 
     $built/luafx run tools/lib/write_annotations.lua "$share/annotations"
     $built/luafx --completion bash | write_file "$to/share/bash-completion/completions/luafx"
