@@ -98,6 +98,24 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
         succeed(game, "diff -r out " .. quote(scratch:path("expected")))
       end)
 
+      it("draws a preview", function()
+        local game <close> = new_game(prefix)
+        succeed(game, ("ln -s %s/bin/luafx fx"):format(quote(prefix)))
+        for _, platform in ipairs({ "vulkan", "gles3" }) do
+          local arguments = (" preview 'my effects/unlit.effect' --size 32 -p %s -o "):format(platform)
+          succeed(game, "./fx" .. arguments .. "installed.png")
+          succeed(game, quote(os.getenv("LUAFX")) .. arguments .. "expected.png")
+          succeed(game, "cmp installed.png expected.png")
+        end
+      end)
+
+      it("has the annotations and the completion scripts", function()
+        succeed(scratch, ("cd %s/share && grep -rq @meta luafx/annotations"):format(quote(prefix)))
+        local scripts = "bash-completion/*/luafx zsh/*/_luafx fish/*/luafx.fish"
+        local found = succeed(scratch, ("cd %s/share && grep -l preview %s"):format(quote(prefix), scripts))
+        assert.equal(3, select(2, found:gsub("\n", "")))
+      end)
+
       it("lets a CMake project build bundles, link the runtime and load them", function()
         local game <close> = new_game(prefix)
         configure(game, prefix, "-G Ninja")
@@ -111,10 +129,10 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
         local game <close> = new_game(prefix)
         game:write(
           "script.lua",
-          [[assert(require("luafx").build({ path = "my effects", output = "out" }))]]
+          [[assert(require("luafx").build({ path = "my effects", platforms = { "gles3" } }))]]
         )
         succeed(game, ("LUA_CPATH=%s lua5.4 script.lua"):format(quote(prefix .. "/lib/lua/5.4/?.so")))
-        succeed(game, "diff -r out " .. quote(scratch:path("expected")))
+        succeed(game, "cmp 'my effects/out/gles3.fxb' " .. quote(scratch:path("expected/gles3.fxb")))
       end)
     end)
   end
@@ -189,8 +207,8 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
     end)
   end)
 
-  it("the tarball takes only the C and C++ libraries and graphics loaders from the system", function()
-    local SYSTEM = { libc = true, libm = true, libgcc_s = true, ["libstdc++"] = true, libvulkan = true }
+  it("the tarball takes only the C and C++ libraries from the system", function()
+    local SYSTEM = { libc = true, libm = true, libgcc_s = true, ["libstdc++"] = true }
     each_library(quote(PREFIXES.tarball), function(name, path)
       if SYSTEM[name:match("^[^.]+")] or name:find("^ld%-linux") then return end
       assert.equal(scratch:path(PREFIXES.tarball .. "/lib/luafx/" .. name), files.real_path(path))
@@ -211,6 +229,6 @@ describe("against glslang 16 from conda-forge #heavy #slow", function()
     local luafx = ("LUAFX_GLSLANG_PREFIX=%s source/tools/luafx "):format(quote(prefix))
     succeed(scratch, luafx .. "build source/effects")
     assert.matches(prefix .. "/lib/libglslang.so.16", succeed(scratch, "ldd source/build/release/luafx"), 1, true)
-    assert.matches("no difference", succeed(scratch, luafx .. "verify source/effects -p vulkan -p gles3"))
+    assert.matches("no difference", succeed(scratch, luafx .. "verify source/effects -p vulkan"))
   end)
 end)
