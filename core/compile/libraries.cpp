@@ -5,9 +5,11 @@
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
+#include <glslang/build_info.h>
 #include <spirv-tools/optimizer.hpp>
 
-#if __has_include(<glslang/MachineIndependent/localintermediate.h>)
+// The header may be that of an older glslang which is installed too.
+#if GLSLANG_VERSION_MAJOR < 14 && __has_include(<glslang/MachineIndependent/localintermediate.h>)
 #include <glslang/MachineIndependent/localintermediate.h>
 #define LFX_HAS_SYNTAX_TREE
 #endif
