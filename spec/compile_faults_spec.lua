@@ -114,6 +114,15 @@ void main() {
     assert.same({ 4, "'c' cannot come here", "a ';' may be missing before it" }, { fault.line, fault.message, fault.help })
   end)
 
+  it("includes using what OpenGL has and Vulkan lacks", function()
+    local fault = only_error({
+      fragment = "uniform sampler2DRect s; out vec4 c; void main() { c = vec4(1.0);\n#ifdef RECT\nc = texture(s, c.xy);\n#endif\n}",
+      fields = "Keys = { RECT = false }",
+    })
+    assert.matches("^vulkan cannot run this shader: Capability SampledRect is not allowed", fault.message)
+    assert.equal("RECT=true", fault.when)
+  end)
+
   it("names a pasted character as the cause", function()
     local fault = only_error({ fragment = "out vec4 c;\nvoid main() { c = vec4(\u{2212}1.0); }" })
     assert.same({ 2, "GLSL has no use for this character" }, { fault.line, fault.message })

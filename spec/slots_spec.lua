@@ -89,6 +89,15 @@ void main() { c = named_another + one_sided + texture(s, eye.xy); }
     assert.equal(3, built:resource("fragment", "uniform_block", "Camera").slot)
   end)
 
+  it("keep clear of a block whose members have locations", function()
+    local block = "B { layout(location = 1) vec4 p; layout(location = 4) vec4 q; };"
+    local built = building.ok({
+      vertex = "out " .. block .. " out vec4 r[2]; void main() { p = q = r[0] = vec4(0.0); }",
+      fragment = "in " .. block .. " in vec4 r[2]; out vec4 c; void main() { c = p + r[1]; }",
+    })
+    assert.equal(5, location(built, "fragment", "r"))
+  end)
+
   it("refuse a source and a project that disagree", function()
     local outcome = building.run({
       vertex = "layout(location = 2) in vec4 p; void main() { gl_Position = p; }",

@@ -71,6 +71,8 @@ static void put_interfaces(lua_State *L, const lfx_program *program) {
     for (uint32_t i = 0; i < program->interfaces.count; i++) {
         const lfx_interface *interface = &program->interfaces.items[i];
         push_from_one(L, interface->resources);
+        if (interface->unusual_header)
+            lfx_put_integer(L, "unusual", interface->unusual_header);
         if (interface->workgroup[0]) {
             lfx_push_numbers(L, interface->workgroup, 3);
             lua_setfield(L, -2, "workgroup");

@@ -115,6 +115,8 @@ static void word_at_token(const lfx_draft *draft, const entry *e, uint32_t at, l
     } else if (lfx_starts_with(e->text, "no matching overloaded function")) {
         diag->message = lfx_format(draft->arena, "no function '%s' takes these arguments", name);
         diag->help = lfx_draft_declaration(draft, name) ? NULL : declared_elsewhere(draft, token);
+    } else if (lfx_starts_with(e->text, "requires SPIR-V")) {
+        diag->help = "a recipe's options.vulkan chooses a later version of Vulkan, such as \"1.1\"";
     } else if (lfx_starts_with(e->text, "syntax error")) {
         diag->message = lfx_format(draft->arena, "'%s' cannot come here", name);
         if (strstr(e->text, "SEMICOLON"))

@@ -278,13 +278,21 @@ static lfx_resource_kind kind_of(lfx_reflector *r, uint32_t variable) {
     }
 }
 
-/* A block whose members have locations of their own starts at the first of them. */
-static uint32_t location_of(lfx_reflector *r, uint32_t variable) {
-    uint32_t block = block_type(r->module, variable);
-    if (block &&
-        spvc_compiler_has_member_decoration(compiler_of(r), block, 0, SpvDecorationLocation))
-        return spvc_compiler_get_member_decoration(compiler_of(r), block, 0, SpvDecorationLocation);
-    return lfx_source_slot(r->draft, r->module, variable, SpvDecorationLocation);
+/* A block whose members have locations of their own takes all those from the first to the last. */
+static void find_locations(lfx_reflector *r, uint32_t variable, lfx_resource_info *info) {
+    spvc_compiler compiler = compiler_of(r);
+    uint32_t block = block_type(r->module, variable), end = 0;
+    info->slot = lfx_source_slot(r->draft, r->module, variable, SpvDecorationLocation);
+    info->slot_count = locations_of(&info->field);
+    info->has_member_slots = block && info->slot == LFX_NONE &&
+                             spvc_compiler_has_member_decoration(compiler, block, 0, SpvDecorationLocation);
+    for (uint32_t i = 0; info->has_member_slots && i < info->field.members.count; i++) {
+        uint32_t slot = spvc_compiler_get_member_decoration(compiler, block, i, SpvDecorationLocation);
+        uint32_t past = slot + locations_of(&info->field.members.items[i]);
+        info->slot = slot < info->slot ? slot : info->slot;
+        end = past > end ? past : end;
+        info->slot_count = end - info->slot;
+    }
 }
 
 lfx_resource_info *lfx_reflect_variable(lfx_reflector *reflector, uint32_t variable) {
@@ -302,10 +310,7 @@ lfx_resource_info *lfx_reflect_variable(lfx_reflector *reflector, uint32_t varia
 
     if (info->kind == LFX_INPUT || info->kind == LFX_OUTPUT) {
         info->set = LFX_NONE;
-        info->slot = location_of(reflector, variable);
-        info->has_member_slots = info->slot != LFX_NONE &&
-                                 !lfx_decoration_of(module, variable, SpvDecorationLocation);
-        info->slot_count = locations_of(&info->field);
+        find_locations(reflector, variable, info);
         return info;
     }
     info->set = lfx_source_slot(reflector->draft, module, variable, SpvDecorationDescriptorSet);

@@ -45,9 +45,17 @@ static const holder *holder_named(const lifting *l, lfx_symbol name) {
     return NULL;
 }
 
+/* Textures and images count as samplers here. */
 static bool is_sampler_type(const char *word) {
-    word += word[0] == 'i' || word[0] == 'u';
-    return lfx_starts_with(word, "sampler") && word[7] >= '1' && word[7] <= 'Z';
+    static const char *const nouns[] = {"sampler", "texture", "image"};
+    word += word[0] == 'u' || (word[0] == 'i' && word[1] != 'm');
+    for (size_t i = 0; i < LFX_COUNT(nouns); i++) {
+        const char *shape = lfx_starts_with(word, nouns[i]) ? word + strlen(nouns[i]) : "";
+        if ((shape[0] >= '1' && shape[0] <= '3' && shape[1] == 'D') || lfx_starts_with(shape, "Cube") ||
+            strcmp(shape, "Buffer") == 0)
+            return true;
+    }
+    return strcmp(word, "sampler") == 0 || strcmp(word, "samplerShadow") == 0;
 }
 
 static void drop(lifting *l, uint32_t first, uint32_t end) {

@@ -200,6 +200,13 @@ static lfx_section header_section(lfx_instruction it) {
     }
 }
 
+static bool is_unusual(lfx_instruction it) {
+    if (lfx_opcode(it) == SpvOpCapability)
+        return it[1] != SpvCapabilityShader && !is_told_by_code(it[1]);
+    return lfx_opcode(it) == SpvOpExecutionMode && it[2] != SpvExecutionModeOriginUpperLeft &&
+           it[2] != SpvExecutionModeLocalSize && it[2] != SpvExecutionModeDepthReplacing;
+}
+
 /* Pointers that are declared ahead make types cyclic. Each becomes the announcement, which gives
  * the id, and the header brings in the definitions. Only this module has use for them. */
 static void cut_forward_pointers(lfx_cutter *c, lfx_sketch *header) {
@@ -230,6 +237,7 @@ uint32_t lfx_header_node(lfx_cutter *c) {
         if (header_section(it) != LFX_SECTION_COUNT)
             lfx_copy_instruction(c, &sketch, header_section(it), it, write_global,
                                  &(declaring){c, 0});
+        sketch.node.is_unusual |= is_unusual(it);
         /* gl_WorkGroupSize takes effect without being used. */
         if (lfx_is_constant(it) && lfx_decoration_of(module, it[2], SpvDecorationBuiltIn)) {
             uint32_t node = lfx_global_node(c, it[2]);

@@ -35,6 +35,8 @@ static void note(finishing *f, uint32_t index) {
         LFX_PUSH(f->scratch, f->members, index);
     if (node->workgroup[0])
         memcpy(f->interface.workgroup, node->workgroup, sizeof node->workgroup);
+    if (node->is_unusual)
+        f->interface.unusual_header = index;
     /* Before 1.4 the entry point lists only inputs and outputs. */
     bool is_variable = node->kind == LFX_VARIABLE_NODE || node->kind == LFX_BLOCK_NODE;
     if (is_variable && (f->store->spirv_version >= SPIRV_1_4 ||
@@ -100,6 +102,7 @@ static uint32_t interface_number(finishing *f) {
     lfx_interface kept = f->interface;
     lfx_hash hash = lfx_hash_join(sort_and_hash(kept.resources),
                                   lfx_hash_bytes(kept.workgroup, sizeof kept.workgroup));
+    hash = lfx_hash_add(hash, kept.unusual_header);
     uint32_t number = lfx_table_add(f->scratch, &f->interfaces, hash, program->interfaces.count + 1);
     if (number > program->interfaces.count) {
         kept.resources = (lfx_words){0};
@@ -113,7 +116,7 @@ static uint32_t interface_number(finishing *f) {
 static void finish(finishing *f, lfx_program_variant *variant) {
     f->stamp++;
     f->members.count = f->roots.count = f->extra.count = f->ranks.count = 0;
-    f->interface.resources.count = 0;
+    f->interface.resources.count = f->interface.unusual_header = 0;
     LFX_EACH (const uint32_t, node, variant->nodes)
         note(f, *node);
     if (f->members.count)

@@ -51,6 +51,7 @@ typedef struct lfx_program_resource {
 typedef struct lfx_interface {
     lfx_words resources;
     uint32_t workgroup[3];
+    uint32_t unusual_header; /* its node, if it is unusual */
 } lfx_interface;
 
 typedef struct lfx_program_fault {

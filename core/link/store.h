@@ -68,7 +68,9 @@ typedef struct lfx_node {
     uint32_t storage; /* of a variable */
     const lfx_resource_info *resource;
     const lfx_member *member;
-    uint32_t workgroup[3]; /* of a module's header */
+    /* Of a module's header. */
+    uint32_t workgroup[3];
+    bool is_unusual; /* it has a capability or a mode that not every target of SPIR-V has */
 } lfx_node;
 
 /* Zero with an arena is an empty store. Node 0 and range 0 are none. One thread at a time. */

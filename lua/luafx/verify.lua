@@ -110,7 +110,11 @@ local function judge_modules(v, order, stage, code_of, is_as_linked)
       problems[positions[i]] = "is not that of a direct compile: " .. difference
     end
     for i, problem in pairs(spirv.validate(codes, options)) do
-      problems[positions[i]] = "is not valid: " .. problem
+      -- On the way to text, a module may use what OpenGL has and Vulkan lacks.
+      local interface = stage.described.interfaces[stage.described.interface_of[origins[i]]]
+      if order.recipe.language == "spirv" or not interface.unusual then
+        problems[positions[i]] = "is not valid: " .. problem
+      end
     end
   end
   report(v, stage, problems, REBUILD)

@@ -84,6 +84,9 @@ end
 local function finish_code(order, stages, log, options)
   local recipe = order.recipe
   local optimize, is_translated = options.optimize or recipe.optimize, recipes.is_translated(recipe)
+  for _, stage in ipairs(recipe.language == "spirv" and stages or {}) do
+    finish.check_unusual(stage, recipe, log)
+  end
   for _, group in ipairs(is_translated and groups_of(stages, recipe) or {}) do
     require("luafx.build.text").translate(group, recipe, log, options)
   end

@@ -31,6 +31,7 @@ local compile = {}
 --- The positions of the resources that a variant has.
 ---@class lfx.Interface: integer[]
 ---@field workgroup integer[]?
+---@field unusual integer? stands for its capabilities and modes, if they go past the common ones
 
 ---@class lfx.CompileFault: lfx.Fault
 ---@field is_in table<integer, true> by variant
