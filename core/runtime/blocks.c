@@ -129,7 +129,8 @@ static bool check_against_effect(const found_block *block, const lfx_member *mem
         place.at = 0;
         lfx_record item = lfx_follow(bundle, info, LFX_INFO_LOOSE, LFX_MEMBER_LISTS, i);
         lfx_read_field(bundle, lfx_word(item, 0), &place.field);
-        if (!starts_path(place.field.name, member->name) || !follow_path(&place, member->name, true))
+        if (!starts_path(place.field.name, member->name) ||
+            !follow_path(&place, member->name, true))
             continue;
         if (could_have_size(&place.field, member))
             return true;

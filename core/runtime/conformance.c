@@ -138,12 +138,9 @@ static bool run_checks(trial *t) {
 bool lfx_check_backend(lfx_binder *binder, const lfx_program *program,
                        uint64_t (*writes)(void *user), lfx_conformance *report) {
     static const char names[LFX_CHECK_COUNT][48] = {
-        "a block that no shader has is no error",
-        "an absent block reaches no graphics API",
-        "a block with the right members is bound",
-        "a missing member is an error that names both",
-        "a wrong size is an error that names both",
-        "nothing is written after an error"};
+        "a block that no shader has is no error",   "an absent block reaches no graphics API",
+        "a block with the right members is bound",  "a missing member is an error that names both",
+        "a wrong size is an error that names both", "nothing is written after an error"};
     trial t;
     memset(&t, 0, sizeof t);
     memset(report, 0, sizeof *report);

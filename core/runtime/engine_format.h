@@ -15,7 +15,7 @@ enum {
     LFX_INFO_VARIABLES,
     LFX_INFO_TIES = LFX_INFO_VARIABLES + 2,
     LFX_INFO_TECHNIQUES = LFX_INFO_TIES + 2,
-    LFX_INFO_LOOSE = LFX_INFO_TECHNIQUES + 2, /* each version of each loose uniform */
+    LFX_INFO_LOOSE = LFX_INFO_TECHNIQUES + 2,    /* each version of each loose uniform */
     LFX_INFO_UNBUILT_LOOSE = LFX_INFO_LOOSE + 2, /* the names of those in code that is not built */
     LFX_INFO_PROGRAMS = LFX_INFO_UNBUILT_LOOSE + 2,
     LFX_INFO_LAYOUT_HASH = LFX_INFO_PROGRAMS + 2

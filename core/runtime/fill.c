@@ -49,12 +49,12 @@ static bool fill_numbers(filling *f, const lfx_field *field, size_t at, const ch
     if (value.kind == LFX_UNSET)
         return true;
     if (!fits(field, &value))
-        return lfx_complain(&f->binder->error,
-                            "'%s' in the block '%s' of '%s' takes %lu floats, but the variable '%s' "
-                            "has %lu",
-                            name, f->block, f->program->effect.name,
-                            (unsigned long)lfx_field_numbers(field), lfx_final_name(f->scope, name),
-                            (unsigned long)value.count);
+        return lfx_complain(
+            &f->binder->error,
+            "'%s' in the block '%s' of '%s' takes %lu floats, but the variable '%s' "
+            "has %lu",
+            name, f->block, f->program->effect.name, (unsigned long)lfx_field_numbers(field),
+            lfx_final_name(f->scope, name), (unsigned long)value.count);
     lfx_pack(&f->packer, field, at, &value);
     return true;
 }

@@ -43,7 +43,8 @@ bool lfx_stage_variant_at(const lfx_effect *effect, uint32_t technique, uint32_t
         return false;
     lfx_record selector = lfx_follow(effect->bundle, record, word, LFX_STAGES, 0);
     return index < lfx_range_count(selector, LFX_SELECTOR_CHOICES) &&
-           lfx_variant_at(effect->bundle, lfx_word(selector, LFX_SELECTOR_CHOICES) + index, variant);
+           lfx_variant_at(effect->bundle, lfx_word(selector, LFX_SELECTOR_CHOICES) + index,
+                          variant);
 }
 
 bool lfx_listed_program_at(const lfx_effect *effect, uint32_t index, lfx_program *program) {
@@ -60,7 +61,8 @@ bool lfx_listed_program_at(const lfx_effect *effect, uint32_t index, lfx_program
     return true;
 }
 
-/* An open-addressed set. A slot holds a variant: its index plus 1, and whether it is the new one. */
+/* An open-addressed set. A slot holds a variant: its index plus 1, and whether it is the new one.
+ */
 typedef struct hash_set {
     uint64_t *slots;
     size_t count;
@@ -72,7 +74,8 @@ static bool add_hash(const hash_set *set, uint64_t side, const lfx_variant *vari
     size_t at = (size_t)(variant->hash % set->count);
     for (; set->slots[at]; at = (at + 1) % set->count) {
         lfx_variant held;
-        lfx_variant_at(set->bundles[set->slots[at] & 1], (uint32_t)(set->slots[at] >> 1) - 1, &held);
+        lfx_variant_at(set->bundles[set->slots[at] & 1], (uint32_t)(set->slots[at] >> 1) - 1,
+                       &held);
         if (held.hash == variant->hash)
             return false;
     }

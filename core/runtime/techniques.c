@@ -34,7 +34,8 @@ static bool device_has(const lfx_device *device, const char *capability) {
 bool lfx_has_capabilities(const lfx_device *device, const lfx_effect *effect, uint32_t technique) {
     lfx_record about = lfx_about_record(effect, technique);
     for (uint32_t i = 0; about && i < lfx_range_count(about, LFX_ABOUT_CAPABILITIES); i++)
-        if (!device_has(device, lfx_listed_string(effect->bundle, about, LFX_ABOUT_CAPABILITIES, i)))
+        if (!device_has(device,
+                        lfx_listed_string(effect->bundle, about, LFX_ABOUT_CAPABILITIES, i)))
             return false;
     return true;
 }

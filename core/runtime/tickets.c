@@ -262,7 +262,8 @@ lfx_result lfx_take_ticket(const lfx_device *device, const lfx_selection *select
     for (uint32_t step = 0; result != LFX_OK; step++) {
         failure = failure == LFX_NO_TECHNIQUE ? result : failure;
         scope.effect = p.scope.effect;
-        if (step == lfx_effect_count(bundle) || !lfx_effect_fallback(&scope.effect, &p.scope.effect))
+        if (step == lfx_effect_count(bundle) ||
+            !lfx_effect_fallback(&scope.effect, &p.scope.effect))
             return failure;
         result = plan_effect(&p, choice->material);
     }

@@ -109,8 +109,9 @@ static lfx_record in_bundle(const lfx_scope *scope, const char *name, uint32_t h
     const lfx_bundle *bundle = scope->effect.bundle;
     lfx_record found =
         in_record(bundle, lfx_layer_record(bundle, scope->layer), LFX_LAYER_VARIABLES, name, hash);
-    return found ? found
-                 : in_record(bundle, lfx_info_record(&scope->effect), LFX_INFO_VARIABLES, name, hash);
+    return found
+               ? found
+               : in_record(bundle, lfx_info_record(&scope->effect), LFX_INFO_VARIABLES, name, hash);
 }
 
 static bool is_alias(lfx_record variable) {
@@ -132,7 +133,8 @@ static const lfx_variable *in_stack(const lfx_scope *scope, const char *name, ui
     const lfx_variable *found = NULL;
     if (scope->lights && light < scope->light_count)
         found = in_context(&scope->lights[light]->variables, name, hash);
-    for (uint32_t i = 0; scope->lights && light == LFX_NONE && !found && i < scope->light_count; i++)
+    for (uint32_t i = 0; scope->lights && light == LFX_NONE && !found && i < scope->light_count;
+         i++)
         found = in_context(&scope->lights[i]->variables, name, hash);
     for (int level = LFX_LEVEL_COUNT - 1; scope->stack && !found && level >= 0; level--)
         found = in_context(scope->stack->contexts[level], name, hash);
@@ -171,15 +173,25 @@ bool lfx_scope_find(const lfx_scope *scope, const char *name, uint32_t light, lf
 
 void lfx_name_texture(const lfx_scope *scope, const lfx_resource *resource, uint32_t element,
                       lfx_texture_use *use) {
-    bool is_per_light = lfx_is_per_light(lfx_final_name(scope, resource->name));
-    use->light = is_per_light ? element : LFX_NONE;
-    if (resource->field.array_length && !is_per_light) {
-        (void)snprintf(use->name, sizeof use->name, "%s[%lu]", resource->name,
-                       (unsigned long)element);
-    } else {
-        use->name[0] = 0;
-        strncat(use->name, resource->name, sizeof use->name - 1);
+    /* A sampler in a struct is a resource of its own, "material.albedo", whose struct may have
+     * another name. */
+    const char *member = resource->name + strcspn(resource->name, ".");
+    size_t length = (size_t)(member - resource->name);
+    use->name[0] = 0;
+    strncat(use->name, resource->name, length < sizeof use->name ? length : sizeof use->name - 1);
+    if (*member) {
+        char owner[LFX_MAX_NAME];
+        memcpy(owner, use->name, sizeof owner);
+        const char *variable = lfx_final_name(scope, owner);
+        (void)snprintf(use->name, sizeof use->name, "%s%s",
+                       strcmp(variable, "lights") == 0 ? "light" : variable, member);
     }
+    bool is_per_light = lfx_is_per_light(lfx_final_name(scope, use->name));
+    use->light = is_per_light ? element : LFX_NONE;
+    length = strlen(use->name);
+    if (resource->field.array_length && !is_per_light)
+        (void)snprintf(use->name + length, sizeof use->name - length, "[%lu]",
+                       (unsigned long)element);
 }
 
 lfx_result lfx_set_light_count(lfx_request *request, uint32_t key, double count) {

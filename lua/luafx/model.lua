@@ -150,7 +150,6 @@
 ---@field fallback string?
 ---@field lights integer? the promise
 ---@field declared_uniforms string[]? the loose uniforms that its sources use, in any branch
----@field programs lfx.ListedProgram[]?
 
 ---@class lfx.BuiltTechnique
 ---@field name string?
@@ -159,13 +158,6 @@
 ---@field capabilities string[]?
 ---@field max_passes integer?
 ---@field passes lfx.BuiltPass[]
-
---- What a usage list's request draws in one pass, as positions.
----@class lfx.ListedProgram
----@field technique integer
----@field pass integer
----@field states integer
----@field variants table<lfx.StageName, integer>
 
 --- From an assignment to a number. At least 0: that leaf. Below 0: the node `nodes[-diagram]`.
 ---@alias lfx.Diagram integer
@@ -198,7 +190,7 @@
 ---@field size integer of the joined code
 ---@field hash integer 64 bits, of the joined code
 ---@field reflection lfx.Reflection
----@field loose_read string? the loose uniforms that it reads, each between spaces
+---@field loose_read string? the loose uniforms that it reads, if any, each between spaces
 
 --- Variants share these tables, and the ones inside them, wherever they are equal.
 ---@class lfx.Reflection

@@ -5,8 +5,8 @@ local explore = require("luafx.effect.explore")
 local fallbacks = require("luafx.effect.fallbacks")
 local glob = require("luafx.glob")
 local keys = require("luafx.effect.keys")
-local layers = require("luafx.layers")
 local paths = require("luafx.paths")
+local render_layers = require("luafx.layers")
 local rules = require("luafx.effect.rules")
 local schema = require("luafx.schema")
 local shaders = require("luafx.effect.shaders")
@@ -252,10 +252,17 @@ local function load_effects(project, parent_log)
   end
   if not next(by_name) and not log:failed() then report_nothing_to_build(project, log) end
   local find = fallbacks.finder(project, load_effect, by_name, log)
-  local setups = layers.load(project, find, not log:failed() and key_names or nil, log)
+  local setups = render_layers.load(project, find, not log:failed() and key_names or nil, log)
   fallbacks.link(by_name, find, log)
   return by_name, not log:failed() and key_names or nil, setups
 end
+
+---@class lfx.TargetRequest
+---@field domains table?
+---@field compose table?
+---@field limit integer?
+---@field set table?
+---@field with_fallbacks boolean? also the effects that only a Fallback or a layer names
 
 --- What a platform's bundle holds beside its buildable effects.
 ---@class lfx.Extras
@@ -265,11 +272,10 @@ end
 ---@field builts lfx.Built[]? of all the targets, once the build has completed them
 
 --- For each platform, its buildable effects, sorted by name. One with a fault is left out.
---- With `given.with_fallbacks`, it also has those that only a Fallback or a layer names.
 ---@param project lfx.Project
 ---@param recipes lfx.Recipe[]
 ---@param log lfx.Log
----@param given { domains: table?, compose: table?, limit: integer?, set: table?, with_fallbacks: boolean? }?
+---@param given lfx.TargetRequest?
 ---@return table<string, lfx.Target[]>
 ---@return table<string, lfx.Extras>
 function targets.load(project, recipes, log, given)
@@ -307,7 +313,7 @@ function targets.load(project, recipes, log, given)
   for name, own in pairs(extras) do
     result[name], own.forwarding = fallbacks.settle(result[name], loaded)
     own.targets = tables.joined(result[name], own.forwarding)
-    own.setups = layers.available(setups, own.targets)
+    own.setups = render_layers.available(setups, own.targets)
   end
   usage:report(key_names, log)
   if key_names then warn_of_idle_domains(own_domains, key_names, log) end

@@ -8,6 +8,7 @@ local cost_cases = require("tools.benchmark.cost_cases")
 ---@field platform string? default "vulkan"
 ---@field peer ("oracle"|"everyday")?
 ---@field runtime ("size"|"lookup"|"copy")? measures the bundle instead; see runtime_costs.c
+---@field meshes integer? plans and fills a frame of so many; see mesh_costs.c
 ---@field case bench.CostCase?
 ---@field effects integer? builds a generated project of this many; see projects.lua
 ---@field build ("cold"|"idle"|"edit"|"growth")?
@@ -71,6 +72,11 @@ for _, goal in ipairs({
   local effects, build, min_ratio = table.unpack(goal)
   local name = ("project/%d/%s"):format(effects, build)
   table.insert(rows, { name = name, effects = effects, build = build, min_ratio = min_ratio })
+end
+
+-- The peer is the cost of a mesh in a frame of 1,000.
+for _, count in ipairs({ 1000, 10000, 100000 }) do
+  table.insert(rows, { name = "meshes/" .. count, meshes = count, min_ratio = 0.8 })
 end
 
 for _, case in ipairs(cost_cases.ALL) do

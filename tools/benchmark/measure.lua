@@ -69,9 +69,24 @@ end
 ---@param row bench.Row
 ---@param setting bench.Setting
 ---@return bench.Result
+local function measure_meshes(row, setting)
+  local folder, sources =
+    shell.quote(setting.scratch), "tools/benchmark/mesh_costs.c core/runtime/*.c"
+  shell.output(("cc -O2 -I core/runtime %s -llz4 -o %s/mesh_costs"):format(sources, folder))
+  local build = "%s build spec/fixtures/engine -p vulkan --no-cache -o %s"
+  shell.output(build:format(shell.quote(setting.luafx), folder))
+  local said = shell.output(("cd %s && ./mesh_costs %d vulkan.fxb"):format(folder, row.meshes))
+  local ours, peer = said:match("^(%S+) (%S+)$")
+  return { row = row, luafx = { seconds = tonumber(ours) }, peer = { seconds = tonumber(peer) } }
+end
+
+---@param row bench.Row
+---@param setting bench.Setting
+---@return bench.Result
 function measure.row(row, setting)
   shell.empty_folder(setting.scratch)
   if row.effects then return projects.measure(row, setting) end
+  if row.meshes then return measure_meshes(row, setting) end
   if row.case then return { row = row, luafx = count_variants(row.case, setting) } end
 
   local workload = workloads.get(setting.workloads, row.workload)

@@ -24,6 +24,7 @@ local TARGETS_A_BATCH = 48
 
 ---@class lfx.EffectCounts
 ---@field combinations number
+---@field lights integer? the promise, if it is not 0
 ---@field stages { stage: lfx.StageName, technique: integer, pass: integer, variants: integer, direct: table<string, integer>, translated_whole: integer? }[]
 
 ---@class lfx.EffectOptions: lfx.BuildOptions
@@ -127,7 +128,8 @@ local function code_of(order, search, stages, log, options)
     codes[i].direct, codes[i].translated_whole = stage.described.direct, stage.translated_whole
     local loose_read = stage.program:loose_read()
     for position, variant in ipairs(stage.variants) do
-      variant.loose_read = loose_read[stage.origins[position]]
+      local names = loose_read[stage.origins[position]]
+      variant.loose_read = names ~= " " and names or nil
     end
   end
   return codes

@@ -129,10 +129,15 @@ function engine.complete(plan, options, cache, log)
     for _, item in tables.sorted(shelf) do
       local target, built = item.target, item.built
       built.variables, built.ties, built.fallback = target.variables, target.ties, target.fallback
-      if target.variables[1] then check_variables(target, built, log:about({ effect = built.name })) end
+      if target.variables[1] then
+        check_variables(target, built, log:about({ effect = built.name }))
+      end
       built.declared_uniforms = list_uniforms(target)
       table.insert(extras.builts, built)
     end
+  end
+  for _, order in ipairs(plan.orders) do
+    if order.built and order.built.lights > 0 then order.counts.lights = order.built.lights end
   end
   return compilations
 end

@@ -64,9 +64,11 @@ end
 ---@param text string
 ---@return string
 local function quoted(text)
-  return '"' .. text:gsub("[^%w _/.+-]", function(byte)
-    return ("\\%03o"):format(byte:byte())
-  end) .. '"'
+  return '"'
+    .. text:gsub("[^%w _/.+-]", function(byte)
+      return ("\\%03o"):format(byte:byte())
+    end)
+    .. '"'
 end
 
 --- What a sighting's name ends in, if these dimensions tell the sightings apart.
@@ -158,7 +160,9 @@ local function see_resources(built, macro, assertion, see)
     if resource.slot and not is_varying then
       local slot = ("%s_%s_%s"):format(macro, SLOT_WORDS[resource.kind], name)
       see(slot, ("#define @ %du"):format(resource.slot), place)
-      if resource.set ~= 0 then see(slot .. "_SET", ("#define @ %du"):format(resource.set), place) end
+      if resource.set ~= 0 then
+        see(slot .. "_SET", ("#define @ %du"):format(resource.set), place)
+      end
     end
     if BLOCKS[resource.kind] and (resource.field.members or {})[1] then
       place.size = tostring(resource.field.size)
@@ -183,7 +187,8 @@ local function survey(plan, prefix)
   local effects, layouts = {}, {}
   for _, recipe in ipairs(plan.recipes) do
     for _, built in ipairs(plan.extras[recipe.name].builts) do
-      local things, macro = effects[built.name] or {}, prefix .. "_" .. identifier(built.name):upper()
+      local things, macro =
+        effects[built.name] or {}, prefix .. "_" .. identifier(built.name):upper()
       effects[built.name] = things
       local function see(name, text, place)
         things[name] = things[name] or {}

@@ -65,13 +65,17 @@ end
 ---@param within { path: string, offset: integer, indent: string, size: integer }
 ---@return integer bytes
 local function add_members(out, parent, within)
-  local members, indent, filled = table.move(parent.members, 1, #parent.members, 1, {}), within.indent, 0
+  local members, indent, filled =
+    table.move(parent.members, 1, #parent.members, 1, {}), within.indent, 0
   table.sort(members, function(a, b)
     return a.offset < b.offset
   end)
   local function pad_to(offset)
     if offset <= filled then return end
-    table.insert(out.lines, ("%suint8_t lfx_padding_%d[%d];"):format(indent, filled, offset - filled))
+    table.insert(
+      out.lines,
+      ("%suint8_t lfx_padding_%d[%d];"):format(indent, filled, offset - filled)
+    )
     filled = offset
   end
   for _, member in ipairs(members) do
@@ -82,7 +86,8 @@ local function add_members(out, parent, within)
       lengths, firsts = ("%s[%d]"):format(lengths, array.length), firsts .. "[0]"
     end
     local path, offset = within.path .. name, within.offset + member.offset
-    local stride, bytes = arrays[1] and arrays[#arrays].stride, nil
+    local stride = arrays[1] and arrays[#arrays].stride
+    local bytes
     table.insert(out.offsets, { path = path, offset = offset })
     if element.members then
       table.insert(out.lines, indent .. "struct {")
@@ -93,7 +98,9 @@ local function add_members(out, parent, within)
     else
       local own
       own, bytes = numbers_of(element, stride)
-      local note = element.type .. lengths .. (element.row_major and element.columns > 1 and ", by rows" or "")
+      local note = element.type
+        .. lengths
+        .. (element.row_major and element.columns > 1 and ", by rows" or "")
       local line = "%s%s %s%s%s; /* %s */"
       table.insert(out.lines, line:format(indent, scalar_type(element), name, lengths, own, note))
     end
@@ -109,7 +116,8 @@ end
 ---@return string
 function structs.definition(block, assertion)
   local out = { lines = { "typedef struct @ {" }, offsets = {} }
-  local size = add_members(out, block, { path = "", offset = 0, indent = "    ", size = block.size })
+  local size =
+    add_members(out, block, { path = "", offset = 0, indent = "    ", size = block.size })
   table.insert(out.lines, "} @;")
   for index, member in ipairs(out.offsets) do
     local line = "%s(@_%d, offsetof(@, %s) == %d);"

@@ -84,7 +84,7 @@ local function effect_data(counts)
       sum.spliced = sum.variants - sum.translated_whole
     end
   end
-  return { combinations = counts.combinations, stages = stages }
+  return { combinations = counts.combinations, lights = counts.lights, stages = stages }
 end
 
 --- What `build --json` prints, and `luafx.build` returns.

@@ -125,21 +125,46 @@ local function add_ties(all, built)
   return words(all.ties:add(table.concat(records)))
 end
 
+---@param built lfx.Built
+---@param selector lfx.Selector
+---@param positions lfx.Positions all built
+---@return integer? choice
+local function pick(built, selector, positions)
+  local diagram = selector.root
+  while diagram < 0 do
+    local node = built.nodes[-diagram]
+    diagram = node.children[positions[node.key]]
+  end
+  return diagram > 0 and diagram or nil
+end
+
+--- What the usage lists' requests draw, in each technique whose need they meet.
 ---@param context lfx.BundleContext
 ---@param built lfx.Built
 ---@param variants table<lfx.BuiltStage, string> ranges
 ---@return string range
 local function add_programs(context, built, variants)
-  return context.all.programs:range(built.programs or {}, function(program)
-    local pass = built.techniques[program.technique].passes[program.pass]
-    local record = words(program.technique - 1, program.pass - 1)
-      .. words(context.add_states(pass.states.values[program.states]))
+  local records, seen = {}, {}
+  local function add(head, pass, positions)
+    local states = pick(built, pass.states.selector, positions)
+    if not states then return end
+    local record = head .. words(context.add_states(pass.states.values[states]))
     for _, name in ipairs({ "vertex", "fragment", "compute" }) do
-      local first = pass.stages[name] and ("<I4"):unpack(variants[pass.stages[name]])
-      record = record .. words(first and first + program.variants[name] - 1 or NONE)
+      local stage = pass.stages[name]
+      local choice = stage and pick(built, stage.selector, positions)
+      if stage and not choice then return end
+      record = record .. words(stage and ("<I4"):unpack(variants[stage]) + choice - 1 or NONE)
     end
-    return record
-  end)
+    records[#records + 1], seen[record] = not seen[record] and record or nil, true
+  end
+  for t, technique in ipairs(built.techniques) do
+    for p, pass in ipairs(technique.passes) do
+      for _, positions in ipairs(built.requests or {}) do
+        add(words(t - 1, p - 1), pass, positions)
+      end
+    end
+  end
+  return words(context.all.programs:add(table.concat(records)))
 end
 
 ---@param context lfx.BundleContext

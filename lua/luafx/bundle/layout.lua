@@ -44,7 +44,8 @@ function layout.resources(built)
   local function add_stage(stage, place)
     local seen = {}
     for _, variant in ipairs(stage.variants) do
-      for _, resource in ipairs(not seen[variant.reflection] and variant.reflection.resources or {}) do
+      local resources = not seen[variant.reflection] and variant.reflection.resources
+      for _, resource in ipairs(resources or {}) do
         if not seen[resource] then
           local shape = BLOCKS[resource.kind] and shape_of(resource.field) or ""
           local text = ("%s %s %s %d %s %d %s %s"):format(

@@ -102,7 +102,9 @@ local function describe_absent_part(bundle, args)
   local technique = techniques[args.technique]
   local subject = ("effect '%s' has no "):format(args.effect)
   if not technique then
-    return subject .. "technique " .. args.technique, "it has " .. #techniques
+    local help = techniques[1] and "it has " .. #techniques
+      or "none can run on this platform, so its Fallback draws in its place"
+    return subject .. "technique " .. args.technique, help
   end
   local pass = technique.passes[args.pass]
   if not pass then

@@ -57,7 +57,10 @@ local function as_text(search)
   for _, shader in ipairs(search.shaders) do
     local stage = target.techniques[shader.technique].passes[shader.pass].stages[shader.stage]
     local count = counted(shader.count, "variant")
-    table.insert(lines, ("  %s: %s of %s"):format(shader.stage, count, stage.spelled))
+    local technique = target.techniques[shader.technique]
+    local where = target.techniques[2] and ("technique %s, "):format(technique.name) or ""
+    if technique.passes[2] then where = ("%spass %d, "):format(where, shader.pass) end
+    table.insert(lines, ("  %s%s: %s of %s"):format(where, shader.stage, count, stage.spelled))
     add_names(lines, "    reads", shader.keys_read)
   end
   add_names(lines, "  never read:", search.unread)

@@ -43,7 +43,13 @@ local function measurer(resolve)
   local known = {}
   local function rooms_of(resource)
     local rooms = {}
-    if TEXTURES[resource.kind] then rooms[""] = room_in(resource.field, resource.name, resolve) end
+    if TEXTURES[resource.kind] then
+      -- A sampler in a struct is a resource of its own: "lights.shadow_map".
+      local name = resource.name:gsub("^[^.]*%f[.]", function(owner)
+        return resolve(owner) == "lights" and "light" or resolve(owner)
+      end)
+      rooms[""] = room_in(resource.field, name, resolve)
+    end
     for _, member in ipairs(BLOCKS[resource.kind] and resource.field.members or {}) do
       rooms[member.name] = room_in(member, member.name, resolve)
     end
