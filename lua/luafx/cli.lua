@@ -82,6 +82,9 @@ local function new_parser(names)
   end
   -- argparse calls this with the command that was being parsed.
   function parser.error(culprit, message)
+    if culprit == parser and message:find("command") then
+      message = message .. "\n  help: 'luafx --help' lists the commands"
+    end
     io.stderr:write(culprit:get_usage(), "\n\nluafx: error: ", message, "\n")
     os.exit(WRONG_USAGE)
   end
@@ -96,6 +99,7 @@ local function parse(arguments)
   if words[1] == "run" and words[2] and not words[2]:find("^%-") then
     return { command = "run", script = words[2], arguments = table.move(words, 3, #words, 1, {}) }
   end
+  if words[1] == "help" then words = words[2] and { words[2], "--help" } or { "--help" } end
   return new_parser(commands_needed(words[1])):parse(words)
 end
 

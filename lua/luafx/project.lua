@@ -169,7 +169,8 @@ function project.root_of(path, log)
   local kind = files.kind(path)
   if not kind then
     local message = ("there is no file or folder '%s'"):format(path)
-    return log:error(nil, message, paths.help(path, { "." }))
+    local effect = files.kind(path .. ".effect") and ("did you mean '%s.effect'?"):format(path)
+    return log:error(nil, message, effect or paths.help(path, { "." }))
   end
   if kind == "folder" then return path end
   if path:match("[^/]*$") == PROJECT_FILE then return paths.folder(path) end

@@ -233,6 +233,10 @@ local function gather(self, log, options)
     shader.keys_read = self:keys_read_in(shader, shader.allowed)
     for _, fault in ipairs(shader.faults) do
       if fault.severity == "warning" then fault.name = "directive" end
+      if fault.message:find("^#error") and self:describe(fault.when) ~= "" then
+        fault.help =
+          "if these keys never go together, say so in the effect's Requires or Constraints"
+      end
       self:report(log, fault)
     end
   end

@@ -120,9 +120,13 @@ function Programs:stages_of(search, log)
     stages[i] = Stage.new(search, shader, program, self.described[program])
     for _, shared in ipairs(stages[i].described.faults) do
       local fault = tables.merged(shared)
+      local rewording = require("luafx.build.rewording")
       fault.is_in = nil
       if fault.severity == "error" then
-        stages[i]:report_variants(log, fault, shared.is_in)
+        rewording.reword(fault, search)
+        if not rewording.is_echo(fault, stages[i].described.faults) then
+          stages[i]:report_variants(log, fault, shared.is_in)
+        end
       else
         -- Only the compiled variants could tell of a warning, so it names no keys.
         fault.name, fault.when = "compiler", 1

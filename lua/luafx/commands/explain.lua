@@ -26,11 +26,14 @@ end
 ---@param log lfx.Log
 ---@return lfx.BuildPlan?
 local function plan_of(args, log)
-  if files.kind(args.effect_file) == "folder" then
+  if
+    files.kind(args.effect_file) == "folder" or args.effect_file:match("[^/]*$") == "luafx.lua"
+  then
     local help = "name one .effect file; 'luafx report' covers a whole project"
-    return log:error(nil, ("'%s' is a folder"):format(args.effect_file), help)
+    return log:error(nil, ("'%s' is a project"):format(args.effect_file), help)
   end
-  local plan = build.plan({ path = args.effect_file, platforms = { args.platform }, alone = true }, log)
+  local plan =
+    build.plan({ path = args.effect_file, platforms = { args.platform }, alone = true }, log)
   return not log:failed() and plan or nil
 end
 

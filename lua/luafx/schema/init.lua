@@ -180,6 +180,10 @@ function schema.check(wanted, value, spot, log)
     return check_parts(option, value, spot, log)
   elseif option then
     given = "a table with names or gaps"
+  elseif (value == "true" or value == "false") and option_for(wanted, true) then
+    help = ("write %s without quotes"):format(value)
+  elseif wanted.kind == "record" then
+    help = help_for_field(wanted, "")
   elseif value ~= nil and (option_for(wanted, {}) or {}).kind == "list" then
     help = ("a list goes in braces: { %s }"):format(type(value) == "function" and "..." or given)
   end

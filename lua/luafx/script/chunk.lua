@@ -13,6 +13,14 @@ local chunk = {}
 ---@field code string
 ---@field spot lfx.Spot of what it gives
 
+--- A file named on the command line is an effect whatever its extension, unless it is plainly GLSL.
+---@param text string
+---@return boolean
+local function is_shader(text)
+  return text:find("%f[%w]void%s+[%w_]+%s*%(") ~= nil
+    and not (load(text, "", "t") or load("return " .. text))
+end
+
 --- Reads a file that gives one table, and so may leave out "return".
 ---@param file string
 ---@param log lfx.Log
@@ -20,6 +28,10 @@ local chunk = {}
 function chunk.read_table_file(file, log)
   local text, problem = files.read_text(file)
   if not text then return log:error({ file = file }, "cannot read it: " .. problem) end
+  if not file:find("%.effect$") and not file:find("%.lua$") and is_shader(text) then
+    local help = ("name the effect that uses it, or draft one with 'luafx init %s'"):format(file)
+    return log:error({ file = file }, "this is a shader, not an effect", help)
+  end
   local shape = outline.of(text)
   local function place_of(token)
     return { file = file, line = token.line, column = token.column, length = #token.text }

@@ -52,8 +52,8 @@ function limit.check(search, log)
   )
   local keys = costliest_keys(search, largest)
   if keys[1] then message = message .. "; the costliest keys are " .. table.concat(keys, ", ") end
-  local help = "narrow the keys' domains, put keys in OnDemand,"
-    .. " or rule out combinations with Requires and Exclusive"
+  local help = ("'luafx explain %s' shows why; narrow the keys' domains,"):format(target.file)
+    .. " put keys in OnDemand, or rule out combinations with Requires and Exclusive"
   if most < core.MAX_VARIANTS then help = help .. ", or raise Limit" end
   log:error({ file = target.file }, message, help)
   return false
