@@ -153,7 +153,7 @@ describe("luafx explain", function()
       ["did you mean 'SOFT'?"] = { "SOTF" },
       ["put --to before it"] = { "SOFT=true" },
       ["use false or true"] = { "--to", "LIT=yes" },
-      ["use a whole number"] = { "--to", "N=1.5" },
+      ["it takes whole numbers"] = { "--to", "N=1.5" },
       ["a.effect:2:69: error: this rule forbids SOFT=true"] = { "--to", "SOFT=true" },
     }) do
       local result = project:luafx("explain", "a.effect", table.unpack(arguments))

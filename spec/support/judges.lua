@@ -1,5 +1,6 @@
 --- Programs that luafx did not write, which say whether its text is valid.
 --- A program is { vertex = text, fragment = text }, or { compute = text }.
+local chromium = require("spec.support.chromium")
 local files = require("luafx.core.files")
 local folder = require("spec.support.folder")
 local json = require("luafx.json")
@@ -191,9 +192,7 @@ function judges.webgl(context, programs)
   local scratch <close> =
     folder.new({ ["page.html"] = PAGE:format(context, json.encode(programs)) })
   local result = scratch:shell(
-    "timeout 300 chromium --headless --no-sandbox --user-data-dir=profile --use-angle=swiftshader"
-      .. " --enable-unsafe-swiftshader --disable-background-networking --disable-component-update"
-      .. " --no-first-run --host-resolver-rules='MAP * ~NOTFOUND' --dump-dom page.html"
+    chromium.COMMAND .. " --use-angle=swiftshader --enable-unsafe-swiftshader --dump-dom page.html"
   )
   return result.out:match('<pre id="verdict">judged:(.-)</pre>')
 end

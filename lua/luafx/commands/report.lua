@@ -44,7 +44,7 @@ local function changes_of(gathered)
   }
   for _, effect in ipairs(gathered.effects) do
     local change = effect.change
-    local count = change and effect.sizes[1].variants
+    local count = change and effect.sizes[1].variants or 0
     if change and (count ~= change.variants_before or change.notes[1]) then
       local notes = change.is_new and "new" or table.concat(change.notes, ", ")
       local line = ("  %s: %s"):format(

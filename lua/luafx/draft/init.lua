@@ -18,7 +18,7 @@ local VERSIONS = { "310 es", "100", "120" }
 ---@param path string
 ---@return string
 function draft.way(folder, path)
-  local from, to, up = files.real_path(folder), files.real_path(path), ""
+  local from, to, up = assert(files.real_path(folder)), assert(files.real_path(path)), ""
   while not paths.below(from, to) do
     from, up = paths.folder(from), up .. "../"
   end

@@ -6,34 +6,25 @@ local searches = require("luafx.search")
 local spelling = require("luafx.spelling")
 local tables = require("luafx.tables")
 local targets = require("luafx.targets")
-local value_text = require("luafx.values").text
+local typed_keys = require("luafx.usage.keys")
 
 local compare = {}
 
----@alias lfx.Setting { name: string, value: string }
+---@alias lfx.TypedKey { name: string, value: string }
 
 ---@param key lfx.Key
 ---@param typed string
 ---@param log lfx.Log
 ---@return lfx.Value?
 local function value_of(key, typed, log)
-  local texts, number = {}, tonumber(typed)
-  for position, value in ipairs(key.values) do
-    texts[position] = value_text(value)
-    if texts[position] == typed or value == number then return value end
-  end
-  local is_whole = key.kind == "number" and math.type(key.values[1]) == "integer"
-  if key.kind == "number" and number and (math.tointeger(number) or not is_whole) then
-    return number
-  end
-  local kind = is_whole and "a whole number" or "a number"
-  local help = "use " .. (key.kind == "number" and kind or spelling.list(texts, "or"))
-  log:error(nil, ("%s cannot be '%s'"):format(key.name, typed), help)
+  local value = typed_keys.value_of(key, typed)
+  if value ~= nil then return value end
+  log:error(nil, ("%s cannot be '%s'"):format(key.name, typed), typed_keys.help(key))
 end
 
 --- Domains that fix every key: at its setting, or else at its default.
 ---@param target lfx.Target
----@param settings lfx.Setting[]
+---@param settings lfx.TypedKey[]
 ---@param log lfx.Log
 ---@return table<string, lfx.Value[]>
 local function domains_of(target, settings, log)
@@ -52,7 +43,7 @@ local function domains_of(target, settings, log)
   return domains
 end
 
----@param settings lfx.Setting[]
+---@param settings lfx.TypedKey[]
 ---@return string
 local function label_of(settings)
   local words = {}
@@ -63,7 +54,7 @@ local function label_of(settings)
 end
 
 ---@param plan lfx.BuildPlan of one effect on one platform
----@param settings lfx.Setting[]
+---@param settings lfx.TypedKey[]
 ---@param parent_log lfx.Log
 ---@return lfx.Search?
 local function search_at(plan, settings, parent_log)
@@ -97,8 +88,8 @@ local function states_of(search)
 end
 
 ---@param plan lfx.BuildPlan of one effect on one platform
----@param from lfx.Setting[]
----@param to lfx.Setting[]
+---@param from lfx.TypedKey[]
+---@param to lfx.TypedKey[]
 ---@param log lfx.Log
 ---@return { part: string, diff: string }[]? for each stage, and then for the render states
 function compare.parts(plan, from, to, log)

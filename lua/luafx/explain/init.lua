@@ -255,6 +255,7 @@ local function add_savings(search, whole, compiled)
         fixed, fixed_set = value, set
       end
     end
+    assert(fixed, "an allowed set is never empty")
     cost.fixed_at, cost.variants_saved = fixed.value, whole.variants - fixed.variants
     if compiled then
       local saves = cost.variants_saved > 0

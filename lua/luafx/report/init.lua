@@ -45,12 +45,11 @@ local function plan_of(options, old, log)
     if not project then return nil end
     names = project.platforms
   end
-  local named_by_file = false
-  for _, name in ipairs(old and names or {}) do
-    named_by_file = named_by_file
-      or name:find("%.lua$") and paths.stem(name) == old:platform() and name
+  local first = old and old:platform()
+  for _, name in ipairs(names) do
+    if name:find("%.lua$") and paths.stem(name) == first then first = name end
   end
-  local platforms = tables.joined({ named_by_file or old and old:platform() or nil }, names)
+  local platforms = tables.joined({ first }, names)
   return build.plan({ path = options.path, platforms = platforms }, log)
 end
 

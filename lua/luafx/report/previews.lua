@@ -27,7 +27,8 @@ end
 ---@param effects lfx.ReportedEffect[]
 function previews.add(effects)
   local scratch <close> = viewer.find(logs.new()) and viewer.scratch(logs.new()) or nil
-  for _, effect in ipairs(scratch and effects or {}) do
+  if not scratch then return end
+  for _, effect in ipairs(effects) do
     local options = { keys = {}, variables = {}, textures = {}, lacks = {}, vary = {} }
     options.file, options.platform = effect.code and effect.explanation.file, "vulkan"
     options.output, options.size, options.samples = scratch.path .. "/a.png", { SIDE, SIDE }, 2

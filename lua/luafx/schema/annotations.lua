@@ -27,8 +27,11 @@ local function type_text(wanted, records)
   elseif kind == "map" then
     return ("table<string, %s>"):format(type_text(wanted.item, records))
   end
-  for index, part in ipairs(wanted.names or wanted.options or {}) do
-    parts[index] = kind == "enum" and '"' .. part .. '"' or type_text(part, records)
+  for index, name in ipairs(wanted.names or {}) do
+    parts[index] = '"' .. name .. '"'
+  end
+  for index, option in ipairs(wanted.options or {}) do
+    parts[index] = type_text(option, records)
   end
   return PLAIN[kind] or table.concat(parts, "|")
 end

@@ -20,7 +20,9 @@ function highlighted(code, words) {
 }
 
 function typeOf(field) {
-  return field.type + (field.array_length ? `[${field.array_length > 0 ? field.array_length : ""}]` : "");
+  return (
+    field.type + (field.array_length ? `[${field.array_length > 0 ? field.array_length : ""}]` : "")
+  );
 }
 
 function memberRows(field, depth) {
@@ -47,7 +49,10 @@ function reflectionView({ resources, workgroup }) {
     ),
     memberRows(field, 1),
   ]);
-  return [workgroup && el("p", `Workgroup: ${workgroup.join(" × ")}`), table(["Name", "Type", "Kind", "#Slot"], rows)];
+  return [
+    workgroup && el("p", `Workgroup: ${workgroup.join(" × ")}`),
+    table(["Name", "Type", "Kind", "#Slot"], rows),
+  ];
 }
 
 function variantBrowser(effect) {
@@ -73,10 +78,16 @@ function variantBrowser(effect) {
       if (tab === 1) return fill(content, reflectionView(variants.reflection(stage, variant.leaf)));
       fill(content, el("pre", highlighted(variants.code(stage, variant.positions), query.words)));
     }
-    fill(pane, el("div.controls", tabs(["Code", "Reflection"], show, shownTab)), el("p.name.muted", request), content);
+    fill(
+      pane,
+      el("div.controls", tabs(["Code", "Reflection"], show, shownTab)),
+      el("p.name.muted", request),
+      content,
+    );
     const mark = pane.querySelector("mark");
     pane.scrollTop = 0;
-    if (mark) pane.scrollTop = mark.getBoundingClientRect().top - pane.getBoundingClientRect().top - 120;
+    if (mark)
+      pane.scrollTop = mark.getBoundingClientRect().top - pane.getBoundingClientRect().top - 120;
   }
 
   function row(variant) {
@@ -93,7 +104,10 @@ function variantBrowser(effect) {
   function addRows(found, first) {
     list.append(...found.slice(first, first + ROWS_AT_ONCE).map(row));
     if (first + ROWS_AT_ONCE >= found.length) return;
-    const more = el("button.muted", `Show more of the other ${grouped(found.length - first - ROWS_AT_ONCE)}`);
+    const more = el(
+      "button.muted",
+      `Show more of the other ${grouped(found.length - first - ROWS_AT_ONCE)}`,
+    );
     more.addEventListener("click", () => {
       more.remove();
       addRows(found, first + ROWS_AT_ONCE);

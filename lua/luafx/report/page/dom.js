@@ -50,13 +50,17 @@ function card(title, remark, ...content) {
 
 // A heading that starts with "#" is over figures.
 function table(headings, rows) {
-  const cells = headings.map((text) => (text[0] === "#" ? el("th.figure", text.slice(1)) : el("th", text)));
+  const cells = headings.map((text) =>
+    text[0] === "#" ? el("th.figure", text.slice(1)) : el("th", text),
+  );
   return el("table", el("thead", el("tr", cells)), el("tbody", rows));
 }
 
 // Buttons of which one is pressed. `choose` is called at once for the first.
 function tabs(labels, choose, first = 0) {
-  const buttons = labels.map((label, index) => el("button", { onclick: () => press(index) }, label));
+  const buttons = labels.map((label, index) =>
+    el("button", { onclick: () => press(index) }, label),
+  );
   function press(chosen) {
     buttons.forEach((button, index) => button.setAttribute("aria-pressed", index === chosen));
     choose(chosen);

@@ -5,11 +5,18 @@ const variantsOf = (effect) => effect.explanation?.variants ?? 0;
 const effects = report.effects.toSorted((a, b) => variantsOf(b) - variantsOf(a));
 
 function variantCount({ explanation }) {
-  return explanation ? (explanation.is_lower_bound ? "over " : "") + grouped(explanation.variants) : "";
+  return explanation
+    ? (explanation.is_lower_bound ? "over " : "") + grouped(explanation.variants)
+    : "";
 }
 
 function tile(label, figure, remark) {
-  return el("div.card", el("span.muted", label), el("b", figure), remark && el("span.muted", remark));
+  return el(
+    "div.card",
+    el("span.muted", label),
+    el("b", figure),
+    remark && el("span.muted", remark),
+  );
 }
 
 function sizesCard(remark, sizes) {
@@ -17,7 +24,11 @@ function sizesCard(remark, sizes) {
   const rows = sizes.map((each) =>
     el(
       "tr",
-      el("td", each.name ?? each.platform, each.has_own_format && el("span.muted", " if it were a bundle")),
+      el(
+        "td",
+        each.name ?? each.platform,
+        each.has_own_format && el("span.muted", " if it were a bundle"),
+      ),
       el("td.track", bar(each.bytes, largest)),
       el("td.figure", size(each.bytes)),
       el("td.figure", grouped(each.variants)),
@@ -45,14 +56,27 @@ function changesCard() {
   return card(
     `Since ${old.name}`,
     `On ${old.platform}.`,
-    el("p", "Variants: ", growth(old.variants, now.variants), ". Size: ", growth(old.bytes, now.bytes, size), "."),
-    changed.map(({ name, change }) => el("p", el("b", name), " ", change.is_new ? "is new" : change.notes.join(", "))),
-    old.removed.map((gone) => el("p", el("b", gone.name), ` is gone, with ${counted(gone.variants, "variant")}`)),
+    el(
+      "p",
+      "Variants: ",
+      growth(old.variants, now.variants),
+      ". Size: ",
+      growth(old.bytes, now.bytes, size),
+      ".",
+    ),
+    changed.map(({ name, change }) =>
+      el("p", el("b", name), " ", change.is_new ? "is new" : change.notes.join(", ")),
+    ),
+    old.removed.map((gone) =>
+      el("p", el("b", gone.name), ` is gone, with ${counted(gone.variants, "variant")}`),
+    ),
   );
 }
 
 function keyDetails(key) {
-  const left = key.values.map((each) => `${each.value}: ${each.variants ? grouped(each.variants) : "never built"}`);
+  const left = key.values.map(
+    (each) => `${each.value}: ${each.variants ? grouped(each.variants) : "never built"}`,
+  );
   return el(
     "div",
     !key.factor && el("p", "Variants left if it is fixed at ", el("code", left.join(", "))),
@@ -74,7 +98,10 @@ function keyChart({ keys, variants, unread, is_lower_bound }) {
     const summary = el(
       "summary",
       el("span.name", { title: key.name }, key.name),
-      el("div", key.factor ? bar(key.factor - 1, read[0].factor - 1) : bar(key.variants_saved, variants)),
+      el(
+        "div",
+        key.factor ? bar(key.factor - 1, read[0].factor - 1) : bar(key.variants_saved, variants),
+      ),
       el("span.figure", key.factor ? `×${key.factor}` : grouped(key.variants_saved)),
       el("span.figure.muted", key.bytes_saved !== undefined && size(key.bytes_saved)),
     );
@@ -98,7 +125,8 @@ function guardTree(keys) {
       .filter((key) => key.guard === guard)
       .map((key) => {
         const inner = under(key.name);
-        const when = key.when !== `${guard}=true` && key.when && el("span.muted", ` when ${key.when}`);
+        const when =
+          key.when !== `${guard}=true` && key.when && el("span.muted", ` when ${key.when}`);
         return el("li", el("span.name", key.name), when, inner.length && el("ul", inner));
       });
   const remark = "A key matters only while the one above it is on, or as it says.";
@@ -112,16 +140,27 @@ function effectTiles(effect) {
   const limit = `limit ${grouped(explanation.limit)}`;
   return el(
     "div.tiles",
-    tile("Combinations", grouped(explanation.combinations), counted(explanation.keys.length, "key")),
-    tile("Variants", variantCount(effect), against(budget.variants, explanation.variants, grouped) || limit),
-    explanation.bytes && tile("Size", size(explanation.bytes), against(budget.bytes, explanation.bytes, size)),
+    tile(
+      "Combinations",
+      grouped(explanation.combinations),
+      counted(explanation.keys.length, "key"),
+    ),
+    tile(
+      "Variants",
+      variantCount(effect),
+      against(budget.variants, explanation.variants, grouped) || limit,
+    ),
+    explanation.bytes &&
+      tile("Size", size(explanation.bytes), against(budget.bytes, explanation.bytes, size)),
   );
 }
 
 function effectView(effect) {
   const { explanation, preview, sizes } = effect;
-  if (!explanation) return [el("h2", effect.name), el("p", "It does not build. See the messages above.")];
-  const picture = preview && el("img.preview", { src: preview, alt: `${effect.name} at its defaults` });
+  if (!explanation)
+    return [el("h2", effect.name), el("p", "It does not build. See the messages above.")];
+  const picture =
+    preview && el("img.preview", { src: preview, alt: `${effect.name} at its defaults` });
   return [
     el("h2", effect.name),
     el("span.muted", `${explanation.file}, for ${explanation.platform}`),
@@ -129,7 +168,11 @@ function effectView(effect) {
     el(
       "div.columns",
       el("div", keyChart(explanation), sizes.length && sizesCard("In a bundle of its own.", sizes)),
-      el("div", picture && card("Preview", "With the keys at their defaults.", picture), guardTree(explanation.keys)),
+      el(
+        "div",
+        picture && card("Preview", "With the keys at their defaults.", picture),
+        guardTree(explanation.keys),
+      ),
     ),
     effect.code && variantBrowser(effect),
   ];
@@ -137,7 +180,9 @@ function effectView(effect) {
 
 function switchTheme() {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
 }
 
@@ -145,7 +190,9 @@ const effectRows = effects.map(effectRow);
 const main = el("main");
 
 function showEffect() {
-  const named = effects.findIndex((effect) => "#" + encodeURIComponent(effect.name) === location.hash);
+  const named = effects.findIndex(
+    (effect) => "#" + encodeURIComponent(effect.name) === location.hash,
+  );
   const shown = Math.max(named, 0);
   effectRows.forEach((row, index) => row.setAttribute("aria-current", index === shown));
   fill(main, effectView(effects[shown]));
@@ -166,7 +213,11 @@ document.body.append(
     el(
       "div.columns",
       card("Effects by cost", null, el("div.scrolls", table(headings, effectRows))),
-      el("div", report.against && changesCard(), sizesCard("Of each whole bundle.", report.platforms)),
+      el(
+        "div",
+        report.against && changesCard(),
+        sizesCard("Of each whole bundle.", report.platforms),
+      ),
     ),
     main,
   ),

@@ -33,7 +33,8 @@ class Variants {
     for (const term of text.match(/(?:[^\s"]|"[^"]*"?)+/g) ?? []) {
       const [, name, typed] = term.match(/^(\w+)(?:=(.*))?$/) ?? [];
       let number = this.keys.findIndex((key) => key.name === name);
-      if (number < 0 && typed !== undefined) number = this.keys.findIndex((key) => same(key.name, name));
+      if (number < 0 && typed !== undefined)
+        number = this.keys.findIndex((key) => same(key.name, name));
       const key = this.keys[number];
       const value = (typed ?? "true").replaceAll('"', "");
       let position = key ? key.values.indexOf(value) : -1;
@@ -60,7 +61,8 @@ class Variants {
       for (const position of fixed.has(number) ? [fixed.get(number)] : key.values.keys()) {
         const cost = before.cost + (position !== key.default);
         const known = ways.get(children[position]);
-        if (!known || cost < known.cost) ways.set(children[position], { cost, before, number, position });
+        if (!known || cost < known.cost)
+          ways.set(children[position], { cost, before, number, position });
       }
     }
     const start = this.keys.map((key, number) => fixed.get(number) ?? key.default);
@@ -98,9 +100,15 @@ class Variants {
   // A run may end in the middle of a statement, and knows nothing of the braces around it.
   code(stage, positions) {
     const runs = stage.texts.filter((_, run) => this.leafAt(stage.sets[run], positions));
-    const joined = runs.map((text) => (/([;{}]|(^|\n) *#.*)\n$/.test(text) ? text : text.replace(/\n$/, " ")));
+    const joined = runs.map((text) =>
+      /([;{}]|(^|\n) *#.*)\n$/.test(text) ? text : text.replace(/\n$/, " "),
+    );
     let depth = 0;
-    const lines = joined.join("").replace(/ #/g, "\n#").replace(/([[(]) | ([\]),;])/g, "$1$2").split("\n");
+    const lines = joined
+      .join("")
+      .replace(/ #/g, "\n#")
+      .replace(/([[(]) | ([\]),;])/g, "$1$2")
+      .split("\n");
     return lines
       .map((line) => line.trim())
       .filter(Boolean)
