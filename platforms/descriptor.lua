@@ -58,12 +58,19 @@ local function write_shader(effect, stage, written, info)
     written[file] = { effect = effect.name, text = text }
     info.save(FOLDER .. file, text)
   elseif earlier.text ~= text then
-    local other = earlier.effect == effect.name and "its other stage" or ("'%s'"):format(earlier.effect)
-    local message = ("'%s' and %s would put different code at '%s'"):format(effect.name, other, file)
+    local other = earlier.effect == effect.name and "its other stage"
+      or ("'%s'"):format(earlier.effect)
+    local message = ("'%s' and %s would put different code at '%s'"):format(
+      effect.name,
+      other,
+      file
+    )
     info.fault(effect, message, "give them the same defines and default keys, or a file each")
   end
   -- A path such as data/../x opens only if data/ is there.
-  if file and file:sub(1, #PATH_PREFIX) ~= PATH_PREFIX then info.save(FOLDER .. PATH_PREFIX .. ".keep", "") end
+  if file and file:sub(1, #PATH_PREFIX) ~= PATH_PREFIX then
+    info.save(FOLDER .. PATH_PREFIX .. ".keep", "")
+  end
 end
 
 ---@param effect lfx.Built

@@ -23,8 +23,14 @@ describe("luafx build", function()
     local project <close> = folder.new(building.files(LIT))
     local result = project:luafx("build", "--no-cache")
     assert.same({ 0, "" }, { result.status, result.err })
-    assert.matches("^vulkan: 1 effect, 2 combinations, 3 variants %(2 linked, 1 compiled directly%)\n", result.out)
-    assert.matches("\n  [%d,]+ bytes in [./]*out/vulkan.fxb\n%d compilations in %d+%.%d%d s\n$", result.out)
+    assert.matches(
+      "^vulkan: 1 effect, 2 combinations, 3 variants %(2 linked, 1 compiled directly%)\n",
+      result.out
+    )
+    assert.matches(
+      "\n  [%d,]+ bytes in [./]*out/vulkan.fxb\n%d compilations in %d+%.%d%d s\n$",
+      result.out
+    )
     local data = json.decode(project:luafx("build", "--no-cache", "--json").out)
     assert.same({ 3, #project:read("out/vulkan.fxb") }, { data.variants, data.bytes })
     assert.is_true(data.compilations > 0)
@@ -36,7 +42,10 @@ describe("luafx build", function()
     local hit, message = built:hit("fragment", { LIGHT_COUNT = 16 })
     assert.is_nil(hit)
     assert.matches("^e LIGHT_COUNT=16", message)
-    assert.equal(built:hit("fragment", { LIGHTING = false }).hash, built:hit("fragment", { LIGHTING = false, LIGHT_COUNT = 16 }).hash)
+    assert.equal(
+      built:hit("fragment", { LIGHTING = false }).hash,
+      built:hit("fragment", { LIGHTING = false, LIGHT_COUNT = 16 }).hash
+    )
     assert.is_not_nil(built:hit("vertex", { LIGHT_COUNT = 16 }))
   end)
 
@@ -50,14 +59,20 @@ describe("luafx build", function()
     assert.is_true(good == project:read("out/vulkan.fxb"))
   end)
 
-  it("writes one effect to a folder of its name, and gives the same bytes from any folder", function()
-    local project <close> = folder.new(building.files(LIT))
-    local elsewhere <close> = folder.new({})
-    assert.equal(0, project:luafx("build", "e.effect", "--no-cache").status)
-    assert.equal(0, elsewhere:luafx("build", project.root, "-o", "my fx", "-j", "1", "--no-cache").status)
-    assert.is_true(assert(project:read("out/e/vulkan.fxb")) == elsewhere:read("my fx/vulkan.fxb"))
-    assert.not_matches("e.frag", project:read("out/e/vulkan.fxb"), 1, true)
-  end)
+  it(
+    "writes one effect to a folder of its name, and gives the same bytes from any folder",
+    function()
+      local project <close> = folder.new(building.files(LIT))
+      local elsewhere <close> = folder.new({})
+      assert.equal(0, project:luafx("build", "e.effect", "--no-cache").status)
+      assert.equal(
+        0,
+        elsewhere:luafx("build", project.root, "-o", "my fx", "-j", "1", "--no-cache").status
+      )
+      assert.is_true(assert(project:read("out/e/vulkan.fxb")) == elsewhere:read("my fx/vulkan.fxb"))
+      assert.not_matches("e.frag", project:read("out/e/vulkan.fxb"), 1, true)
+    end
+  )
 
   it("calls a bad job count wrong usage", function()
     local project <close> = folder.new({})
@@ -76,7 +91,8 @@ while line.update and clock() < start + 0.6 do line.update(1, 4) os.execute("sle
 ]],
     })
     local command = folder.quote(os.getenv("LUAFX")) .. " run show.lua"
-    local on_terminal = project:shell("TERM=xterm script -qec " .. folder.quote(command) .. " /dev/null </dev/null")
+    local on_terminal =
+      project:shell("TERM=xterm script -qec " .. folder.quote(command) .. " /dev/null </dev/null")
     assert.matches("building %[#+ +%]  25%%.*\r\27%[K$", on_terminal.out)
     assert.equal("", project:shell(command).err)
   end)
@@ -86,7 +102,9 @@ while line.update and clock() < start + 0.6 do line.update(1, 4) os.execute("sle
     files["twin.effect"] = '{ Extends = "e.effect", RenderStates = { DepthWriting = false } }'
     local project <close> = folder.new(files)
     local function compilations(...)
-      return assert(require("luafx").build({ path = project.root, platforms = { ... }, cache = false })).compilations
+      return assert(
+        require("luafx").build({ path = project.root, platforms = { ... }, cache = false })
+      ).compilations
     end
     local one = building.ok(LIT).summary.compilations
     assert.equal(one, compilations("vulkan", "gl330", "gles3", "gles2", "d3d11", "metal", "vita"))
@@ -112,7 +130,10 @@ describe("the real workloads #workloads #slow", function()
       local out <close> = folder.new({})
       local data = json.decode(run(out, "build", name, "--no-cache", "--json"))
       local effect = data.platforms.vulkan.effects[name]
-      assert.same(counts, { effect.combinations, effect.stages.vertex.variants, effect.stages.fragment.variants })
+      assert.same(
+        counts,
+        { effect.combinations, effect.stages.vertex.variants, effect.stages.fragment.variants }
+      )
       assert.equal(data.variants, data.platforms.vulkan.linked)
       local bundle = assert(require("luafx.core.runtime").open(out:read("vulkan.fxb")))
       for index = 0, bundle:variant_count() - 1, bundle:variant_count() // 20 do
@@ -121,7 +142,9 @@ describe("the real workloads #workloads #slow", function()
     end)
   end
 
-  for name, tag in require("luafx.tables").sorted({ gltf_small = "", minetest_nodes = "", gltf_medium = " #heavy" }) do
+  for name, tag in
+    require("luafx.tables").sorted({ gltf_small = "", minetest_nodes = "", gltf_medium = " #heavy" })
+  do
     it(name .. " verifies whole, and has the same bytes with -j 1" .. tag, function()
       local out <close> = folder.new({})
       run(out, "build", name, "--no-cache", "-j", "1")

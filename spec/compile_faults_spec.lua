@@ -66,30 +66,41 @@ void main() {
     assert.equal(building.run(parts, { share = false, jobs = 1 }).messages, shared.messages)
   end)
 
-  it("in hundreds of variants reads the same too, although few of them are compiled #slow", function()
-    local keys, lines = {}, { "out vec4 c;\nvoid main() {\n#ifdef F1\nfloat late;\n#endif" }
-    for i = 1, 10 do
-      keys[i] = ("F%d = false"):format(i)
-      table.insert(lines, ("#ifdef F%d\nc.x += %s;\n#endif"):format(i, i == 7 and "late" or i .. ".0"))
-    end
-    table.insert(lines, "#if defined(F2) || defined(F3)\nc = c.xy;\n#endif\n}")
-    local parts = { fragment = table.concat(lines, "\n"), fields = ("Keys = { %s }, Limit = 2000"):format(table.concat(keys, ", ")) }
-    local shared, direct = building.run(parts).items, building.run(parts, { share = false }).items
-    local function facts(items)
-      local by_line = {}
-      for _, item in ipairs(items) do
-        by_line[item.line] = { item.message, item.when, item.variants }
+  it(
+    "in hundreds of variants reads the same too, although few of them are compiled #slow",
+    function()
+      local keys, lines = {}, { "out vec4 c;\nvoid main() {\n#ifdef F1\nfloat late;\n#endif" }
+      for i = 1, 10 do
+        keys[i] = ("F%d = false"):format(i)
+        table.insert(
+          lines,
+          ("#ifdef F%d\nc.x += %s;\n#endif"):format(i, i == 7 and "late" or i .. ".0")
+        )
       end
-      return by_line
+      table.insert(lines, "#if defined(F2) || defined(F3)\nc = c.xy;\n#endif\n}")
+      local parts = {
+        fragment = table.concat(lines, "\n"),
+        fields = ("Keys = { %s }, Limit = 2000"):format(table.concat(keys, ", ")),
+      }
+      local shared, direct = building.run(parts).items, building.run(parts, { share = false }).items
+      local function facts(items)
+        local by_line = {}
+        for _, item in ipairs(items) do
+          by_line[item.line] = { item.message, item.when, item.variants }
+        end
+        return by_line
+      end
+      assert.same({ "'late' is not declared", "F1=false F7=true", 256 }, facts(shared)[25])
+      assert.same(facts(direct), facts(shared))
     end
-    assert.same({ "'late' is not declared", "F1=false F7=true", 256 }, facts(shared)[25])
-    assert.same(facts(direct), facts(shared))
-  end)
+  )
 
   it("in an include, after a macro of several lines, names the chain", function()
     local fault = only_error({
       fragment = '#define LONG(x) \\\n  (x + \\\n  1.0)\nout vec4 c;\n#include "fog.h"\nvoid main() { c = vec4(fog()); }',
-      files = { ["fog.h"] = "float fog() {\n#if FOG\n  return LONG(dencity);\n#endif\n  return 0.0; }" },
+      files = {
+        ["fog.h"] = "float fog() {\n#if FOG\n  return LONG(dencity);\n#endif\n  return 0.0; }",
+      },
       fields = "Keys = { FOG = false }",
     })
     assert.matches("fog%.h$", fault.file)
@@ -100,7 +111,10 @@ void main() {
     local outcome = building.run({
       vertex = "void main() { gl_Position = first; }",
       fragment = "out vec4 c;\nvoid main() {\n  c = second + vec4(second.x);\n  c = vec3(1.0);\n}",
-      files = { ["f.effect"] = '{ ComputeShader = "f.comp" }', ["f.comp"] = "void main() { third(); }" },
+      files = {
+        ["f.effect"] = '{ ComputeShader = "f.comp" }',
+        ["f.comp"] = "void main() { third(); }",
+      },
     })
     local lines = {}
     for i, item in ipairs(outcome.items) do
@@ -110,8 +124,12 @@ void main() {
   end)
 
   it("of syntax says what is likely missing", function()
-    local fault = only_error({ fragment = "out vec4 c;\nvoid main() {\n  c = vec4(1.0)\n  c.x = 0.0;\n}" })
-    assert.same({ 4, "'c' cannot come here", "a ';' may be missing before it" }, { fault.line, fault.message, fault.help })
+    local fault =
+      only_error({ fragment = "out vec4 c;\nvoid main() {\n  c = vec4(1.0)\n  c.x = 0.0;\n}" })
+    assert.same(
+      { 4, "'c' cannot come here", "a ';' may be missing before it" },
+      { fault.line, fault.message, fault.help }
+    )
   end)
 
   it("includes using what OpenGL has and Vulkan lacks", function()
@@ -119,7 +137,10 @@ void main() {
       fragment = "uniform sampler2DRect s; out vec4 c; void main() { c = vec4(1.0);\n#ifdef RECT\nc = texture(s, c.xy);\n#endif\n}",
       fields = "Keys = { RECT = false }",
     })
-    assert.matches("^vulkan cannot run this shader: Capability SampledRect is not allowed", fault.message)
+    assert.matches(
+      "^vulkan cannot run this shader: Capability SampledRect is not allowed",
+      fault.message
+    )
     assert.equal("RECT=true", fault.when)
   end)
 
@@ -136,7 +157,10 @@ describe("the two stages", function()
       fragment = "in float fog; out vec4 c; void main() { c = vec4(1.0);\n#ifdef FOG\nc.x = fog;\n#endif\n}",
       fields = "Keys = { FOG = false, FAST = false }",
     })
-    assert.equal("the fragment shader reads 'fog', which the vertex shader does not supply", fault.message)
+    assert.equal(
+      "the fragment shader reads 'fog', which the vertex shader does not supply",
+      fault.message
+    )
     assert.same({ 1, "FAST=true FOG=true" }, { fault.line, fault.when })
   end)
 
@@ -146,7 +170,10 @@ describe("the two stages", function()
       fragment = "in vec3 uv; out vec4 c; void main() { c = uv.xyzz; }",
       fields = "Keys = { FAST = false }",
     })
-    assert.same({ "'uv' is vec3 here, but vec2 in the vertex shader", "FAST=true" }, { fault.message, fault.when })
+    assert.same(
+      { "'uv' is vec3 here, but vec2 in the vertex shader", "FAST=true" },
+      { fault.message, fault.when }
+    )
   end)
 
   it("need not agree where a constraint forbids it, or on an input that is not read", function()
@@ -175,7 +202,9 @@ describe("a shader past a limit of the compiler", function()
     ["256 ifs and loops in one chain"] = body(("if (u > 0.0) { c.x = u; } else "):rep(300) .. ";"),
     ["256 operators in a row"] = body("c.x = " .. ("- "):rep(5000) .. "u;"),
     ["4096 items in one list"] = body("c.x = float[](" .. ("u, "):rep(70000) .. "u)[0];"),
-    ["1048576 bytes of live code"] = body(("c.x += 1.000000000000000000000000000000 * u;\n"):rep(30000)),
+    ["1048576 bytes of live code"] = body(
+      ("c.x += 1.000000000000000000000000000000 * u;\n"):rep(30000)
+    ),
     ["2000 functions"] = body(series("f@();\n", 2001), series("void f@() {}\n", 2001)),
     ["4096 uniforms"] = body(series("c.x = u@;\n", 4097), series("uniform float u@;\n", 4097)),
     ["65536 elements"] = body("c = big[0][0];", "uniform Big { mat4 big[75000000]; };"),
@@ -192,6 +221,9 @@ describe("a shader past a limit of the compiler", function()
   it("builds just below them", function()
     local chain = ("if (u > 0.0) { c.x = u; } else "):rep(255) .. ";"
     local nest = ("if (u > 0.0) {"):rep(60) .. "c.y = u;" .. ("}"):rep(60)
-    building.ok({ fragment = body("c.x = u" .. (" + u"):rep(9000) .. ";" .. chain .. nest) }, { verify = false })
+    building.ok(
+      { fragment = body("c.x = u" .. (" + u"):rep(9000) .. ";" .. chain .. nest) },
+      { verify = false }
+    )
   end)
 end)

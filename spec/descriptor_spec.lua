@@ -9,7 +9,8 @@ local SHADERS = {
 }
 
 local function effect(fields, fragment)
-  local text = '{ VertexShader = "Shaders\\\\Vertex\\\\standard.shader", FragmentShader = "%s", %s }'
+  local text =
+    '{ VertexShader = "Shaders\\\\Vertex\\\\standard.shader", FragmentShader = "%s", %s }'
   return text:format(fragment or "Shaders/Fragment/standard.shader", fields or "")
 end
 
@@ -33,7 +34,10 @@ describe("the descriptor platform", function()
 ]],
     })
     local bytes = project:read("out/descriptor/materials/standard.fxd")
-    assert.equal("\6data/Shaders/Vertex/standard.shader\0data/Shaders/Fragment/standard.shader\0", bytes)
+    assert.equal(
+      "\6data/Shaders/Vertex/standard.shader\0data/Shaders/Fragment/standard.shader\0",
+      bytes
+    )
     local read = assert(runtime.descriptor(bytes))
     for stage, path in pairs({ vert = read.vertex_path, frag = read.fragment_path }) do
       local text = project:read("out/descriptor/" .. path)
@@ -44,28 +48,58 @@ describe("the descriptor platform", function()
 
   it("builds the default keys, and lets effects share a shader file", function()
     local project <close>, summary = build({
-      ["a.effect"] = effect("Keys = { FOG = true }, RenderStates = function(k) return { AlphaTransparency = k.FOG } end"),
-      ["b.effect"] = effect("RenderStates = { DepthTesting = false, DrawBothTriangleSides = true }", "Shaders/Fragment/plain.shader"),
+      ["a.effect"] = effect(
+        "Keys = { FOG = true }, RenderStates = function(k) return { AlphaTransparency = k.FOG } end"
+      ),
+      ["b.effect"] = effect(
+        "RenderStates = { DepthTesting = false, DrawBothTriangleSides = true }",
+        "Shaders/Fragment/plain.shader"
+      ),
     })
     assert.equal(4, summary.variants)
-    assert.matches("0.5", project:read("out/descriptor/data/Shaders/Fragment/standard.shader"), 1, true)
-    assert.same({ 7, 12 }, { project:read("out/descriptor/a.fxd"):byte(), project:read("out/descriptor/b.fxd"):byte() })
+    assert.matches(
+      "0.5",
+      project:read("out/descriptor/data/Shaders/Fragment/standard.shader"),
+      1,
+      true
+    )
+    assert.same(
+      { 7, 12 },
+      { project:read("out/descriptor/a.fxd"):byte(), project:read("out/descriptor/b.fxd"):byte() }
+    )
   end)
 
   it("reports two effects that would put different code at one path, and writes nothing", function()
-    local project <close>, _, message = build({ ["a.effect"] = effect(), ["b.effect"] = effect("Defines = { FOG = 1 }") })
-    assert.equal("'b' and 'a' would put different code at 'data/Shaders/Fragment/standard.shader'", message)
+    local project <close>, _, message =
+      build({ ["a.effect"] = effect(), ["b.effect"] = effect("Defines = { FOG = 1 }") })
+    assert.equal(
+      "'b' and 'a' would put different code at 'data/Shaders/Fragment/standard.shader'",
+      message
+    )
     assert.is_nil(project:read("out/descriptor/a.fxd"))
   end)
 
   it("reports a path that leads out of the folder", function()
-    local _ <close>, _, message = build({ ["x/y/a.effect"] = effect("", "../../Shaders/Fragment/plain.shader") })
-    assert.equal("the path '../../Shaders/Fragment/plain.shader' leads out of the descriptor's folder", message)
+    local _ <close>, _, message =
+      build({ ["x/y/a.effect"] = effect("", "../../Shaders/Fragment/plain.shader") })
+    assert.equal(
+      "the path '../../Shaders/Fragment/plain.shader' leads out of the descriptor's folder",
+      message
+    )
   end)
 
-  for state, value in require("luafx.tables").sorted({ Blend = '"Additive"', Cull = '"Front"', DepthCompare = '"Equal"', ColorMask = '"RGB"', Stencil = "{}" }) do
+  for state, value in
+    require("luafx.tables").sorted({
+      Blend = '"Additive"',
+      Cull = '"Front"',
+      DepthCompare = '"Equal"',
+      ColorMask = '"RGB"',
+      Stencil = "{}",
+    })
+  do
     it("reports a " .. state .. " that does not fit the byte", function()
-      local _ <close>, _, message = build({ ["a.effect"] = effect(("RenderStates = { %s = %s }"):format(state, value)) })
+      local _ <close>, _, message =
+        build({ ["a.effect"] = effect(("RenderStates = { %s = %s }"):format(state, value)) })
       assert.equal(("the state %s does not fit the descriptor's byte"):format(state), message)
     end)
   end

@@ -50,8 +50,10 @@ void main() { gl_FragColor = texture2D(texture, dFdx(v_uv)) + textureCube(sky, v
     for _, version in ipairs({ "460", "300 es", "310 es", "320 es", table.unpack(versions) }) do
       local head = ("#version %s\nprecision highp float;\n"):format(version)
       building.ok({
-        vertex = head .. "out float v; void main() { v = float(gl_VertexID); gl_Position = vec4(v); }",
-        fragment = head .. "in float v; out vec4 c; uniform float u; void main() { c = vec4(u * v); }",
+        vertex = head
+          .. "out float v; void main() { v = float(gl_VertexID); gl_Position = vec4(v); }",
+        fragment = head
+          .. "in float v; out vec4 c; uniform float u; void main() { c = vec4(u * v); }",
       })
     end
   end)
@@ -183,7 +185,10 @@ void main() {
     assert.same({ 0, 48, 96 }, { member("p").offset, member("m").offset, member("f").offset })
     assert.same({ 16, 3 }, { member("p").array_stride, member("p").array_length })
     assert.same({ "mat3", 16 }, { member("m").type, member("m").matrix_stride })
-    assert.same({ "bool", 12 }, { member("lights").members[2].type, member("lights").members[2].offset })
+    assert.same(
+      { "bool", 12 },
+      { member("lights").members[2].type, member("lights").members[2].offset }
+    )
     assert.same({ 2, 3 }, { member("grid").array_length, member("grid").members[1].array_length })
   end)
 
@@ -195,15 +200,21 @@ void main() {
   end)
 
   it("agrees with spirv-cross on every slot and offset", function()
-    local theirs = require("dkjson").decode(building.through([[sh -c 'spirv-cross "$0" --reflect']], built:hit("fragment").code))
-    local kinds = { ubos = "uniform_block", ssbos = "storage_block", textures = "sampler", images = "image" }
+    local theirs = require("dkjson").decode(
+      building.through([[sh -c 'spirv-cross "$0" --reflect']], built:hit("fragment").code)
+    )
+    local kinds =
+      { ubos = "uniform_block", ssbos = "storage_block", textures = "sampler", images = "image" }
     local count = 0
     for list, kind in pairs(kinds) do
       for _, entry in ipairs(theirs[list]) do
         local ours = built:resource("fragment", kind, entry.name)
         assert.same({ entry.set, entry.binding }, { ours.set, ours.slot })
         for i, member in ipairs(entry.block_size and theirs.types[entry.type].members or {}) do
-          assert.same({ member.name, member.offset }, { ours.field.members[i].name, ours.field.members[i].offset })
+          assert.same(
+            { member.name, member.offset },
+            { ours.field.members[i].name, ours.field.members[i].offset }
+          )
         end
         count = count + 1
       end

@@ -36,12 +36,23 @@ describe("the vertex-ID rewrite", function()
   end
 
   it("matches after macro expansion, and is the same on vita", function()
-    local parts = sprite("CORNER(ID), 0.0, float(ID / SIX), 1.0", "#define ID gl_VertexID\n#define SIX (6)\n#define CORNER(i) float(((i + 2) / 3) % 2)")
+    local parts = sprite(
+      "CORNER(ID), 0.0, float(ID / SIX), 1.0",
+      "#define ID gl_VertexID\n#define SIX (6)\n#define CORNER(i) float(((i + 2) / 3) % 2)"
+    )
     local built = building.ok(parts, { platform = "vita" })
     assert.same({ aQuadCorner = "quad_batch", aInstanceIndex = "" }, attributes(built))
   end)
 
-  for _, other in ipairs({ "gl_VertexID / 60", "2 * gl_VertexID / 6", "-gl_VertexID / 6", "gl_VertexID / 6u", "gl_VertexID % 2 + 1", "gl_VertexID >> 1 + 1", "gl_VertexID" }) do
+  for _, other in ipairs({
+    "gl_VertexID / 60",
+    "2 * gl_VertexID / 6",
+    "-gl_VertexID / 6",
+    "gl_VertexID / 6u",
+    "gl_VertexID % 2 + 1",
+    "gl_VertexID >> 1 + 1",
+    "gl_VertexID",
+  }) do
     it("refuses float(" .. other .. ") at its line", function()
       local fault = building.run(sprite("float(" .. other .. ")"), { platform = "gles2" }).items[1]
       assert.same({ 4, "error" }, { fault.line, fault.severity })
@@ -50,9 +61,12 @@ describe("the vertex-ID rewrite", function()
   end
 
   it("refuses both kinds in one variant, but not in two", function()
-    local mixed = building.run(sprite("float(gl_VertexID % 2) + float(gl_VertexID / 6)"), { platform = "vita" })
+    local mixed =
+      building.run(sprite("float(gl_VertexID % 2) + float(gl_VertexID / 6)"), { platform = "vita" })
     assert.matches("both for a strip and for a batch, and vita can feed only one", mixed.messages)
-    local parts = sprite("\n#ifdef BATCHED\nfloat(((gl_VertexID + 1) / 3) % 2)\n#else\nfloat(gl_VertexID % 2)\n#endif\n")
+    local parts = sprite(
+      "\n#ifdef BATCHED\nfloat(((gl_VertexID + 1) / 3) % 2)\n#else\nfloat(gl_VertexID % 2)\n#endif\n"
+    )
     parts.fields = "Keys = { BATCHED = false }"
     local built = building.ok(parts, { platform = "gles2" })
     assert.same({ STRIP, BATCH }, { attributes(built), attributes(built, { BATCHED = true }) })
@@ -71,7 +85,10 @@ describe("the vertex-ID rewrite", function()
   end)
 
   it("leaves other platforms alone", function()
-    assert.matches("gl_VertexID", building.ok(sprite("float(gl_VertexID % 2)"), { platform = "gles3" }):hit("vertex").code)
+    assert.matches(
+      "gl_VertexID",
+      building.ok(sprite("float(gl_VertexID % 2)"), { platform = "gles3" }):hit("vertex").code
+    )
   end)
 
   it("can be joined by a recipe's own", function()

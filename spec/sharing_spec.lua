@@ -22,12 +22,16 @@ end
 describe("sharing", function()
   local KEYS, STATEMENTS = flags(5, "c.x += c.y > @.0 && c.z > 0.0 ? u : @.5;")
   local HEAD = "out vec4 c; uniform float u;\n"
-  local IN_MAIN = { fragment = HEAD .. "void main() { c = vec4(u);\n" .. STATEMENTS .. "}", fields = KEYS }
+  local IN_MAIN =
+    { fragment = HEAD .. "void main() { c = vec4(u);\n" .. STATEMENTS .. "}", fields = KEYS }
 
   local PLACES = {
     ["main"] = IN_MAIN.fragment,
     ["another function"] = HEAD .. "void f() {\n" .. STATEMENTS .. "}\nvoid main() { f(); }",
-    ["a loop"] = HEAD .. "void main() { for (int i = 0; i < 4; i++) { if (c.w > i) break;\n" .. STATEMENTS .. "} }",
+    ["a loop"] = HEAD
+      .. "void main() { for (int i = 0; i < 4; i++) { if (c.w > i) break;\n"
+      .. STATEMENTS
+      .. "} }",
   }
   for place, source in require("luafx.tables").sorted(PLACES) do
     it("compiles a few variants for all, with the conditions in " .. place, function()
@@ -41,8 +45,18 @@ describe("sharing", function()
     local direct = building.ok(IN_MAIN, { share = false })
     assert.same({ ["sharing is turned off"] = 32 }, direct:direct_reasons("fragment"))
     assert.equal(33, direct.summary.compilations)
-    local optimized = building.ok({ fragment = HEAD .. "void main() { float a = u * 1.0; c = vec4(a);\n#ifdef A\nc.x = 0.0;\n#endif\n}", fields = "Keys = { A = false }" }, { optimize = true })
-    assert.same({ ["the optimiser works on whole modules"] = 2 }, optimized:direct_reasons("fragment"))
+    local optimized = building.ok(
+      {
+        fragment = HEAD
+          .. "void main() { float a = u * 1.0; c = vec4(a);\n#ifdef A\nc.x = 0.0;\n#endif\n}",
+        fields = "Keys = { A = false }",
+      },
+      { optimize = true }
+    )
+    assert.same(
+      { ["the optimiser works on whole modules"] = 2 },
+      optimized:direct_reasons("fragment")
+    )
     assert.not_matches("_ptr_Function", building.disassembly(optimized:hit("fragment")))
   end)
 
@@ -75,7 +89,11 @@ void main() {
 ]],
       fields = "Keys = { DEPTH = false, SIZE = false, WIDE = false }",
     })
-    for key, word in pairs({ DEPTH = "DepthReplacing", SIZE = "Capability ImageQuery", WIDE = "Float64" }) do
+    for key, word in pairs({
+      DEPTH = "DepthReplacing",
+      SIZE = "Capability ImageQuery",
+      WIDE = "Float64",
+    }) do
       local others = { DEPTH = true, SIZE = true, WIDE = true }
       others[key] = false
       assert.matches(word, building.disassembly(built:hit("fragment", { [key] = true })))
@@ -112,15 +130,20 @@ void main() {
     local parts = random_program.effect(4)
     for _, platform in ipairs({ "vulkan", "d3d11" }) do
       local function bytes(jobs)
-        return assert(building.run(parts, { jobs = jobs, platform = platform, verify = false }).bytes)
+        return assert(
+          building.run(parts, { jobs = jobs, platform = platform, verify = false }).bytes
+        )
       end
       assert.is_true(bytes(1) == bytes(2) and bytes(1) == bytes(7))
     end
   end)
 
   it("gives the same bytes when only comments and dead code change", function()
-    local noisy = "// a comment\nfloat idle() {\n#if 1\n return 1.0;\n#endif\n}\n" .. IN_MAIN.fragment:gsub(";", "; /* */\n")
-    assert.is_true(building.ok(IN_MAIN).bytes == building.ok({ fragment = noisy, fields = KEYS }).bytes)
+    local noisy = "// a comment\nfloat idle() {\n#if 1\n return 1.0;\n#endif\n}\n"
+      .. IN_MAIN.fragment:gsub(";", "; /* */\n")
+    assert.is_true(
+      building.ok(IN_MAIN).bytes == building.ok({ fragment = noisy, fields = KEYS }).bytes
+    )
   end)
 
   local function check_seeds(first, last, platform_of)
@@ -173,7 +196,12 @@ describe("verify", function()
       spoil(builts[1].techniques[1].passes[1].stages.fragment)
       return encode(builts, about)
     end
-    assert(require("luafx.build").run({ path = project.root, platforms = { platform }, cache = false }, logs.new()))
+    assert(
+      require("luafx.build").run(
+        { path = project.root, platforms = { platform }, cache = false },
+        logs.new()
+      )
+    )
     return project:luafx("verify", "-p", platform)
   end
 
@@ -182,7 +210,10 @@ describe("verify", function()
       local count = 0
       for i, piece in ipairs(stage.pieces) do
         local at = piece:find(find, 1, true)
-        if at then stage.pieces[i], count = piece:sub(1, at - 1) .. replacement .. piece:sub(at + #find), count + 1 end
+        if at then
+          stage.pieces[i], count =
+            piece:sub(1, at - 1) .. replacement .. piece:sub(at + #find), count + 1
+        end
       end
       assert.equal(1, count)
     end
@@ -192,7 +223,10 @@ describe("verify", function()
     local add, subtract = string.pack("<I2I2", 129, 5), string.pack("<I2I2", 131, 5)
     local result = verify_spoiled("vulkan", replace_in_pieces(add, subtract))
     assert.equal(1, result.status)
-    assert.matches("the fragment code is not that of a direct compile: function 'main' differs", result.err)
+    assert.matches(
+      "the fragment code is not that of a direct compile: function 'main' differs",
+      result.err
+    )
     assert.matches("when A=true (1 of 2 variants)", result.err, 1, true)
   end)
 
@@ -210,8 +244,11 @@ describe("verify", function()
   end)
 
   it("tells a splice from a whole translation, but for order and unused declarations", function()
-    local whole = "struct S\n{\n    float x;\n};\nuniform float a;\nout vec4 c;\nvoid main()\n{\n    f(a);\n}\n"
-    assert.is_nil(splicing.difference("out vec4 c;\nuniform float a;\n\nvoid main()\n{\n    f(a);\n}\n", whole))
+    local whole =
+      "struct S\n{\n    float x;\n};\nuniform float a;\nout vec4 c;\nvoid main()\n{\n    f(a);\n}\n"
+    assert.is_nil(
+      splicing.difference("out vec4 c;\nuniform float a;\n\nvoid main()\n{\n    f(a);\n}\n", whole)
+    )
     for _, lost in ipairs({ "uniform float a;\n", "out vec4 c;\n", "    f%(a%);\n" }) do
       assert.is_string(splicing.difference(whole:gsub(lost, ""), whole))
     end
@@ -221,7 +258,10 @@ describe("verify", function()
     local project <close> = folder.new(building.files(PARTS))
     assert.matches("run luafx build first", project:luafx("verify").err)
     project:luafx("build")
-    assert.equal("out/vulkan.fxb: checked 3 variants of 1 effect; no difference\n", project:luafx("verify").out:gsub("^%./", ""))
+    assert.equal(
+      "out/vulkan.fxb: checked 3 variants of 1 effect; no difference\n",
+      project:luafx("verify").out:gsub("^%./", "")
+    )
     project:write("e.frag", (PARTS.fragment:gsub("c%.y %+ u", "c.z + u")))
     assert.equal(1, project:luafx("verify").status)
     project:write("out/vulkan.fxb", project:read("out/vulkan.fxb"):sub(1, -2))

@@ -50,9 +50,18 @@ void main() {
     end
     assert.equal(slot("fragment", "sampler", "b"), slot("fragment", "sampler", "b", { A = true }))
     assert.is_nil(built:resource("fragment", "sampler", "a"))
-    assert.equal(slot("vertex", "uniform_block", "Camera"), slot("fragment", "uniform_block", "Camera"))
-    assert.not_equal(slot("vertex", "uniform_block", "Globals"), slot("fragment", "uniform_block", "Globals"))
-    assert.same(built:member("fragment", "Globals", "second"), built:member("fragment", "Globals", "second", { A = true }))
+    assert.equal(
+      slot("vertex", "uniform_block", "Camera"),
+      slot("fragment", "uniform_block", "Camera")
+    )
+    assert.not_equal(
+      slot("vertex", "uniform_block", "Globals"),
+      slot("fragment", "uniform_block", "Globals")
+    )
+    assert.same(
+      built:member("fragment", "Globals", "second"),
+      built:member("fragment", "Globals", "second", { A = true })
+    )
   end)
 
   it("put loose uniforms whose size varies last, so that the others stay still", function()
@@ -62,7 +71,10 @@ void main() {
     })
     for count, size in pairs({ [4] = 80, [64] = 1040 }) do
       assert.equal(0, built:member("fragment", "Globals", "z", { N = count }).offset)
-      assert.equal(size, built:resource("fragment", "uniform_block", "Globals", { N = count }).field.size)
+      assert.equal(
+        size,
+        built:resource("fragment", "uniform_block", "Globals", { N = count }).field.size
+      )
     end
   end)
 
@@ -82,7 +94,14 @@ void main() { c = named_another + one_sided + texture(s, eye.xy); }
 ]],
       project = "slots = { attributes = { pinned = 4, elsewhere = 1 }, blocks = { Camera = 3 } }",
     })
-    assert.same({ 0, 4, 2 }, { location(built, "vertex", "given"), location(built, "vertex", "pinned"), location(built, "vertex", "other") })
+    assert.same(
+      { 0, 4, 2 },
+      {
+        location(built, "vertex", "given"),
+        location(built, "vertex", "pinned"),
+        location(built, "vertex", "other"),
+      }
+    )
     assert.equal(3, location(built, "vertex", "one_sided"))
     local sampler = built:resource("fragment", "sampler", "s")
     assert.same({ 2, 7 }, { sampler.set, sampler.slot })
@@ -103,7 +122,12 @@ void main() { c = named_another + one_sided + texture(s, eye.xy); }
       vertex = "layout(location = 2) in vec4 p; void main() { gl_Position = p; }",
       project = "slots = { attributes = { p = 0 } }",
     })
-    assert.matches("e.vert:1:30: error: 'p' has one slot here, and another", outcome.messages, 1, true)
+    assert.matches(
+      "e.vert:1:30: error: 'p' has one slot here, and another",
+      outcome.messages,
+      1,
+      true
+    )
   end)
 
   it("move a binding that GL would keep apart and Vulkan cannot, and say so", function()
@@ -129,7 +153,9 @@ out vec4 c; void main() { c = texture(s, uv); }
       fields = "Keys = { A = false }",
     })
     assert.equal(2, built.summary.platforms.vulkan.effects.e.stages.vertex.variants)
-    assert.is_true(location(built, "vertex", "b9") < 16 and location(built, "vertex", "a9", { A = true }) < 16)
+    assert.is_true(
+      location(built, "vertex", "b9") < 16 and location(built, "vertex", "a9", { A = true }) < 16
+    )
   end)
 
   describe("when any two of some varyings meet but not all at once", function()
@@ -146,7 +172,8 @@ out vec4 c; void main() { c = texture(s, uv); }
     end
 
     it("are packed for each variant, alike in both stages", function()
-      local built = building.ok(parts("Constraints = { function(k) return not (k.K1 and k.K2 and k.K3) end }"))
+      local built =
+        building.ok(parts("Constraints = { function(k) return not (k.K1 and k.K2 and k.K3) end }"))
       for mask = 0, 6 do
         local keys, taken = { K1 = mask & 1 > 0, K2 = mask & 2 > 0, K3 = mask & 4 > 0 }, {}
         for i = 1, 3 do

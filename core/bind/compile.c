@@ -77,7 +77,8 @@ static int l_loose_read(lua_State *L) {
 static int l_fault_at(lua_State *L) {
     const lfx_job *job;
     const lfx_program *program = check_program(L, 1, &job);
-    const lfx_value *values = lfx_program_example(program, lfx_check_number(L, 2, 1, program->count));
+    const lfx_value *values =
+        lfx_program_example(program, lfx_check_number(L, 2, 1, program->count));
     lfx_diag fault = {.message = luaL_checkstring(L, 4), .when = LFX_ALL};
     lfx_draft draft = lfx_draft_start(lfx_push_scratch(L), program->shader, values);
     if (lua_type(L, 3) == LUA_TNUMBER)
@@ -227,12 +228,17 @@ static int l_mentions(lua_State *L) {
 }
 
 static int l_new_program(lua_State *L) {
-    static const luaL_Reg methods[] = {{"digest", l_digest},     {"describe", l_describe},
-                                       {"fault_at", l_fault_at}, {"link", l_link},
-                                       {"compare", l_compare}, {"loose_read", l_loose_read},   {0}};
+    static const luaL_Reg methods[] = {{"digest", l_digest},
+                                       {"describe", l_describe},
+                                       {"fault_at", l_fault_at},
+                                       {"link", l_link},
+                                       {"compare", l_compare},
+                                       {"loose_read", l_loose_read},
+                                       {0}};
     const lfx_job *job = lfx_check_job(L, 1);
     const lfx_shader *shader = job->shaders.items[lfx_check_number(L, 2, 1, job->shaders.count)];
-    lua_Integer vulkan = lfx_integer_field(L, 3, "vulkan", 0), only = lfx_integer_field(L, 3, "only", 0);
+    lua_Integer vulkan = lfx_integer_field(L, 3, "vulkan", 0),
+                only = lfx_integer_field(L, 3, "only", 0);
     luaL_argcheck(L, vulkan >= 0 && vulkan <= LAST_VULKAN, 3, "no such version of Vulkan");
     lfx_program *program = lfx_push_owner(L, PROGRAM_TYPE, sizeof *program, methods);
     lua_pushvalue(L, 1);
@@ -301,8 +307,11 @@ static int l_warm_up(lua_State *L) {
 }
 
 int lfx_open_compile(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"new_program", l_new_program}, {"mentions", l_mentions}, {"run", l_run}, {"warm_up", l_warm_up}, {0}};
+    static const luaL_Reg functions[] = {{"new_program", l_new_program},
+                                         {"mentions", l_mentions},
+                                         {"run", l_run},
+                                         {"warm_up", l_warm_up},
+                                         {0}};
     luaL_newlib(L, functions);
     return 1;
 }

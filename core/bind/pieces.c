@@ -25,7 +25,8 @@ static void measure(void *context, uint32_t task, uint32_t thread, lfx_arena *sc
 
 void lfx_push_linked(lua_State *L, const lfx_linked *linked, uint32_t count, uint32_t threads,
                      lfx_arena *scratch) {
-    measuring m = {linked, count, LFX_NEW(scratch, uint64_t, count), LFX_NEW(scratch, uint64_t, count)};
+    measuring m = {linked, count, LFX_NEW(scratch, uint64_t, count),
+                   LFX_NEW(scratch, uint64_t, count)};
     if (count <= MODULES_A_TASK)
         measure(&m, 0, 0, scratch);
     else

@@ -37,9 +37,17 @@ static void push_field(lua_State *L, const lfx_field_info *field) {
 }
 
 static void push_resource(lua_State *L, const lfx_resource_info *info) {
-    static const char *const kinds[] = {
-        "input",   "output",        "uniform_block", "storage_block", "push_constants",        "sampler",
-        "texture", "sampler_state", "image",         "subpass_input", "acceleration_structure"};
+    static const char *const kinds[] = {"input",
+                                        "output",
+                                        "uniform_block",
+                                        "storage_block",
+                                        "push_constants",
+                                        "sampler",
+                                        "texture",
+                                        "sampler_state",
+                                        "image",
+                                        "subpass_input",
+                                        "acceleration_structure"};
     lua_newtable(L);
     lfx_put_string(L, "kind", kinds[info->kind]);
     lfx_put_string(L, "name", info->name);

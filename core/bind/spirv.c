@@ -45,7 +45,8 @@ static void optimize_task(void *context, uint32_t i, uint32_t thread, lfx_arena 
     const work *w = context;
     (void)thread;
     const uint32_t *words = lfx_copy(scratch, w->codes[i].data, w->codes[i].size);
-    lfx_library_result result = lfx_spirv_optimize(words, w->codes[i].size / sizeof *words, w->vulkan);
+    lfx_library_result result =
+        lfx_spirv_optimize(words, w->codes[i].size / sizeof *words, w->vulkan);
     outcome o = {w, i, {(const char *)result.words, result.count * sizeof *words}, NULL};
     if (!result.words)
         o.problem = result.log ? result.log : "out of memory";

@@ -37,7 +37,8 @@ static int l_set_whole(lua_State *L) {
 static int l_texts(lua_State *L) {
     const lfx_splicer *splicer = lfx_check_owner(L, 1, SPLICER_TYPE);
     lfx_arena *scratch = lfx_push_scratch(L);
-    lfx_push_linked(L, &splicer->texts, splicer->count, lfx_batch_options(L, 2, scratch).threads, scratch);
+    lfx_push_linked(L, &splicer->texts, splicer->count, lfx_batch_options(L, 2, scratch).threads,
+                    scratch);
     return 2;
 }
 
@@ -65,15 +66,19 @@ static void read_modules(lua_State *L, lfx_splicer *splicer) {
         lfx_span packed = copied_item(L, arena);
         lua_pop(L, 2);
         lfx_words *module = &splicer->modules.modules[i];
-        *module = (lfx_words){(uint32_t *)packed.data, (uint32_t)(packed.size / sizeof(uint32_t)), 0};
+        *module =
+            (lfx_words){(uint32_t *)packed.data, (uint32_t)(packed.size / sizeof(uint32_t)), 0};
         LFX_EACH (const uint32_t, piece, *module)
             luaL_argcheck(L, *piece && *piece <= splicer->modules.pieces.count, 1, "no such piece");
     }
 }
 
 static int l_new(lua_State *L) {
-    static const luaL_Reg methods[] = {
-        {"learn", l_learn}, {"splice", l_splice}, {"set_whole", l_set_whole}, {"texts", l_texts}, {0}};
+    static const luaL_Reg methods[] = {{"learn", l_learn},
+                                       {"splice", l_splice},
+                                       {"set_whole", l_set_whole},
+                                       {"texts", l_texts},
+                                       {0}};
     for (int i = 1; i <= 4; i++)
         luaL_checktype(L, i, LUA_TTABLE);
     lfx_arena *scratch = lfx_push_scratch(L);

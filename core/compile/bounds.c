@@ -24,7 +24,8 @@ typedef struct level {
 static bool passes(lfx_draft *draft, uint32_t at, size_t count, int limit, const char *what) {
     if (count <= (size_t)limit)
         return false;
-    lfx_draft_fault(draft, at, lfx_format(draft->arena, "this passes the limit of %d %s", limit, what), NULL);
+    lfx_draft_fault(draft, at,
+                    lfx_format(draft->arena, "this passes the limit of %d %s", limit, what), NULL);
     return true;
 }
 
@@ -40,12 +41,15 @@ static bool has_excessive_tokens(lfx_draft *draft) {
             *++now = (level){0};
         now -= closes && now > levels;
         now->commas = text == ';' ? 0 : now->commas + (text == ',');
-        now->chain += text == LFX_SYM_IF || text == LFX_SYM_FOR || text == LFX_SYM_WHILE || text == LFX_SYM_DO;
+        now->chain += text == LFX_SYM_IF || text == LFX_SYM_FOR || text == LFX_SYM_WHILE ||
+                      text == LFX_SYM_DO;
         if ((text == ';' || text == '}') && next != LFX_SYM_ELSE)
             now->chain = 0;
         /* A list is flat, so each item counts as an expression of its own. */
         length = text == ';' || text == ',' || text == '{' ? 0 : length + 1;
-        operators = tokens.items[at].kind == LFX_PUNCTUATION && !opens && !closes && text != ';' ? operators + 1 : 0;
+        operators = tokens.items[at].kind == LFX_PUNCTUATION && !opens && !closes && text != ';'
+                        ? operators + 1
+                        : 0;
         bytes += draft->symbols->spellings.items[text].size;
         if (passes(draft, at, (size_t)(now - levels), MAX_NESTING, "nested brackets and blocks") ||
             passes(draft, at, now->chain, MAX_CHAIN, "ifs and loops in one chain") ||
@@ -79,7 +83,8 @@ static double *count_elements(lfx_arena *arena, const lfx_module *module) {
         SpvOp opcode = lfx_opcode(it);
         if (opcode == SpvOpTypeArray) {
             lfx_instruction length = lfx_definition(module, it[3]);
-            elements[it[1]] = elements[it[2]] * (lfx_opcode(length) == SpvOpSpecConstantOp ? 1 : length[3]);
+            elements[it[1]] =
+                elements[it[2]] * (lfx_opcode(length) == SpvOpSpecConstantOp ? 1 : length[3]);
         } else if (opcode == SpvOpTypeStruct || opcode == SpvOpTypeRuntimeArray) {
             for (uint32_t i = 2; i < lfx_length(it); i++)
                 elements[it[1]] += elements[it[i]];
@@ -104,19 +109,23 @@ static const char *culprit(const lfx_module *module, const double *elements, uin
 void lfx_check_module_limits(lfx_draft *draft, const lfx_module *module) {
     const double *elements = count_elements(draft->arena, module);
     LFX_EACH_INSTRUCTION (it, module, LFX_SPIRV_HEADER_WORDS, module->count) {
-        if (lfx_opcode(it) != SpvOpVariable || strcmp(lfx_name_of(module, it[2]), LFX_STAND_IN) == 0)
+        if (lfx_opcode(it) != SpvOpVariable ||
+            strcmp(lfx_name_of(module, it[2]), LFX_STAND_IN) == 0)
             continue;
         uint32_t type = lfx_variable_type(module, it[2]);
-        bool is_shared = it[3] <= SpvStorageClassOutput &&
-                         !lfx_decoration_of(module, lfx_element_type(module, type), SpvDecorationBufferBlock);
+        bool is_shared =
+            it[3] <= SpvStorageClassOutput &&
+            !lfx_decoration_of(module, lfx_element_type(module, type), SpvDecorationBufferBlock);
         int limit = is_shared ? MAX_SHARED_ELEMENTS : MAX_ELEMENTS;
         if (elements[type] <= limit)
             continue;
         const char *name = lfx_source_name(culprit(module, elements, it[2]));
-        lfx_diag fault = {.place = lfx_draft_place_of(draft, name),
-                          .message = lfx_format(draft->arena, "'%s' passes the limit of %d elements", name, limit),
-                          .help = "a scalar, a vector or a matrix's column counts as one; a storage "
-                                  "block may end in an array with no size"};
+        lfx_diag fault = {
+            .place = lfx_draft_place_of(draft, name),
+            .message =
+                lfx_format(draft->arena, "'%s' passes the limit of %d elements", name, limit),
+            .help = "a scalar, a vector or a matrix's column counts as one; a storage "
+                    "block may end in an array with no size"};
         LFX_PUSH(draft->arena, draft->diags, fault);
         return;
     }

@@ -54,7 +54,8 @@ static uint64_t digest_of_notes(const lfx_module *module, uint32_t id, uint32_t 
         uint32_t first = member == LFX_NONE ? 2 : 3;
         uint32_t end = lfx_opcode(note) == SpvOpDecorateId ? 3 : lfx_length(note);
         if (counts(module, note, member))
-            sum += lfx_hash_add(lfx_hash_bytes(note + first, (end - first) * sizeof *note), note[0]).low;
+            sum += lfx_hash_add(lfx_hash_bytes(note + first, (end - first) * sizeof *note), note[0])
+                       .low;
     }
     return sum;
 }
@@ -87,8 +88,8 @@ static bool same_id(comparison *c, uint32_t a, uint32_t b) {
 /* The member of the block that an access chain starts with, or LFX_NONE. */
 static uint32_t member_of(const lfx_module *module, uint32_t type, lfx_instruction chain) {
     lfx_instruction index = lfx_definition(module, chain[4]);
-    bool is_member =
-        lfx_opcode(index) == SpvOpConstant && index[3] + 2 < lfx_length(lfx_definition(module, type));
+    bool is_member = lfx_opcode(index) == SpvOpConstant &&
+                     index[3] + 2 < lfx_length(lfx_definition(module, type));
     return is_member ? index[3] : LFX_NONE;
 }
 
@@ -99,7 +100,8 @@ static bool same_uniform_access(comparison *c, lfx_instruction a, lfx_instructio
     uint32_t in_a = member_of(c->a, type_a, a), in_b = member_of(c->b, type_b, b);
     return in_a != LFX_NONE && in_b != LFX_NONE &&
            digest_of_notes(c->a, type_a, in_a) == digest_of_notes(c->b, type_b, in_b) &&
-           same_id(c, lfx_definition(c->a, type_a)[2 + in_a], lfx_definition(c->b, type_b)[2 + in_b]) &&
+           same_id(c, lfx_definition(c->a, type_a)[2 + in_a],
+                   lfx_definition(c->b, type_b)[2 + in_b]) &&
            same_words(c, a, b, 1, 3) && same_words(c, a, b, 5, lfx_length(a));
 }
 

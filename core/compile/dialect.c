@@ -135,7 +135,7 @@ static void rewrite_draw_buffers(lfx_draft *draft) {
         if (separate)
             name = lfx_format(draft->arena, "%s%ld", name, index);
         declare_output(draft, name, index,
-                     separate ? "" : lfx_format(draft->arena, "[%d]", DRAW_BUFFERS));
+                       separate ? "" : lfx_format(draft->arena, "[%d]", DRAW_BUFFERS));
         draft->edits[at].text = name;
         for (uint32_t i = 1; separate && i <= 3; i++)
             draft->edits[at + i].text = "";

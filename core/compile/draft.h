@@ -4,7 +4,8 @@
  * line in a message of glslang's names the token, and with it the place that the artist wrote.
  *
  * Variants share compiled statements by their source tokens. So an edit may depend on the version,
- * on the statement that it is in, and on the declarations that the statement names: nothing else. */
+ * on the statement that it is in, and on the declarations that the statement names: nothing else.
+ */
 #pragma once
 #include "variants/shader.h"
 
@@ -32,7 +33,7 @@ typedef struct lfx_draft {
     lfx_text preamble; /* declarations to go first, on one line */
     lfx_table hints;   /* see uniforms.h */
     LFX_VEC(lfx_note) notes;
-    lfx_diags diags;   /* their `when` is not filled in */
+    lfx_diags diags; /* their `when` is not filled in */
 } lfx_draft;
 
 lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader, const lfx_value *values);

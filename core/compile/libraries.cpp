@@ -88,8 +88,7 @@ void mend(glslang::TIntermediate &tree) {
 }
 #else
 // The versions that keep their syntax tree private have neither fault.
-void mend(glslang::TIntermediate &) {
-}
+void mend(glslang::TIntermediate &) {}
 #endif
 
 const auto RULES = EShMessages(EShMsgSpvRules | EShMsgVulkanRules | EShMsgCascadingErrors);

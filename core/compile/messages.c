@@ -30,8 +30,8 @@ static char *tidy(char *text) {
     for (const char *from = text; *from;) {
         if (lfx_starts_with(from, LFX_PREFIX))
             from += prefix_length;
-        else if (*from == ' ' && (to == text || to[-1] == ' ' || to[-1] == '\'') && from[1] != '\'' &&
-                 (to - text < 2 || to[-1] == ' ' || to[-2] == ' '))
+        else if (*from == ' ' && (to == text || to[-1] == ' ' || to[-1] == '\'') &&
+                 from[1] != '\'' && (to - text < 2 || to[-1] == ' ' || to[-2] == ' '))
             from++;
         else
             *to++ = *from++;
@@ -136,8 +136,8 @@ static lfx_diag word(const lfx_draft *draft, const entry *e, const char *next_li
     } else if (next_line[0] == ' ') {
         /* The linker puts the function that it speaks of on the next line. */
         next_line += strspn(next_line, " ");
-        const char *name =
-            lfx_source_name(lfx_string(draft->arena, (lfx_span){next_line, strcspn(next_line, "(\n")}));
+        const char *name = lfx_source_name(
+            lfx_string(draft->arena, (lfx_span){next_line, strcspn(next_line, "(\n")}));
         diag.place = lfx_draft_place_of(draft, name);
         diag.message = lfx_format(draft->arena, "'%s': %s", name, e->text);
     }

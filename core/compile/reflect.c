@@ -284,10 +284,12 @@ static void find_locations(lfx_reflector *r, uint32_t variable, lfx_resource_inf
     uint32_t block = block_type(r->module, variable), end = 0;
     info->slot = lfx_source_slot(r->draft, r->module, variable, SpvDecorationLocation);
     info->slot_count = locations_of(&info->field);
-    info->has_member_slots = block && info->slot == LFX_NONE &&
-                             spvc_compiler_has_member_decoration(compiler, block, 0, SpvDecorationLocation);
+    info->has_member_slots =
+        block && info->slot == LFX_NONE &&
+        spvc_compiler_has_member_decoration(compiler, block, 0, SpvDecorationLocation);
     for (uint32_t i = 0; info->has_member_slots && i < info->field.members.count; i++) {
-        uint32_t slot = spvc_compiler_get_member_decoration(compiler, block, i, SpvDecorationLocation);
+        uint32_t slot =
+            spvc_compiler_get_member_decoration(compiler, block, i, SpvDecorationLocation);
         uint32_t past = slot + locations_of(&info->field.members.items[i]);
         info->slot = slot < info->slot ? slot : info->slot;
         end = past > end ? past : end;

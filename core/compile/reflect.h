@@ -23,7 +23,7 @@ typedef struct lfx_resource_info {
     uint32_t slot_count;   /* locations, or the elements of an array of descriptors */
     bool shares_slot;      /* it has a component or an index, so others may have its location */
     bool has_member_slots; /* a block whose members have locations of their own */
-    bool is_loose; /* the block of the loose uniforms */
+    bool is_loose;         /* the block of the loose uniforms */
     bool is_flat;
     bool is_relaxed; /* mediump or lowp */
     lfx_field_info field;

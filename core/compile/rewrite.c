@@ -9,7 +9,7 @@ typedef struct reader {
     const lfx_symbols *symbols;
     const lfx_token *tokens;
     uint32_t at, count;
-    const lfx_table *rows; /* from a pattern's hash to its row, from 1; NULL for a pattern */
+    const lfx_table *rows;     /* from a pattern's hash to its row, from 1; NULL for a pattern */
     uint32_t *row_at, *end_at; /* by a match's first token; an outer match replaces an inner */
 } reader;
 
@@ -27,8 +27,9 @@ static lfx_hash found(reader *r, uint32_t first, lfx_hash tree) {
 }
 
 static int precedence(const char *op) {
-    static const char *const levels[] = {" || ", " ^^ ",      " && ",    " | ",   " ^ ",    " & ",
-                                         " == != ", " < > <= >= ", " << >> ", " + - ", " * / % "};
+    static const char *const levels[] = {
+        " || ",    " ^^ ",        " && ",    " | ",   " ^ ",    " & ",
+        " == != ", " < > <= >= ", " << >> ", " + - ", " * / % "};
     char padded[8];
     if (strlen(op) > 2)
         return 0;

@@ -51,8 +51,8 @@ static bool is_sampler_type(const char *word) {
     word += word[0] == 'u' || (word[0] == 'i' && word[1] != 'm');
     for (size_t i = 0; i < LFX_COUNT(nouns); i++) {
         const char *shape = lfx_starts_with(word, nouns[i]) ? word + strlen(nouns[i]) : "";
-        if ((shape[0] >= '1' && shape[0] <= '3' && shape[1] == 'D') || lfx_starts_with(shape, "Cube") ||
-            strcmp(shape, "Buffer") == 0)
+        if ((shape[0] >= '1' && shape[0] <= '3' && shape[1] == 'D') ||
+            lfx_starts_with(shape, "Cube") || strcmp(shape, "Buffer") == 0)
             return true;
     }
     return strcmp(word, "sampler") == 0 || strcmp(word, "samplerShadow") == 0;
@@ -118,14 +118,16 @@ static void list_samplers(lifting *l, uint32_t at, usage how, const holder *h, c
         const char *name = lfx_format(l->arena, "%s" LFX_PATH_JOINT "%s", path, m->word);
         const char *size = how == AS_ARGUMENTS ? "" : m->size;
         if (how == AS_UNIFORMS && *brackets && *size)
-            lfx_draft_fault(l->draft, at, "samplers in a struct can be in one array, but not in two",
+            lfx_draft_fault(l->draft, at,
+                            "samplers in a struct can be in one array, but not in two",
                             "make the inner or the outer array separate names");
         const char *all = lfx_format(l->arena, "%s%s", brackets, size);
         if (m->inner)
             list_samplers(l, at, how, m->inner, name, all);
         else
             lfx_draft_add_after(l->draft, at,
-                                lfx_format(l->arena, "%s %s %s%s%s", how == AS_UNIFORMS ? "uniform" : ",",
+                                lfx_format(l->arena, "%s %s %s%s%s",
+                                           how == AS_UNIFORMS ? "uniform" : ",",
                                            how == AS_ARGUMENTS ? "" : m->sampler_type, name, all,
                                            how == AS_UNIFORMS ? ";" : ""));
     }
@@ -135,7 +137,8 @@ static void read_variables(lifting *l, const lfx_listed *listed) {
     const holder *type = NULL;
     uint32_t at = listed->first;
     for (; at < listed->end && !type; at++)
-        type = text_at(l, at) == LFX_SYM_STRUCT ? read_struct(l, at, &at) : holder_named(l, text_at(l, at));
+        type = text_at(l, at) == LFX_SYM_STRUCT ? read_struct(l, at, &at)
+                                                : holder_named(l, text_at(l, at));
     if (!type || listed->declaration->storage != LFX_SYM_UNIFORM)
         return;
     for (; at < listed->end && is_name(l, at); at += text_at(l, at) == ',') {
@@ -188,7 +191,8 @@ static void read_function(lifting *l, const lfx_listed *listed) {
                 read = read_declarator(l, &end);
             LFX_PUSH(l->arena, l->variables, (variable){read.name, type});
             list_samplers(l, at = end - 1, AS_PARAMETERS, type, read.word, read.size);
-        } else if (is_name(l, at) && lfx_is_declarator(l->draft->listing.tokens.items, at, listed->end)) {
+        } else if (is_name(l, at) &&
+                   lfx_is_declarator(l->draft->listing.tokens.items, at, listed->end)) {
             LFX_PUSH(l->arena, l->variables, (variable){text, NULL});
         } else if (is_name(l, at) && text_at(l, at - 1) != '.') {
             LFX_EACH (const variable, v, l->variables)
@@ -204,7 +208,8 @@ void lfx_lift_samplers(lfx_draft *draft) {
     lifting l = {.draft = draft, .arena = draft->arena};
     LFX_EACH (const lfx_listed, listed, draft->listing.declarations) {
         const lfx_declaration *d = listed->declaration;
-        if (d->kind == LFX_VARIABLES && (d->defines_struct || l.holders.count || d->storage == LFX_SYM_UNIFORM))
+        if (d->kind == LFX_VARIABLES &&
+            (d->defines_struct || l.holders.count || d->storage == LFX_SYM_UNIFORM))
             read_variables(&l, listed);
         else if ((d->kind == LFX_FUNCTION || d->kind == LFX_PROTOTYPE) && l.holders.count)
             read_function(&l, listed);

@@ -134,5 +134,6 @@ const char *lfx_spirv_validate(lfx_arena *arena, const uint32_t *words, size_t c
     snprintf(reason, sizeof reason, "%s", diagnostic ? diagnostic->error : "it is not SPIR-V");
     spvDiagnosticDestroy(diagnostic);
     spvContextDestroy(context);
-    return result == SPV_SUCCESS ? NULL : lfx_string(arena, (lfx_span){reason, strcspn(reason, "\n")});
+    return result == SPV_SUCCESS ? NULL
+                                 : lfx_string(arena, (lfx_span){reason, strcspn(reason, "\n")});
 }

@@ -85,8 +85,9 @@ static void move_initialisers(lfx_draft *draft, const lfx_listed *listed, bool k
         end = next_separator(draft, sign + 1, last);
         const char *spelling = lfx_draft_spelling(draft, name);
         const char *type_text = lfx_draft_words(draft, type, first_name);
-        const char *constant = lfx_format(draft->arena, "const %s " LFX_PREFIX "value_%s %s;",
-                                          type_text, spelling, lfx_draft_words(draft, name + 1, end));
+        const char *constant =
+            lfx_format(draft->arena, "const %s " LFX_PREFIX "value_%s %s;", type_text, spelling,
+                       lfx_draft_words(draft, name + 1, end));
         const char *variable =
             lfx_format(draft->arena, "%s " LFX_DEFAULT_PREFIX "%s %s = " LFX_PREFIX "value_%s;",
                        type_text, spelling, lfx_draft_words(draft, name + 1, sign), spelling);

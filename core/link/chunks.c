@@ -16,7 +16,8 @@ static uint32_t directives_end(lfx_line all, uint32_t at) {
 }
 
 static int depth_change(lfx_symbol text) {
-    return (text == '(' || text == '[' || text == '{') - (text == ')' || text == ']' || text == '}');
+    return (text == '(' || text == '[' || text == '{') -
+           (text == ')' || text == ']' || text == '}');
 }
 
 /* A declaration ends at a semicolon, and a function at a brace that ends its line. */
@@ -39,7 +40,8 @@ static bool ends_name(lfx_symbol text) {
 static void find_names(lfx_arena *arena, lfx_text_chunk *chunk) {
     const lfx_token *tokens = chunk->tokens.items;
     const uint32_t count = chunk->tokens.count;
-    bool is_open_block = chunk->kind != LFX_STRUCT_CHUNK && count > 1 && tokens[count - 2].text == '}';
+    bool is_open_block =
+        chunk->kind != LFX_STRUCT_CHUNK && count > 1 && tokens[count - 2].text == '}';
     bool wants_name = true;
     int depth = 0, braces = 0;
     for (uint32_t at = 0; at + 1 < count; at++) {
@@ -50,8 +52,9 @@ static void find_names(lfx_arena *arena, lfx_text_chunk *chunk) {
             return;
         wants_name |= text == '{' || text == '}' || text == ';';
         bool is_in_view = depth == 0 || (is_open_block && depth == 1 && braces == 1);
-        if (wants_name && is_in_view && tokens[at].kind == LFX_NAME && ends_name(tokens[at + 1].text) &&
-            text != LFX_SYM_LAYOUT && !(lfx_is_qualifier(text) && at + 2 == count)) {
+        if (wants_name && is_in_view && tokens[at].kind == LFX_NAME &&
+            ends_name(tokens[at + 1].text) && text != LFX_SYM_LAYOUT &&
+            !(lfx_is_qualifier(text) && at + 2 == count)) {
             LFX_PUSH(arena, chunk->names, text);
             wants_name = false;
         }

@@ -1,5 +1,6 @@
-/* cover.c: picks the variants to compile. The first round wants every unit. A unit can still come out without
- * code, as an overload that nothing calls does, so later rounds take one variant for each lack. */
+/* cover.c: picks the variants to compile. The first round wants every unit. A unit can still come
+ * out without code, as an overload that nothing calls does, so later rounds take one variant for
+ * each lack. */
 #include "link/greedy.h"
 #include "link/steps.h"
 

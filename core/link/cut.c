@@ -44,7 +44,8 @@ static void write_id(void *context, lfx_sketch *sketch, lfx_section section, uin
     lfx_sketch_word(sketch, section, LFX_OWN_ID, k->own_number[id]);
 }
 
-static void copy_code(code_cutter *k, lfx_sketch *sketch, lfx_instruction it, uint32_t entry_label) {
+static void copy_code(code_cutter *k, lfx_sketch *sketch, lfx_instruction it,
+                      uint32_t entry_label) {
     lfx_cutter *c = &k->c;
     SpvOp opcode = lfx_opcode(it);
     bool indexes_block = opcode == SpvOpAccessChain && it[3] == c->gathered_block;
@@ -160,7 +161,8 @@ static uint32_t divide(lfx_cutter *c, stretch body, stretches *parts) {
         if (number == LFX_NONE) {
             if (next == 0 || marks[next - 1].after != LFX_NONE)
                 break;
-            bool has_prologue = c->outline->units.items[marks[next - 1].unit].kind == LFX_PROLOGUE_UNIT;
+            bool has_prologue =
+                c->outline->units.items[marks[next - 1].unit].kind == LFX_PROLOGUE_UNIT;
             head = marks[next - 1 - has_prologue].unit;
             if (has_prologue)
                 close_stretch(c, parts, next - 1, code);

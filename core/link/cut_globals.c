@@ -77,7 +77,8 @@ static uint32_t variable_node(lfx_cutter *c, uint32_t id) {
                               lfx_source_slot(c->draft, module, id, SpvDecorationBinding),
                               lfx_source_slot(c->draft, module, id, SpvDecorationDescriptorSet)};
     const char *note = lfx_note_of(c->draft, module, id);
-    sketch.salt = lfx_hash_join(lfx_hash_bytes(slots, sizeof slots), lfx_hash_string(note ? note : ""));
+    sketch.salt =
+        lfx_hash_join(lfx_hash_bytes(slots, sizeof slots), lfx_hash_string(note ? note : ""));
     uint32_t node = lfx_store_add(c->store, &sketch);
     if (lfx_is_resource(module, id) && !c->store->nodes.items[node].resource)
         c->store->nodes.items[node].resource = lfx_reflect_variable(&c->reflector, id);
@@ -131,7 +132,8 @@ uint32_t lfx_member_node(lfx_cutter *c, uint32_t member) {
             lfx_words_append(c->scratch, &made.decorations, note + 3, lfx_length(note) - 3);
         }
     }
-    uint32_t initial = lfx_table_get(&c->initial_values, lfx_hash_string(lfx_source_name(made.name)));
+    uint32_t initial =
+        lfx_table_get(&c->initial_values, lfx_hash_string(lfx_source_name(made.name)));
     lfx_sketch sketch = {.arena = c->scratch, .node = {.kind = LFX_MEMBER_NODE, .own_count = 1}};
     sketch.node.range = lfx_range_named(c->store, "member", lfx_hash_string(made.name));
     LFX_PUSH(c->scratch, sketch.node.needs, made.type);

@@ -17,12 +17,14 @@ static lfx_program_fault *fault_like(lfx_program *program, const lfx_diag *diag)
 }
 
 /* The innermost unit that has a token at the place, or NULL. */
-static const lfx_unit *unit_at(const lfx_draft *draft, const lfx_outline *outline, lfx_place place) {
+static const lfx_unit *unit_at(const lfx_draft *draft, const lfx_outline *outline,
+                               lfx_place place) {
     for (uint32_t i = outline->units.count; i-- > 0;) {
         const lfx_unit *unit = &outline->units.items[i];
         for (uint32_t at = unit->first; at < unit->end; at++) {
             const lfx_place *own = &lfx_draft_token(draft, at)->place;
-            if (own->line == place.line && own->column == place.column && own->inclusion == place.inclusion)
+            if (own->line == place.line && own->column == place.column &&
+                own->inclusion == place.inclusion)
                 return unit;
         }
     }
@@ -43,7 +45,8 @@ void lfx_record_faults(lfx_program *program, uint32_t variant, const lfx_draft *
             fault->diag.help = kept_string(program, diag->help);
         }
         LFX_PUSH(&program->arena, fault->variants, variant);
-        const lfx_unit *unit = outline && !diag->is_warning ? unit_at(draft, outline, diag->place) : NULL;
+        const lfx_unit *unit =
+            outline && !diag->is_warning ? unit_at(draft, outline, diag->place) : NULL;
         if (unit) {
             uint32_t number = lfx_unit_number(program, unit->key, unit->kind);
             LFX_PUSH(&program->arena, fault->units, number);

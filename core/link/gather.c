@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* What is known of a node or a range while one variant is gathered, if `stamp` is that variant's. */
+/* What is known of a node or a range while one variant is gathered, if `stamp` is that variant's.
+ */
 typedef struct visit_state {
     uint32_t stamp, value;
 } visit_state;

@@ -39,8 +39,9 @@ static void note(finishing *f, uint32_t index) {
         f->interface.unusual_header = index;
     /* Before 1.4 the entry point lists only inputs and outputs. */
     bool is_variable = node->kind == LFX_VARIABLE_NODE || node->kind == LFX_BLOCK_NODE;
-    if (is_variable && (f->store->spirv_version >= SPIRV_1_4 ||
-                        node->storage == SpvStorageClassInput || node->storage == SpvStorageClassOutput)) {
+    if (is_variable &&
+        (f->store->spirv_version >= SPIRV_1_4 || node->storage == SpvStorageClassInput ||
+         node->storage == SpvStorageClassOutput)) {
         if (!state->rank) {
             LFX_PUSH(f->scratch, f->by_rank, index);
             state->rank = f->by_rank.count;
@@ -70,7 +71,8 @@ static void add_with_needs(finishing *f, uint32_t node) {
 }
 
 static int ascending(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
 static lfx_hash sort_and_hash(lfx_words words) {
@@ -103,7 +105,8 @@ static uint32_t interface_number(finishing *f) {
     lfx_hash hash = lfx_hash_join(sort_and_hash(kept.resources),
                                   lfx_hash_bytes(kept.workgroup, sizeof kept.workgroup));
     hash = lfx_hash_add(hash, kept.unusual_header);
-    uint32_t number = lfx_table_add(f->scratch, &f->interfaces, hash, program->interfaces.count + 1);
+    uint32_t number =
+        lfx_table_add(f->scratch, &f->interfaces, hash, program->interfaces.count + 1);
     if (number > program->interfaces.count) {
         kept.resources = (lfx_words){0};
         lfx_words_append(&program->arena, &kept.resources, f->interface.resources.items,

@@ -38,7 +38,8 @@ typedef struct linker {
     lfx_words sequence;
 } linker;
 
-static void sketch_decoration(lfx_sketch *s, uint32_t node, SpvDecoration decoration, uint32_t value) {
+static void sketch_decoration(lfx_sketch *s, uint32_t node, SpvDecoration decoration,
+                              uint32_t value) {
     lfx_sketch_word(s, LFX_DECORATIONS, LFX_LITERAL, lfx_first_word(SpvOpDecorate, 4));
     lfx_sketch_word(s, LFX_DECORATIONS, LFX_NODE_ID, node);
     lfx_sketch_literals(s, LFX_DECORATIONS, (uint32_t[]){decoration, value}, 2);
@@ -102,7 +103,8 @@ static void count_uses(linker *l) {
     lfx_table leaders = {0};
     LFX_EACH (const uint32_t, node, l->ranked) {
         node_use *use = &l->uses[*node];
-        use->leader = lfx_table_add(l->arena, &leaders, (lfx_hash){use->which, use->count}, use->rank + 1);
+        use->leader =
+            lfx_table_add(l->arena, &leaders, (lfx_hash){use->which, use->count}, use->rank + 1);
     }
 }
 
@@ -149,7 +151,8 @@ static void order_atoms(linker *l) {
     const lfx_fragment *fragments = l->store->fragments.items;
     LFX_EACH (const uint32_t, index, l->ranked) {
         const lfx_node *node = &l->store->nodes.items[*index];
-        for (uint32_t f = node->first_fragment; f < node->first_fragment + node->fragment_count; f++)
+        for (uint32_t f = node->first_fragment; f < node->first_fragment + node->fragment_count;
+             f++)
             LFX_PUSH(l->arena, sorted, (sorted_fragment){fragments[f].section, l->uses[*index], f});
     }
     if (sorted.count)
@@ -224,7 +227,8 @@ static bool is_joined_to_next(const linker *l, const atom *a) {
 }
 
 static void make_pieces(linker *l, lfx_linked *linked) {
-    const uint32_t opening[] = {SpvMagicNumber, l->store->spirv_version, l->store->generator, l->bound, 0};
+    const uint32_t opening[] = {SpvMagicNumber, l->store->spirv_version, l->store->generator,
+                                l->bound, 0};
     LFX_EACH (atom, first, l->atoms) {
         if (first->before != MIXED && is_joined_to_next(l, &l->atoms.items[first->before - 1]))
             continue;
@@ -257,7 +261,11 @@ static void forget_joined_atoms(linker *l) {
 
 lfx_linked lfx_link(lfx_program *program, const lfx_link_order *orders, uint32_t count,
                     lfx_arena *arena) {
-    linker l = {.program = program, .store = &program->store, .arena = arena, .orders = orders, .count = count};
+    linker l = {.program = program,
+                .store = &program->store,
+                .arena = arena,
+                .orders = orders,
+                .count = count};
     lfx_linked linked = {.modules = LFX_NEW(arena, lfx_words, count)};
     if (!count)
         return linked;

@@ -27,7 +27,8 @@ static uint32_t round_up(uint32_t size, uint32_t alignment) {
 }
 
 static uint32_t alignment_of(const lfx_field_info *field) {
-    uint32_t alignment = field->members.count ? 0 : field->bits / 8 * (field->rows == 3 ? 4 : field->rows);
+    uint32_t alignment =
+        field->members.count ? 0 : field->bits / 8 * (field->rows == 3 ? 4 : field->rows);
     LFX_EACH (const lfx_field_info, member, field->members) {
         uint32_t inner = alignment_of(member);
         alignment = inner > alignment ? inner : alignment;
@@ -104,7 +105,8 @@ static uint32_t index_constant(lfx_loose_block *block, uint32_t member, uint32_t
     start(&type, LFX_GLOBALS, SpvOpTypeInt, 4, LFX_OWN_ID, 0);
     lfx_sketch_literals(&type, LFX_GLOBALS, (uint32_t[]){32, 1}, 2);
     lfx_sketch constant = {.arena = block->scratch};
-    start(&constant, LFX_GLOBALS, SpvOpConstant, 4, LFX_NODE_ID, lfx_store_add(block->store, &type));
+    start(&constant, LFX_GLOBALS, SpvOpConstant, 4, LFX_NODE_ID,
+          lfx_store_add(block->store, &type));
     lfx_sketch_word(&constant, LFX_GLOBALS, LFX_NODE_ID, member);
     lfx_sketch_word(&constant, LFX_GLOBALS, LFX_LITERAL, index);
     return lfx_store_add(block->store, &constant);
@@ -112,7 +114,8 @@ static uint32_t index_constant(lfx_loose_block *block, uint32_t member, uint32_t
 
 enum { STRUCT_ID, POINTER_ID, OWN_IDS };
 
-static void sketch_member(lfx_sketch *s, const lfx_member *member, uint32_t index, uint32_t offset) {
+static void sketch_member(lfx_sketch *s, const lfx_member *member, uint32_t index,
+                          uint32_t offset) {
     lfx_sketch_word(s, LFX_GLOBALS, LFX_NODE_ID, member->type);
     start(s, LFX_NAMES, SpvOpMemberName, 3 + lfx_string_words(member->name), LFX_OWN_ID, STRUCT_ID);
     lfx_sketch_word(s, LFX_NAMES, LFX_LITERAL, index);
@@ -180,6 +183,7 @@ void lfx_declare_loose(lfx_loose_block *block, lfx_words members, lfx_words *nod
     lfx_hash versions = lfx_hash_bytes(block->versions, block->uniforms.count * sizeof(uint32_t));
     uint32_t node = lfx_table_get(&block->declarations, versions);
     if (!node)
-        node = lfx_table_add(block->scratch, &block->declarations, versions, declare(block, versions));
+        node =
+            lfx_table_add(block->scratch, &block->declarations, versions, declare(block, versions));
     LFX_PUSH(block->scratch, *nodes, node);
 }

@@ -18,14 +18,13 @@ static void weigh_word(lfx_outliner *o, lfx_digest *digest, uint32_t at) {
     if (class == LFX_BUFFERS_WORD && (lfx_draft_token(o->draft, at + 2)->kind != LFX_NUMERAL ||
                                       lfx_draft_token(o->draft, at + 3)->text != ']'))
         obstruct(o, "it indexes gl_FragData with an expression");
-    bool is_foreign = class == LFX_UNKNOWN_WORD && token->kind == LFX_NAME &&
-                      !o->binding_of[token->text] &&
-                      (next->kind == LFX_NAME ||
-                       ((next->text == '(' || next->text == '[') &&
-                        !lfx_is_declarator(o->tokens, at, o->draft->listing.tokens.count) &&
-                        (next->text == '(' ||
-                         lfx_draft_token(o->draft, lfx_draft_closer(o->draft, at + 1) + 1)->kind ==
-                             LFX_NAME)));
+    bool is_foreign =
+        class == LFX_UNKNOWN_WORD && token->kind == LFX_NAME && !o->binding_of[token->text] &&
+        (next->kind == LFX_NAME ||
+         ((next->text == '(' || next->text == '[') &&
+          !lfx_is_declarator(o->tokens, at, o->draft->listing.tokens.count) &&
+          (next->text == '(' ||
+           lfx_draft_token(o->draft, lfx_draft_closer(o->draft, at + 1) + 1)->kind == LFX_NAME)));
     digest->is_catching |= is_foreign || class == LFX_NOTABLE_WORD;
     digest->is_notable |= digest->is_catching || class == LFX_OPAQUE_WORD;
 }
@@ -67,9 +66,14 @@ void lfx_unbind_to(lfx_outliner *o, uint32_t count) {
         o->binding_of[LFX_LAST(o->bindings).name] = LFX_LAST(o->bindings).shadowed;
 }
 
-uint32_t lfx_add_unit(lfx_outliner *o, lfx_unit_kind kind, lfx_digest digest, uint32_t first, uint32_t end) {
+uint32_t lfx_add_unit(lfx_outliner *o, lfx_unit_kind kind, lfx_digest digest, uint32_t first,
+                      uint32_t end) {
     LFX_PUSH(o->draft->arena, o->outline.units,
-             (lfx_unit){.key = digest.hash, .first = first, .end = end, .kind = kind, .is_notable = digest.is_notable});
+             (lfx_unit){.key = digest.hash,
+                        .first = first,
+                        .end = end,
+                        .kind = kind,
+                        .is_notable = digest.is_notable});
     return o->outline.units.count - 1;
 }
 
@@ -96,7 +100,8 @@ static uint32_t outline_function(lfx_outliner *o, const lfx_listed *listed) {
         return prologue;
     }
 
-    lfx_mark mark = {.unit = lfx_add_unit(o, LFX_HEAD_UNIT, signature, listed->first, listed->end), .after = LFX_NONE};
+    lfx_mark mark = {.unit = lfx_add_unit(o, LFX_HEAD_UNIT, signature, listed->first, listed->end),
+                     .after = LFX_NONE};
     LFX_PUSH(o->draft->arena, o->outline.marks, mark);
     if (name == o->draft->shader->entry) {
         prologue = mark.unit = lfx_add_unit(o, LFX_PROLOGUE_UNIT, (lfx_digest){0}, 0, 0);
@@ -153,10 +158,12 @@ static void outline_variables(lfx_outliner *o, const lfx_listed *listed, lfx_dig
 
     bool is_output = d->storage == LFX_SYM_OUT ||
                      (d->storage == LFX_SYM_VARYING && o->draft->shader->stage == LFX_VERTEX);
-    lfx_add_unit(o, is_output ? LFX_OUTPUT_UNIT : LFX_DECLARATION_UNIT, digest, listed->first, listed->end);
+    lfx_add_unit(o, is_output ? LFX_OUTPUT_UNIT : LFX_DECLARATION_UNIT, digest, listed->first,
+                 listed->end);
     LFX_LAST(o->outline.units).declaration = d;
     /* An ES 100 const may be initialised at run time too. */
-    bool may_run = !d->storage || (d->storage == LFX_SYM_CONST && o->draft->listing.version.number == 100);
+    bool may_run =
+        !d->storage || (d->storage == LFX_SYM_CONST && o->draft->listing.version.number == 100);
     if (may_run && outline_has(o, d, '=')) {
         initialisers->hash = lfx_hash_join(initialisers->hash, digest.hash);
         initialisers->is_notable |= digest.is_notable;
@@ -173,15 +180,15 @@ static const uint32_t *runs_of_tokens(const lfx_draft *draft) {
 
 lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx_cut_depth depth) {
     lfx_arena *arena = draft->arena;
-    lfx_outliner o = {
-        .draft = draft,
-        .tokens = draft->listing.tokens.items,
-        .classes = classes,
-        .run_of = runs_of_tokens(draft),
-        .depth = depth,
-        .binding_of = LFX_NEW(arena, uint32_t, draft->symbols->spellings.count),
-        .setting = lfx_hash_bytes(&draft->listing.version, sizeof draft->listing.version),
-        .buffer = LFX_NEW(arena, uint32_t, BUFFER_WORDS)};
+    lfx_outliner o = {.draft = draft,
+                      .tokens = draft->listing.tokens.items,
+                      .classes = classes,
+                      .run_of = runs_of_tokens(draft),
+                      .depth = depth,
+                      .binding_of = LFX_NEW(arena, uint32_t, draft->symbols->spellings.count),
+                      .setting =
+                          lfx_hash_bytes(&draft->listing.version, sizeof draft->listing.version),
+                      .buffer = LFX_NEW(arena, uint32_t, BUFFER_WORDS)};
     LFX_PUSH(arena, o.bindings, (lfx_binding){0});
 
     lfx_digest initialisers = {0};
@@ -210,12 +217,14 @@ lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx
 
 void lfx_add_markers(lfx_draft *draft, const lfx_outline *outline) {
     lfx_append_string(draft->arena, &draft->preamble,
-                      draft->listing.version.es ? "highp int " LFX_MARKER ";" : "int " LFX_MARKER ";");
+                      draft->listing.version.es ? "highp int " LFX_MARKER ";"
+                                                : "int " LFX_MARKER ";");
     for (uint32_t number = 0; number < outline->marks.count; number++) {
         const lfx_mark *mark = &outline->marks.items[number];
         if (mark->after == LFX_NONE)
             continue;
-        lfx_draft_add_after(draft, mark->after, lfx_format(draft->arena, LFX_MARKER " = %u;", number));
+        lfx_draft_add_after(draft, mark->after,
+                            lfx_format(draft->arena, LFX_MARKER " = %u;", number));
         if (mark->local) {
             const char *name = lfx_draft_word(draft, mark->local);
             lfx_draft_add_after(

@@ -24,8 +24,8 @@ typedef enum lfx_unit_kind {
 
 typedef struct lfx_unit {
     lfx_hash key;
-    lfx_hash position; /* no two units of a variant have the same */
-    lfx_hash loop;     /* names the labels of a loop that is in parts; otherwise zero */
+    lfx_hash position;   /* no two units of a variant have the same */
+    lfx_hash loop;       /* names the labels of a loop that is in parts; otherwise zero */
     uint32_t first, end; /* its tokens, with those of the units inside it */
     lfx_unit_kind kind;
     bool is_notable; /* it may change the module's capabilities, extensions or modes */

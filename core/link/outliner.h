@@ -38,7 +38,8 @@ lfx_digest lfx_digest_start(const lfx_outliner *o);
 void lfx_bind(lfx_outliner *o, lfx_symbol name, lfx_digest digest);
 void lfx_unbind_to(lfx_outliner *o, uint32_t count);
 /* Returns the unit's number. */
-uint32_t lfx_add_unit(lfx_outliner *o, lfx_unit_kind kind, lfx_digest digest, uint32_t first, uint32_t end);
+uint32_t lfx_add_unit(lfx_outliner *o, lfx_unit_kind kind, lfx_digest digest, uint32_t first,
+                      uint32_t end);
 
 /* statements.c: outlines the function whose parameters open at `parenthesis`. */
 void lfx_outline_body(lfx_outliner *o, uint32_t parenthesis, uint32_t end);

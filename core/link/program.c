@@ -163,7 +163,8 @@ static void settle(lfx_program *program, lfx_arena *scratch) {
         lfx_program_variant *variant = &program->variants[v];
         /* What a faulty cover lacks, its other holders are likely to lack too. */
         if (variant->progress == LFX_NEEDS_UNITS && (program->has_errors || cut_failed))
-            lfx_go_direct(variant, program->has_errors ? "a variant like it has errors" : uncuttable);
+            lfx_go_direct(variant,
+                          program->has_errors ? "a variant like it has errors" : uncuttable);
         is_done &= variant->progress >= LFX_GATHERED;
     }
     if (!is_done)
@@ -189,7 +190,8 @@ static tasks tasks_between(lfx_program **programs, uint32_t count, lfx_progress 
     /* Fragment shaders come last and take longest, so starting there ends the batch more evenly. */
     for (uint32_t p = count; p-- > 0;)
         for (uint32_t v = 0; v < programs[p]->count; v++)
-            if (programs[p]->variants[v].progress >= first && programs[p]->variants[v].progress <= last)
+            if (programs[p]->variants[v].progress >= first &&
+                programs[p]->variants[v].progress <= last)
                 LFX_PUSH(scratch, found, (task){programs[p], v});
     return found;
 }
@@ -202,9 +204,10 @@ void lfx_compile_programs(lfx_program **programs, uint32_t count, const lfx_batc
         tasks work = tasks_between(programs, count, LFX_NEEDS_OUTLINE, LFX_NEEDS_OUTLINE, scratch);
         lfx_run_batch(&(lfx_batch){work.count, jobs, &work, .task = outline_task});
         lfx_run_batch(&(lfx_batch){count, jobs, programs, .task = cover_task});
-        work = tasks_between(programs, count, LFX_NEEDS_COMPILING, LFX_NEEDS_DIRECT_COMPILING, scratch);
-        lfx_run_batch(
-            &(lfx_batch){work.count, jobs, &work, compile_task, threads->progress, threads->listener});
+        work = tasks_between(programs, count, LFX_NEEDS_COMPILING, LFX_NEEDS_DIRECT_COMPILING,
+                             scratch);
+        lfx_run_batch(&(lfx_batch){work.count, jobs, &work, compile_task, threads->progress,
+                                   threads->listener});
         lfx_run_batch(&(lfx_batch){count, jobs, programs, .task = settle_task});
 
         uint32_t unfinished = 0;

@@ -9,8 +9,8 @@
 
 /* A function or a frame. */
 typedef struct lfx_text_unit {
-    lfx_words needs; /* pieces, each after those that it names */
-    lfx_words own;   /* the function; or for a frame, the functions after the entry point */
+    lfx_words needs;  /* pieces, each after those that it names */
+    lfx_words own;    /* the function; or for a frame, the functions after the entry point */
     lfx_symbol entry; /* what the text calls the entry point, for that and for a frame */
     bool is_known, is_unreliable;
 } text_unit;
@@ -29,7 +29,8 @@ static lfx_text_keys keys_of(const lfx_splicer *s, uint32_t module, lfx_arena *s
         const lfx_span span = s->modules.pieces.items[*piece - 1];
         next = (char *)memcpy(next, span.data, span.size) + span.size;
     }
-    return lfx_key_functions(scratch, (const uint32_t *)code, (uint32_t)(size / 4), s->contexts[module]);
+    return lfx_key_functions(scratch, (const uint32_t *)code, (uint32_t)(size / 4),
+                             s->contexts[module]);
 }
 
 typedef struct keyed_module {
@@ -68,15 +69,16 @@ lfx_words lfx_splicer_start(lfx_splicer *splicer, uint32_t threads, lfx_arena *s
 /* Returns its number, from 1. A blank line goes before whatever takes several. */
 static uint32_t add_piece(lfx_splicer *s, const lfx_text_chunk *chunk) {
     const lfx_span text = chunk->text;
-    uint32_t number = lfx_table_add(&s->arena, &s->piece_numbers, lfx_hash_bytes(text.data, text.size),
-                                    s->pieces.count + 1);
+    uint32_t number = lfx_table_add(&s->arena, &s->piece_numbers,
+                                    lfx_hash_bytes(text.data, text.size), s->pieces.count + 1);
     if (number > s->pieces.count) {
         text_piece piece = {.kind = chunk->kind};
         lfx_words_append(&s->arena, &piece.names, chunk->names.items, chunk->names.count);
         LFX_PUSH(&s->arena, s->pieces, piece);
         bool is_long = chunk->kind != LFX_SETTING_CHUNK &&
                        chunk->tokens.items[0].place.line != LFX_LAST(chunk->tokens).place.line;
-        const char *kept = lfx_format(&s->arena, "%s%.*s", is_long ? "\n" : "", (int)text.size, text.data);
+        const char *kept =
+            lfx_format(&s->arena, "%s%.*s", is_long ? "\n" : "", (int)text.size, text.data);
         LFX_PUSH(&s->arena, s->texts.pieces, lfx_span_of(kept));
     }
     return number;
@@ -86,10 +88,10 @@ typedef struct lesson {
     lfx_splicer *splicer;
     lfx_arena *scratch;
     lfx_text_chunks chunks;
-    uint32_t *piece_of;      /* by chunk */
-    bool *is_keyed;          /* by chunk: it is one of the module's own functions */
-    lfx_words *declarers;    /* by symbol: the other chunks that declare it */
-    bool *is_needed;         /* by chunk */
+    uint32_t *piece_of;   /* by chunk */
+    bool *is_keyed;       /* by chunk: it is one of the module's own functions */
+    lfx_words *declarers; /* by symbol: the other chunks that declare it */
+    bool *is_needed;      /* by chunk */
 } lesson;
 
 static bool has_parameter(const lesson *l, const lfx_text_chunk *chunk, uint32_t id) {
@@ -165,7 +167,8 @@ static void record(lesson *l, uint32_t number, uint32_t first, uint32_t end, lfx
         l->is_needed[i] = false;
     }
     if (known->is_known) {
-        known->is_unreliable |= sum_of(known->own) != sum_of(found.own) || sum_of(known->needs) != sum_of(found.needs);
+        known->is_unreliable |=
+            sum_of(known->own) != sum_of(found.own) || sum_of(known->needs) != sum_of(found.needs);
         return;
     }
     *known = (text_unit){.entry = entry, .is_known = true};
@@ -195,9 +198,11 @@ void lfx_splicer_learn(lfx_splicer *splicer, uint32_t module, lfx_span text,
     l.declarers = LFX_NEW(scratch, lfx_words, splicer->symbols.spellings.count);
     for (uint32_t i = 0; i < count; i++) {
         const lfx_keyed_function *function = &keys.functions.items[i];
-        chunk_of[i] = i + 1 == count ? find_entry(&l)
-                                     : find_function(&l, lfx_cross_name(scratch, dialect, function->name, false),
-                                                     function->first_parameter);
+        chunk_of[i] =
+            i + 1 == count
+                ? find_entry(&l)
+                : find_function(&l, lfx_cross_name(scratch, dialect, function->name, false),
+                                function->first_parameter);
         if (chunk_of[i] == LFX_NONE)
             return;
         l.is_keyed[chunk_of[i]] = true;
@@ -209,7 +214,8 @@ void lfx_splicer_learn(lfx_splicer *splicer, uint32_t module, lfx_span text,
     }
     const uint32_t *units = splicer->units_of[module].items;
     for (uint32_t i = 0; i < count; i++)
-        record(&l, units[i], chunk_of[i], chunk_of[i] + 1, l.chunks.items[chunk_of[i]].names.items[0]);
+        record(&l, units[i], chunk_of[i], chunk_of[i] + 1,
+               l.chunks.items[chunk_of[i]].names.items[0]);
     if (count)
         record_frame(&l, units[count], chunk_of[count - 1]);
 }
@@ -248,7 +254,8 @@ static bool assemble(assembly *a, lfx_words numbers) {
         if (!units[*number].is_known || units[*number].is_unreliable)
             return false;
     }
-    if (!numbers.count || units[LFX_LAST(numbers)].entry != units[numbers.items[numbers.count - 2]].entry)
+    if (!numbers.count ||
+        units[LFX_LAST(numbers)].entry != units[numbers.items[numbers.count - 2]].entry)
         return false;
     for (lfx_chunk_kind kind = LFX_SETTING_CHUNK; kind <= LFX_FUNCTION_CHUNK; kind++) {
         /* The frame goes first here, and last below. */
@@ -278,7 +285,8 @@ lfx_words lfx_splicer_splice(lfx_splicer *splicer, lfx_arena *scratch) {
         a.pieces.count = 0;
         a.has_clash = false;
         if (assemble(&a, splicer->units_of[module]))
-            lfx_words_append(&splicer->arena, &splicer->texts.modules[module], a.pieces.items, a.pieces.count);
+            lfx_words_append(&splicer->arena, &splicer->texts.modules[module], a.pieces.items,
+                             a.pieces.count);
         else
             LFX_PUSH(scratch, left, module);
     }

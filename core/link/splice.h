@@ -2,7 +2,8 @@
  *
  * A cover of the modules is translated, and each text is cut into functions, each with the
  * declarations that it names, and a frame. Every module's text is then put together from those.
- * It lacks only declarations that nothing uses. Where that fails, the caller translates it whole. */
+ * It lacks only declarations that nothing uses. Where that fails, the caller translates it whole.
+ */
 #pragma once
 #include "cross/cross.h"
 #include "link/link.h"

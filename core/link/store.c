@@ -35,7 +35,8 @@ static lfx_hash content_of(const lfx_sketch *sketch) {
             continue;
         lfx_hash words = lfx_hash_bytes(f->words.items, f->words.count * 4);
         lfx_hash tags = lfx_hash_bytes(f->tags.items, f->tags.count);
-        hash = lfx_hash_join(hash, (lfx_hash){words.low ^ tags.high, words.high + tags.low + section});
+        hash =
+            lfx_hash_join(hash, (lfx_hash){words.low ^ tags.high, words.high + tags.low + section});
     }
     return hash;
 }
@@ -96,7 +97,8 @@ uint32_t lfx_id_node(lfx_store *store, lfx_node_kind kind, uint32_t range, uint3
 }
 
 uint32_t lfx_function_node(lfx_store *store, const char *mangled_name, uint32_t type) {
-    uint32_t range = lfx_range_named(store, "function", lfx_hash_add(lfx_hash_string(mangled_name), type));
+    uint32_t range =
+        lfx_range_named(store, "function", lfx_hash_add(lfx_hash_string(mangled_name), type));
     return lfx_id_node(store, LFX_FUNCTION_NODE, range, 0);
 }
 

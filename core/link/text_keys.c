@@ -12,7 +12,7 @@ typedef struct id_facts {
     lfx_instruction definition;
     const char *name;
     uint32_t type;
-    uint32_t base; /* of a pointer: the parameter, from 1, that it points into */
+    uint32_t base;   /* of a pointer: the parameter, from 1, that it points into */
     bool is_mutable; /* a global that may change, or a function that has to do with one */
 } id_facts;
 
@@ -39,8 +39,10 @@ static void read_variable(keying *k, lfx_instruction it, uint64_t *frame) {
     id_facts *variable = &k->ids[it[2]];
     const id_facts *held = &k->ids[k->ids[it[1]].definition[3]];
     SpvStorageClass storage = (SpvStorageClass)it[3];
-    variable->content = mix(mix(hash_of(it), variable->notes), held->notes + hash_of(held->definition)) | 1;
-    variable->is_mutable = storage != SpvStorageClassInput && storage != SpvStorageClassUniformConstant &&
+    variable->content =
+        mix(mix(hash_of(it), variable->notes), held->notes + hash_of(held->definition)) | 1;
+    variable->is_mutable = storage != SpvStorageClassInput &&
+                           storage != SpvStorageClassUniformConstant &&
                            storage != SpvStorageClassPushConstant;
     if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput)
         *frame += variable->content;
@@ -88,10 +90,12 @@ static bool is_image_operation(SpvOp opcode) {
 static bool is_plain(lfx_instruction it) {
     SpvOp opcode = lfx_opcode(it);
     if (opcode == SpvOpExtInst)
-        return it[4] <= GLSLstd450InverseSqrt || (it[4] >= GLSLstd450FMin && it[4] <= GLSLstd450SmoothStep) ||
+        return it[4] <= GLSLstd450InverseSqrt ||
+               (it[4] >= GLSLstd450FMin && it[4] <= GLSLstd450SmoothStep) ||
                (it[4] >= GLSLstd450Length && it[4] <= GLSLstd450Refract);
     return opcode <= SpvOpTranspose || (opcode >= SpvOpConvertFToU && opcode <= SpvOpConvertUToF) ||
-           (opcode >= SpvOpSNegate && opcode <= SpvOpDot) || (opcode >= SpvOpAny && opcode <= SpvOpNot) ||
+           (opcode >= SpvOpSNegate && opcode <= SpvOpDot) ||
+           (opcode >= SpvOpAny && opcode <= SpvOpNot) ||
            (opcode >= SpvOpPhi && opcode <= SpvOpUnreachable);
 }
 
@@ -134,7 +138,8 @@ static void key_function(keying *k, uint32_t id) {
     for (; lfx_opcode(it) != SpvOpFunctionEnd; it += lfx_length(it)) {
         const SpvOp opcode = lfx_opcode(it);
         const uint32_t length = lfx_length(it), first = first_pointer_operand(opcode);
-        bool has_result = length > 2 && it[1] < k->bound && it[2] < k->bound && ids[it[1]].definition &&
+        bool has_result = length > 2 && it[1] < k->bound && it[2] < k->bound &&
+                          ids[it[1]].definition &&
                           lfx_opcode(ids[it[1]].definition) != SpvOpFunction;
         if (has_result) {
             ids[it[2]].type = it[1];
@@ -169,7 +174,10 @@ static void key_function(keying *k, uint32_t id) {
 
 lfx_text_keys lfx_key_functions(lfx_arena *arena, const uint32_t *words, uint32_t count,
                                 lfx_hash context) {
-    keying k = {.arena = arena, .ids = LFX_NEW(arena, id_facts, words[3]), .bound = words[3], .context = context};
+    keying k = {.arena = arena,
+                .ids = LFX_NEW(arena, id_facts, words[3]),
+                .bound = words[3],
+                .context = context};
     uint32_t entry = 0;
     lfx_instruction it = read_declarations(&k, words + LFX_SPIRV_HEADER_WORDS, &entry);
     if (!it)

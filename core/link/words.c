@@ -19,7 +19,8 @@ static const char plain[] =
     "uintBitsToFloat packUnorm2x16 packSnorm2x16 packUnorm4x8 packSnorm4x8 packHalf2x16 "
     "unpackUnorm2x16 unpackSnorm2x16 unpackUnorm4x8 unpackSnorm4x8 unpackHalf2x16 length distance "
     "dot cross normalize faceforward reflect refract matrixCompMult outerProduct transpose "
-    "determinant inverse lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual any all "
+    "determinant inverse lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual any "
+    "all "
     "not uaddCarry usubBorrow umulExtended imulExtended bitfieldExtract bitfieldInsert "
     "bitfieldReverse bitCount findLSB findMSB dFdx dFdy fwidth dFdxFine dFdyFine fwidthFine "
     "dFdxCoarse dFdyCoarse fwidthCoarse texture textureProj textureLod textureOffset texelFetch "
@@ -44,7 +45,7 @@ static void mark(uint8_t *classes, const lfx_symbols *symbols, const char *words
                  lfx_word_class class) {
     while (*words) {
         size_t length = strcspn(words, " ");
-        classes[lfx_symbol_find(symbols, (lfx_span){words, length})] = (uint8_t)class;
+        classes[lfx_symbol_find(symbols, (lfx_span){words, length})] = (uint8_t) class;
         words += length + (words[length] == ' ');
     }
 }
@@ -59,8 +60,9 @@ static bool is_opaque_type(const char *word) {
     const char *noun = word + (word[0] == 'u' || (word[0] == 'i' && word[1] != 'm'));
     size_t length = lfx_starts_with(noun, "image") ? 5 : 0;
     length = lfx_starts_with(noun, "sampler") ? 7 : length;
-    return length && ((noun[length] >= '1' && noun[length] <= '3') ||
-                      lfx_starts_with(noun + length, "Cube") || strcmp(noun + length, "Buffer") == 0);
+    return length &&
+           ((noun[length] >= '1' && noun[length] <= '3') ||
+            lfx_starts_with(noun + length, "Cube") || strcmp(noun + length, "Buffer") == 0);
 }
 
 static lfx_word_class class_by_spelling(const char *word) {

@@ -106,7 +106,9 @@ local function judge_modules(v, order, stage, code_of, is_as_linked)
       end
     end
     if v.options.progress then v.options.progress(first, count) end
-    for i, difference in pairs(is_as_linked and stage.program:compare(origins, codes, options) or {}) do
+    for i, difference in
+      pairs(is_as_linked and stage.program:compare(origins, codes, options) or {})
+    do
       problems[positions[i]] = "is not that of a direct compile: " .. difference
     end
     for i, problem in pairs(spirv.validate(codes, options)) do
@@ -171,7 +173,9 @@ local function compare_with_fresh(v, stage)
       problems[position] = problem
     elseif hit.hash ~= fresh.hash or code.hash(hit.code) ~= fresh.hash then
       problems[position] = "is not what the sources give now"
-    elseif checked[hit.reflection] ~= fresh.reflection and not agrees(hit.reflection, fresh.reflection) then
+    elseif
+      checked[hit.reflection] ~= fresh.reflection and not agrees(hit.reflection, fresh.reflection)
+    then
       problems[position] = "has other reflection than the sources give now"
     else
       checked[hit.reflection] = fresh.reflection
@@ -196,7 +200,9 @@ local function compare_states(v, order, stages)
       for seed = 1, math.min(SAMPLES, search.combinations) do
         local positions = search.job:sample(search.allowed, seed)
         local states = v.bundle:states(order.target.name, search:values(positions), t, p)
-        if states and not agrees(states, choice.values[search.job:at(choice.diagram, positions)]) then
+        if
+          states and not agrees(states, choice.values[search.job:at(choice.diagram, positions)])
+        then
           local message = "the render states of '%s' are not what the effect gives now"
           return v.log:error({ file = v.path }, message:format(order.target.name), REBUILD)
         end
@@ -260,7 +266,11 @@ local function verify_platform(plan, recipe, options, log)
   local bytes, problem = files.read_bytes(path)
   if not bytes then
     local help = recipe.write and "this recipe has its own write, and only bundles can be verified"
-    return log:error({ file = path }, "cannot read the bundle: " .. problem, help or "run luafx build first")
+    return log:error(
+      { file = path },
+      "cannot read the bundle: " .. problem,
+      help or "run luafx build first"
+    )
   end
   local bundle, reason = runtime.open(bytes)
   if not bundle then return log:error({ file = path }, assert(reason)) end
@@ -271,7 +281,11 @@ local function verify_platform(plan, recipe, options, log)
   end
   for _, order in ipairs(plan.orders) do
     if order.recipe == recipe and not stored[order.target.name] then
-      log:error({ file = path }, ("the bundle lacks the effect '%s'"):format(order.target.name), REBUILD)
+      log:error(
+        { file = path },
+        ("the bundle lacks the effect '%s'"):format(order.target.name),
+        REBUILD
+      )
     elseif order.recipe == recipe then
       stored[order.target.name] = nil
       table.insert(orders, order)
@@ -281,9 +295,14 @@ local function verify_platform(plan, recipe, options, log)
     stored[target.name] = nil
   end
   for name in tables.sorted(log:failed() and {} or stored) do
-    log:error({ file = path }, ("the bundle has an effect '%s' that the sources lack"):format(name), REBUILD)
+    log:error(
+      { file = path },
+      ("the bundle has an effect '%s' that the sources lack"):format(name),
+      REBUILD
+    )
   end
-  local v = { path = path, bundle = bundle, log = log, options = options, variants = 0, effects = 0 }
+  local v =
+    { path = path, bundle = bundle, log = log, options = options, variants = 0, effects = 0 }
   verify_effects(v, orders, plan.project.slots)
   return v
 end

@@ -59,7 +59,9 @@ end
 
 function Writer:test(depth)
   local test = ("%s > %s"):format(self:expression(depth), self:expression(0))
-  if self:chance(40) then return ("(%s %s bump(1.0) > 0.0)"):format(test, self:pick({ "&&", "||" })) end
+  if self:chance(40) then
+    return ("(%s %s bump(1.0) > 0.0)"):format(test, self:pick({ "&&", "||" }))
+  end
   return self:chance(15) and "is_on" or test
 end
 
@@ -98,14 +100,20 @@ function Writer:compound(scope, depth)
     local body = self:block(scope, depth, "loop"):gsub("^{", "{ total += float(i) + weights[i];")
     return "for (int i = 0; i < N; i++) " .. body
   end
-  if kind == 3 then return ("while (%s) %s"):format(self:test(1), self:block(scope, depth, "loop")) end
-  if kind == 4 then return ("do %s while (%s);"):format(self:block(scope, depth, "loop"), self:test(0)) end
+  if kind == 3 then
+    return ("while (%s) %s"):format(self:test(1), self:block(scope, depth, "loop"))
+  end
+  if kind == 4 then
+    return ("do %s while (%s);"):format(self:block(scope, depth, "loop"), self:test(0))
+  end
   if kind == 5 then
     local cases = "switch (int(%s)) { case 1: %s break; default: total += 1.0; }"
     return cases:format(self:expression(0), self:block(scope, depth))
   end
   local text = ("if (%s) %s"):format(self:test(1), self:block(scope, depth))
-  if self:chance(30) then text = ("%s else if (%s) %s"):format(text, self:test(1), self:block(scope, depth)) end
+  if self:chance(30) then
+    text = ("%s else if (%s) %s"):format(text, self:test(1), self:block(scope, depth))
+  end
   return self:chance(40) and text .. " else " .. self:block(scope, depth) or text
 end
 
@@ -222,7 +230,9 @@ function random_program.shader(seed, stage)
   local w = setmetatable({ state = seed, stage = stage, effects = own.effects }, Writer)
   w.callees, w.rarities = { "bump(%s)" }, require("luafx.tables").joined(RARITIES, own.rarities)
   local version = w:pick({ "450", "310 es" })
-  if version == "450" then table.insert(w.rarities, "float(double(u) * 2.0lf) + float(shape.length())") end
+  if version == "450" then
+    table.insert(w.rarities, "float(double(u) * 2.0lf) + float(shape.length())")
+  end
   local lines = { "#version " .. version, COMMON, own.head }
   for number = 1, w:number(4) do
     table.insert(lines, w:helper(number))

@@ -13,7 +13,11 @@ local OPTIONS = types.record("lfx.BuildCall", {
   field("jobs", types.integer(1, 1 << 16), "How many threads. Default: one a core."),
   field("optimize", types.boolean, "As -O."),
   field("share", types.boolean, "false is --no-share."),
-  field("set", types.map(types.name, types.either(types.boolean, types.number, types.text, types.values)), "As --set."),
+  field(
+    "set",
+    types.map(types.name, types.either(types.boolean, types.number, types.text, types.values)),
+    "As --set."
+  ),
   field("cache", types.either(types.text, types.none), "The cache's folder; false is --no-cache."),
   field("cache_limit", types.integer(0, math.maxinteger), "In bytes."),
   field("depfile", types.text, "As --depfile."),

@@ -93,7 +93,10 @@ local function claim_of(use, group, recipe, slots, log)
   -- Each stage has its own loose uniforms, so the two blocks are two things.
   local name = resource.is_loose and "Globals_" .. use.stage.shader.stage or resource.name
   local slot, set = project_slot((slots[group] or {})[name])
-  if resource.slot and slot and resource.slot ~= slot or resource.set and set and resource.set ~= set then
+  if
+    resource.slot and slot and resource.slot ~= slot
+    or resource.set and set and resource.set ~= set
+  then
     local message = "'%s' has one slot here, and another in the project's slots.%s"
     use.stage:report(log, {
       name = resource.name,
@@ -138,10 +141,17 @@ function claims.collect(stages, recipe, slots, log)
   local by_space, known = {}, {}
   for _, stage in ipairs(stages) do
     for number, resource in ipairs(stage.described.resources) do
-      local group, use = group_of(resource.kind, stage.shader.stage), { stage = stage, number = number }
+      local group, use =
+        group_of(resource.kind, stage.shader.stage), { stage = stage, number = number }
       if group then
         local fresh = claim_of(use, group, recipe, slots, log)
-        local key = ("%s %s %s %s %s"):format(fresh.space, group, fresh.name, fresh.set, fresh.given)
+        local key = ("%s %s %s %s %s"):format(
+          fresh.space,
+          group,
+          fresh.name,
+          fresh.set,
+          fresh.given
+        )
         if not known[key] then
           known[key], by_space[fresh.space] = fresh, by_space[fresh.space] or {}
           table.insert(by_space[fresh.space], fresh)

@@ -38,7 +38,8 @@ function code.replace(stage, change)
   end
   local pieces = {}
   for first = 1, #distinct, code.BATCH do
-    local positions = table.move(distinct, first, math.min(first + code.BATCH - 1, #distinct), 1, {})
+    local positions =
+      table.move(distinct, first, math.min(first + code.BATCH - 1, #distinct), 1, {})
     local codes = {}
     for i, position in ipairs(positions) do
       codes[i] = code.join(stage.variants[position], stage.pieces)

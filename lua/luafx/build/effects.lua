@@ -301,18 +301,22 @@ function effects.build(all, parent_log, options)
     end
   end
   if not orders[1] then return 0 end
-  local _ <close> = options.jobs ~= 1 and programs.warm_up(orders[1].target, orders[1].recipe) or nil
+  local _ <close> = options.jobs ~= 1 and programs.warm_up(orders[1].target, orders[1].recipe)
+    or nil
   local compilations, batch, done = 0, {}, 0
   for i, order in ipairs(orders) do
     table.insert(batch, order)
     local following = orders[i + 1]
-    if not following or (#batch >= TARGETS_A_BATCH and following.target.name ~= order.target.name) then
+    if
+      not following or (#batch >= TARGETS_A_BATCH and following.target.name ~= order.target.name)
+    then
       -- Progress is counted in targets, of which a batch is a known share.
       local progress = options.progress
         and function(part, whole)
           options.progress(done + #batch * part / math.max(whole, 1), #orders)
         end
-      compilations = compilations + build_batch(batch, log, tables.merged(options, { progress = progress }))
+      compilations = compilations
+        + build_batch(batch, log, tables.merged(options, { progress = progress }))
       batch, done = {}, i
     end
   end

@@ -30,10 +30,14 @@ function finish.check_unusual(stage, recipe, log)
     end
     if unusual then known[unusual].is_in[origin] = true end
   end
-  local problems = require("luafx.core.spirv").validate(codes, { vulkan = programs.vulkan_of(recipe) })
+  local problems =
+    require("luafx.core.spirv").validate(codes, { vulkan = programs.vulkan_of(recipe) })
   for i, group in ipairs(groups) do
     if problems[i] then
-      local message = ("%s cannot run this shader: %s"):format(recipe.name, problems[i]:gsub("^%b[] ", ""))
+      local message = ("%s cannot run this shader: %s"):format(
+        recipe.name,
+        problems[i]:gsub("^%b[] ", "")
+      )
       stage:report_variants(log, stage.program:fault_at(group.example, 0, message), group.is_in)
     end
   end
@@ -55,7 +59,9 @@ function finish.optimize(stage, recipe, log, threads)
     local optimized, problems = require("luafx.core.spirv").optimize(codes, options)
     done = done + #codes
     for i, position in ipairs(positions) do
-      if problems[i] then return report(stage, log, position, "the optimiser failed: " .. problems[i]) end
+      if problems[i] then
+        return report(stage, log, position, "the optimiser failed: " .. problems[i])
+      end
     end
     return optimized
   end)
@@ -87,7 +93,10 @@ local function finish_stage(built, recipe, placed, refuse)
         reflection = placed.stage.variants[position].reflection,
       })
       if not ran or problem or (result ~= nil and type(result) ~= "string") then
-        return refuse(position, not ran and result or problem or "it must return the code as a string")
+        return refuse(
+          position,
+          not ran and result or problem or "it must return the code as a string"
+        )
       end
       codes[i] = result or codes[i]
     end

@@ -45,7 +45,8 @@ local function reflector(described)
     if not known[number] then
       local interface, list = described.interfaces[number], {}
       for i, each in ipairs(interface) do
-        known.resources[each] = known.resources[each] or resource_of(each, layout[each] or { set = 0 })
+        known.resources[each] = known.resources[each]
+          or resource_of(each, layout[each] or { set = 0 })
         list[i] = known.resources[each]
       end
       table.sort(list, before)

@@ -41,7 +41,9 @@ function packing.pack(p)
     for _, other in ipairs(placed) do
       local overlaps = slot < slots[other] + size_of(other) and slots[other] < slot + size_of(claim)
       local is_same = other.name == claim.name and other.group == claim.group
-      local aliases = may_alias(claim, other) and slots[other] == other.given and slot == claim.given
+      local aliases = may_alias(claim, other)
+        and slots[other] == other.given
+        and slot == claim.given
       if overlaps and not is_same and not aliases and conflict(claim, other) then return false end
     end
     return true
@@ -58,7 +60,11 @@ function packing.pack(p)
 
   local waiting = {}
   for _, claim in ipairs(p.claims) do
-    if claim.given and fits(claim, claim.given) and (is_pinned(claim) or is_free(claim, claim.given, p.meets)) then
+    if
+      claim.given
+      and fits(claim, claim.given)
+      and (is_pinned(claim) or is_free(claim, claim.given, p.meets))
+    then
       place(claim, claim.given)
     elseif is_pinned(claim) then
       return nil, claim
@@ -71,7 +77,12 @@ function packing.pack(p)
   for _, claim in ipairs(waiting) do
     local twin
     for _, other in ipairs(placed) do
-      if not claim.given and other.name == claim.name and other.group == claim.group and p.meets(claim, other) then
+      if
+        not claim.given
+        and other.name == claim.name
+        and other.group == claim.group
+        and p.meets(claim, other)
+      then
         if twin and slots[twin] ~= slots[other] then return nil, claim end
         twin = other
       end
@@ -86,7 +97,9 @@ function packing.pack(p)
   end
   for _, claim in ipairs(free) do
     local slot = 0
-    while fits(claim, slot) and (is_reserved(claim, slot) or not is_free(claim, slot, p.keeps_apart)) do
+    while
+      fits(claim, slot) and (is_reserved(claim, slot) or not is_free(claim, slot, p.keeps_apart))
+    do
       slot = slot + 1
     end
     if not fits(claim, slot) then return nil, claim end

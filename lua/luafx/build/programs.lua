@@ -33,7 +33,8 @@ function programs.options_for(search, shader, recipe, options)
   -- A rewrite with nothing to do is left out, so that the platform shares with those that lack it.
   local rewrites = {}
   for _, rewrite in ipairs(recipe.rewrites[1] and require("luafx.rewrites").of(recipe) or {}) do
-    rewrites[#rewrites + 1] = core.mentions(search.job, shader.index, rewrite.word) and rewrite or nil
+    rewrites[#rewrites + 1] = core.mentions(search.job, shader.index, rewrite.word) and rewrite
+      or nil
   end
   local reason
   if options.share == false then
@@ -56,7 +57,10 @@ Programs.__index = Programs
 
 ---@return lfx.Programs
 function programs.new()
-  return setmetatable({ distinct = {}, alike = {}, digests = {}, of = {}, described = {} }, Programs)
+  return setmetatable(
+    { distinct = {}, alike = {}, digests = {}, of = {}, described = {} },
+    Programs
+  )
 end
 
 function Programs:__close()
@@ -79,7 +83,8 @@ end
 function Programs:add(search, shader, options)
   local program = core.new_program(search.job, shader.index, options)
   local pass = search.target.techniques[shader.technique].passes[shader.pass]
-  local kind = { pass.stages[shader.stage].file, shader.count, options.vulkan, options.direct_reason or "" }
+  local kind =
+    { pass.stages[shader.stage].file, shader.count, options.vulkan, options.direct_reason or "" }
   for _, rewrite in ipairs(options.rewrites) do
     table.insert(kind, require("luafx.json").encode(rewrite))
   end

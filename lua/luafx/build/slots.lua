@@ -151,7 +151,12 @@ local function report_overflow(claim, when, recipe, log)
       return use.stage:report(log, {
         name = use.stage.described.resources[use.number].name,
         when = here,
-        message = message:format(claim.name, recipe.name, claim.limit, (claim.group:gsub("_", " "))),
+        message = message:format(
+          claim.name,
+          recipe.name,
+          claim.limit,
+          (claim.group:gsub("_", " "))
+        ),
         help = "use fewer at once, or rule the combination out with Exclusive or Constraints",
       })
     end
@@ -197,14 +202,16 @@ local function pack_each_variant(pass, crowding, result, log)
   for label, draw in ipairs(draws) do
     local parts = {}
     for i, stage in ipairs(stages) do
-      parts[i] = { stage = stage, numbers = (i == 1 and first_lists or second_lists)[draw[i]], layout = {} }
+      parts[i] =
+        { stage = stage, numbers = (i == 1 and first_lists or second_lists)[draw[i]], layout = {} }
     end
     failures[label] = pack_parts(crowding, parts) or false
     if failures[label] and not tables.index_of(failed_claims, failures[label]) then
       table.insert(failed_claims, failures[label])
     end
     for i, side in ipairs(sides) do
-      side.labels[label] = failures[label] and 0 or layout_number(result[stages[i]], side.known, side.base, parts[i])
+      side.labels[label] = failures[label] and 0
+        or layout_number(result[stages[i]], side.known, side.base, parts[i])
     end
   end
   for _, claim in ipairs(failed_claims) do
@@ -231,7 +238,8 @@ function slots.assign(stages, recipe, project_slots, log)
   end
   local reserved, meets = claims.reserved(project_slots, recipe), meeting_test(stages[1].search)
   for space, list in tables.sorted(claims.collect(stages, recipe, project_slots, log)) do
-    local p = { claims = list, reserved = reserved[space] or {}, meets = meets, keeps_apart = always }
+    local p =
+      { claims = list, reserved = reserved[space] or {}, meets = meets, keeps_apart = always }
     local placed = packing.pack(p) or packing.pack(tables.merged(p, { keeps_apart = meets }))
     crowding.spaces[space] = not placed and list or nil
     for _, claim in ipairs(list) do

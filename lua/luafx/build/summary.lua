@@ -73,10 +73,12 @@ local function effect_data(counts)
   local json = require("luafx.json")
   local stages = json.object()
   for _, stage in ipairs(counts.stages) do
-    local sum = stages[stage.stage] or { variants = 0, linked = 0, direct = 0, direct_reasons = json.object() }
+    local sum = stages[stage.stage]
+      or { variants = 0, linked = 0, direct = 0, direct_reasons = json.object() }
     stages[stage.stage], sum.variants = sum, sum.variants + stage.variants
     for reason, count in pairs(stage.direct) do
-      sum.direct, sum.direct_reasons[reason] = sum.direct + count, (sum.direct_reasons[reason] or 0) + count
+      sum.direct, sum.direct_reasons[reason] =
+        sum.direct + count, (sum.direct_reasons[reason] or 0) + count
     end
     sum.linked = sum.variants - sum.direct
     if stage.translated_whole then
@@ -92,7 +94,8 @@ end
 ---@return table
 function summary.data(result)
   local json = require("luafx.json")
-  local data = { compilations = result.compilations, seconds = result.seconds, variants = 0, bytes = 0 }
+  local data =
+    { compilations = result.compilations, seconds = result.seconds, variants = 0, bytes = 0 }
   data.platforms = json.object()
   for _, platform in ipairs(result.platforms) do
     local totals, effects = totals_of(platform), json.object()

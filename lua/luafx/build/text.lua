@@ -204,7 +204,9 @@ local function translate_stage(job, stage, modules)
     end
   end
   report_failures(job, stage, failures)
-  if is_spliced and options.on_spliced and not failures[1] then options.on_spliced(stage, translate) end
+  if is_spliced and options.on_spliced and not failures[1] then
+    options.on_spliced(stage, translate)
+  end
 end
 
 ---@type table<lfx.Recipe, lfx.Translator>

@@ -84,7 +84,12 @@ end
 function code.pack(search, codes, warnings)
   local entry, own, diagrams = { stages = {}, warnings = {} }, {}, {}
   for index, stage in ipairs(codes) do
-    entry.stages[index] = { variants = stage.variants, pieces = stage.pieces, direct = stage.direct, translated_whole = stage.translated_whole }
+    entry.stages[index] = {
+      variants = stage.variants,
+      pieces = stage.pieces,
+      direct = stage.direct,
+      translated_whole = stage.translated_whole,
+    }
     if stage.diagram ~= search.shaders[index].diagram then
       table.insert(own, entry.stages[index])
       table.insert(diagrams, stage.diagram)
@@ -129,7 +134,9 @@ end
 ---@return lfx.StageCode[]?
 ---@return lfx.Diagnostic[]? warnings
 function code.unpack(search, entry)
-  if not entry.warnings or entry.numbering and entry.numbering ~= numbering_of(search) then return end
+  if not entry.warnings or entry.numbering and entry.numbering ~= numbering_of(search) then
+    return
+  end
   local warnings, labelled = {}, imported(search.job, entry.nodes)
   for index, kept in ipairs(entry.warnings) do
     warnings[index] = places.attach(search, kept)
@@ -137,7 +144,12 @@ function code.unpack(search, entry)
   end
   local codes = {}
   for index, stage in ipairs(entry.stages) do
-    codes[index] = { variants = stage.variants, pieces = stage.pieces, direct = stage.direct, translated_whole = stage.translated_whole }
+    codes[index] = {
+      variants = stage.variants,
+      pieces = stage.pieces,
+      direct = stage.direct,
+      translated_whole = stage.translated_whole,
+    }
     codes[index].diagram = stage.root and labelled(stage.root) or search.shaders[index].diagram
   end
   return codes, warnings

@@ -72,21 +72,13 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     "The range to convert clip-space depth to."
   ),
   field("optimize", types.boolean, "Whether to run the optimiser."),
-  field(
-    "finish",
-    either(FINISH, types.none),
-    "Gets each distinct piece of finished code."
-  ),
+  field("finish", either(FINISH, types.none), "Gets each distinct piece of finished code."),
   field(
     "finish_version",
     types.text,
     "Names the tools that `finish` runs, so that [its results are cached](build-systems.md#scripts)."
   ),
-  field(
-    "write",
-    either(WRITE, types.none),
-    "Writes the outputs. Default: the bundle."
-  ),
+  field("write", either(WRITE, types.none), "Writes the outputs. Default: the bundle."),
 })
 
 return recipe
