@@ -217,7 +217,7 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
 end)
 
 describe("against glslang 16 from conda-forge #heavy #slow", function()
-  it("the source builds, and so does the starter library", function()
+  it("the source builds the starter library, and refuses what that version gets wrong", function()
     local scratch <close> = folder.new()
     local prefix = ROOT .. "/build/glslang-16"
     local create = "micromamba create -q -y --override-channels -c conda-forge glslang=16 -p "
@@ -230,5 +230,17 @@ describe("against glslang 16 from conda-forge #heavy #slow", function()
     succeed(scratch, luafx .. "build source/effects")
     assert.matches(prefix .. "/lib/libglslang.so.16", succeed(scratch, "ldd source/build/release/luafx"), 1, true)
     assert.matches("no difference", succeed(scratch, luafx .. "verify source/effects -p vulkan"))
+
+    scratch:write("array.effect", '{ FragmentShader = "array.frag" }')
+    scratch:write(
+      "array.frag",
+      [[
+      uniform sampler2D maps[2];
+      out vec4 color;
+      vec4 second(sampler2D all[2]) { return texture(all[1], vec2(0.0)); }
+      void main() { color = second(maps); }
+      ]]
+    )
+    assert.matches("glslang miscompiles a parameter", scratch:shell(luafx .. "build array.effect").err)
   end)
 end)

@@ -117,6 +117,21 @@ void prepare(glslang::TShader &shader, const char *const *text, uint32_t vulkan)
     shader.setAutoMapBindings(true);
 }
 
+// glslang 16 turns an element of a parameter that is an array of samplers into a new uniform, named
+// "s[1]", which nothing would bind. Of real names only a function's has a bracket, after its "(".
+bool has_invented_sampler(const std::vector<uint32_t> &words) {
+    const size_t header_words = 5;
+    const uint32_t op_name = 5;
+    for (size_t at = header_words; at < words.size(); at += words[at] >> 16) {
+        if ((words[at] & 0xFFFF) != op_name)
+            continue;
+        const char *name = reinterpret_cast<const char *>(&words[at + 2]);
+        if (name[std::strcspn(name, "([")] == '[')
+            return true;
+    }
+    return false;
+}
+
 lfx_library_result result_of(const std::vector<uint32_t> &words, const std::string &log) {
     lfx_library_result result = {nullptr, words.size(), nullptr};
     if (!words.empty()) {
@@ -156,6 +171,9 @@ lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32
     std::string gaps = logger.getAllMessages();
     if (gaps.find("Missing functionality") != std::string::npos)
         return result_of({}, log + "ERROR: " + gaps);
+    if (GLSLANG_VERSION_MAJOR >= 14 && has_invented_sampler(words))
+        return result_of({}, log + "ERROR: this version of glslang miscompiles a parameter that is "
+                                   "an array of samplers; pass each sampler by itself");
     return result_of(words, log);
 } catch (...) {
     return {};
