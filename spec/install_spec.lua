@@ -7,14 +7,20 @@ local quote = folder.quote
 --- Runs a line of shell that must succeed, and returns its output.
 local function succeed(scratch, line)
   local result = scratch:shell(line)
-  assert(result.status == 0, ("%s\nstatus %d\n%s%s"):format(line, result.status, result.out, result.err))
+  assert(
+    result.status == 0,
+    ("%s\nstatus %d\n%s%s"):format(line, result.status, result.out, result.err)
+  )
   return result.out
 end
 
 --- Copies the working tree, so that edits which are not committed are tested too.
 local function copy_sources(scratch, name)
   local skipped = "--exclude=./build --exclude=./.git --exclude=out --exclude=.luafx-cache"
-  succeed(scratch, ("mkdir %s && tar -C %s -c %s . | tar -x -C %s"):format(name, quote(ROOT), skipped, name))
+  succeed(
+    scratch,
+    ("mkdir %s && tar -C %s -c %s . | tar -x -C %s"):format(name, quote(ROOT), skipped, name)
+  )
 end
 
 describe("--completion", function()
@@ -35,7 +41,10 @@ describe("tools/install", function()
     local scratch <close> = folder.new({ file = "" })
     local result = scratch:shell(quote(ROOT .. "/tools/install") .. " file/below")
     assert.equal(1, result.status)
-    assert.equal("install: cannot write to the folder file/below; name another, or use sudo\n", result.err)
+    assert.equal(
+      "install: cannot write to the folder file/below; name another, or use sudo\n",
+      result.err
+    )
     assert.equal(2, scratch:shell(quote(ROOT .. "/tools/install")).status)
   end)
 end)
@@ -57,7 +66,10 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
     succeed(scratch, "clone/tools/install prefix && clone/tools/package -o packages")
     succeed(scratch, "rm -rf origin clone && mv prefix 'moved prefix'")
     succeed(scratch, "dpkg-deb -x packages/*.deb root")
-    succeed(scratch, "mkdir 'un packed' && tar -xf packages/*.tar.gz -C 'un packed' --strip-components=1")
+    succeed(
+      scratch,
+      "mkdir 'un packed' && tar -xf packages/*.tar.gz -C 'un packed' --strip-components=1"
+    )
 
     local built = scratch:luafx("build", ROOT .. "/effects", "-o", "expected", "--no-cache")
     assert(built.status == 0, built.err)
@@ -92,17 +104,25 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
         prefix = scratch:path(PREFIXES[kind])
       end)
 
-      it("builds the starter library to the same bytes, through a link to the executable", function()
-        local game <close> = new_game(prefix)
-        succeed(game, ("ln -s %s/bin/luafx fx && ./fx build 'my effects' -o out"):format(quote(prefix)))
-        succeed(game, "diff -r out " .. quote(scratch:path("expected")))
-      end)
+      it(
+        "builds the starter library to the same bytes, through a link to the executable",
+        function()
+          local game <close> = new_game(prefix)
+          succeed(
+            game,
+            ("ln -s %s/bin/luafx fx && ./fx build 'my effects' -o out"):format(quote(prefix))
+          )
+          succeed(game, "diff -r out " .. quote(scratch:path("expected")))
+        end
+      )
 
       it("draws a preview", function()
         local game <close> = new_game(prefix)
         succeed(game, ("ln -s %s/bin/luafx fx"):format(quote(prefix)))
         for _, platform in ipairs({ "vulkan", "gles3" }) do
-          local arguments = (" preview 'my effects/unlit.effect' --size 32 -p %s -o "):format(platform)
+          local arguments = (" preview 'my effects/unlit.effect' --size 32 -p %s -o "):format(
+            platform
+          )
           succeed(game, "./fx" .. arguments .. "installed.png")
           succeed(game, quote(os.getenv("LUAFX")) .. arguments .. "expected.png")
           succeed(game, "cmp installed.png expected.png")
@@ -112,7 +132,8 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
       it("has the annotations and the completion scripts", function()
         succeed(scratch, ("cd %s/share && grep -rq @meta luafx/annotations"):format(quote(prefix)))
         local scripts = "bash-completion/*/luafx zsh/*/_luafx fish/*/luafx.fish"
-        local found = succeed(scratch, ("cd %s/share && grep -l preview %s"):format(quote(prefix), scripts))
+        local found =
+          succeed(scratch, ("cd %s/share && grep -l preview %s"):format(quote(prefix), scripts))
         assert.equal(3, select(2, found:gsub("\n", "")))
       end)
 
@@ -131,24 +152,36 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
           "script.lua",
           [[assert(require("luafx").build({ path = "my effects", platforms = { "gles3" } }))]]
         )
-        succeed(game, ("LUA_CPATH=%s lua5.4 script.lua"):format(quote(prefix .. "/lib/lua/5.4/?.so")))
-        succeed(game, "cmp 'my effects/out/gles3.fxb' " .. quote(scratch:path("expected/gles3.fxb")))
+        succeed(
+          game,
+          ("LUA_CPATH=%s lua5.4 script.lua"):format(quote(prefix .. "/lib/lua/5.4/?.so"))
+        )
+        succeed(
+          game,
+          "cmp 'my effects/out/gles3.fxb' " .. quote(scratch:path("expected/gles3.fxb"))
+        )
       end)
     end)
   end
 
   for _, generator in ipairs({ "Ninja", "Unix Makefiles" }) do
-    it(("CMake with %s follows an include, and builds the runtime's source"):format(generator), function()
-      local prefix = scratch:path(PREFIXES.install)
-      local game <close> = new_game(prefix)
-      configure(game, prefix, "-DLUAFX_RUNTIME_FROM_SOURCE=ON -G " .. quote(generator))
-      succeed(game, "cmake --build b")
-      assert.equal(expected.gles3, succeed(game, "b/game b/data/gles3.fxb"))
-      assert.not_matches("Building the effects", succeed(game, "cmake --build b"))
-      succeed(game, "sed -i 's/1.25/1.375/' 'my effects/shaders/common/color.glsl' && cmake --build b")
-      assert.matches("1.375", succeed(game, "b/game b/data/gles3.fxb"), 1, true)
-      succeed(game, "test ! -e 'my effects/.luafx-cache'")
-    end)
+    it(
+      ("CMake with %s follows an include, and builds the runtime's source"):format(generator),
+      function()
+        local prefix = scratch:path(PREFIXES.install)
+        local game <close> = new_game(prefix)
+        configure(game, prefix, "-DLUAFX_RUNTIME_FROM_SOURCE=ON -G " .. quote(generator))
+        succeed(game, "cmake --build b")
+        assert.equal(expected.gles3, succeed(game, "b/game b/data/gles3.fxb"))
+        assert.not_matches("Building the effects", succeed(game, "cmake --build b"))
+        succeed(
+          game,
+          "sed -i 's/1.25/1.375/' 'my effects/shaders/common/color.glsl' && cmake --build b"
+        )
+        assert.matches("1.375", succeed(game, "b/game b/data/gles3.fxb"), 1, true)
+        succeed(game, "test ! -e 'my effects/.luafx-cache'")
+      end
+    )
   end
 
   it("pkg-config links the runtime", function()
@@ -156,7 +189,10 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
     local game <close> = new_game(prefix)
     local search = "PKG_CONFIG_PATH=" .. quote(prefix .. "/lib/pkgconfig")
     succeed(game, ("cc game.c $(%s pkg-config --cflags --libs luafx) -o game"):format(search))
-    assert.equal(expected.vulkan, succeed(game, "./game " .. quote(scratch:path("expected/vulkan.fxb"))))
+    assert.equal(
+      expected.vulkan,
+      succeed(game, "./game " .. quote(scratch:path("expected/vulkan.fxb")))
+    )
   end)
 
   it("the premake script builds bundles and compiles the runtime", function()
@@ -189,7 +225,9 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
   --- Calls `visit(name, path)` for each shared library that a prefix's binaries name.
   local function each_library(prefix, visit)
     local count = 0
-    for binary in succeed(scratch, ("ls -d %s/bin/* %s/lib/lua/*/*"):format(prefix, prefix)):gmatch("[^\n]+") do
+    for binary in
+      succeed(scratch, ("ls -d %s/bin/* %s/lib/lua/*/*"):format(prefix, prefix)):gmatch("[^\n]+")
+    do
       local found = succeed(scratch, "ldd " .. quote(binary))
       for name in succeed(scratch, "objdump -p " .. quote(binary)):gmatch("NEEDED%s+(%S+)") do
         visit(name, found:match(name:gsub("%p", "%%%0") .. " => ([^\n]-) %(0x"))
@@ -228,7 +266,12 @@ describe("against glslang 16 from conda-forge #heavy #slow", function()
     copy_sources(scratch, "source")
     local luafx = ("LUAFX_GLSLANG_PREFIX=%s source/tools/luafx "):format(quote(prefix))
     succeed(scratch, luafx .. "build source/effects")
-    assert.matches(prefix .. "/lib/libglslang.so.16", succeed(scratch, "ldd source/build/release/luafx"), 1, true)
+    assert.matches(
+      prefix .. "/lib/libglslang.so.16",
+      succeed(scratch, "ldd source/build/release/luafx"),
+      1,
+      true
+    )
     assert.matches("no difference", succeed(scratch, luafx .. "verify source/effects -p vulkan"))
 
     scratch:write("array.effect", '{ FragmentShader = "array.frag" }')
@@ -241,6 +284,9 @@ describe("against glslang 16 from conda-forge #heavy #slow", function()
       void main() { color = second(maps); }
       ]]
     )
-    assert.matches("glslang miscompiles a parameter", scratch:shell(luafx .. "build array.effect").err)
+    assert.matches(
+      "glslang miscompiles a parameter",
+      scratch:shell(luafx .. "build array.effect").err
+    )
   end)
 end)
