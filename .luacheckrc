@@ -11,8 +11,10 @@ files["tools/viewer/lua/viewer/core.lua"] = files["lua/luafx/core/*.lua"]
 local premake = {
   "buildoptions", "cdialect", "configuration", "configurations", "cppdialect", "defines",
   "excludes", "files", "filter", "flags", "includedirs", "kind", "language", "linkoptions",
-  "links", "location", "objdir", "optimize", "os.matchfiles", "os.mkdir", "path", "project",
-  "removefiles", "rtti", "solution", "symbols", "targetdir", "workspace",
+  "links", "location", "objdir", "optimize", "os.matchfiles", "os.mkdir", "path",
+  "prebuildcommands", "project", "removefiles", "rtti", "solution", "symbols", "targetdir",
+  "targetname", "targetprefix", "workspace",
 }
 files["premake5.lua"] = { read_globals = premake }
 files["tools/lib/premake4.lua"] = { globals = premake }
+files["tools/glue/premake.lua"] = { read_globals = premake }

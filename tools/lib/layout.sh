@@ -22,11 +22,11 @@ copy_folder() {
 
 # lay_out FOLDER: fills an empty folder as a prefix.
 lay_out() (
-    local to=$1 built=build/release version
+    local to=$1 built=build/release stamp
     local share=$to/share/luafx
-    cd "$root"
+    cd "$root" || exit
     umask 022
-    version=$(luafx_version)
+    stamp="s/@VERSION@/$(luafx_version)/"
 
     install -D -s -t "$to/bin" $built/luafx $built/luafx-viewer
     install -D -s -m 644 -t "$to/lib/lua/5.4" $built/luafx.so
@@ -41,9 +41,9 @@ lay_out() (
     copy_folder docs "$to/share/doc/luafx/docs"
 
     install -D -m 644 -t "$to/lib/cmake/luafx" tools/glue/luafxConfig.cmake
-    sed "s/@VERSION@/$version/" tools/glue/luafxConfigVersion.cmake.in |
+    sed "$stamp" tools/glue/luafxConfigVersion.cmake.in |
         write_file "$to/lib/cmake/luafx/luafxConfigVersion.cmake"
-    sed "s/@VERSION@/$version/" tools/glue/luafx.pc.in | write_file "$to/lib/pkgconfig/luafx.pc"
+    sed "$stamp" tools/glue/luafx.pc.in | write_file "$to/lib/pkgconfig/luafx.pc"
     install -m 644 -t "$share" tools/glue/premake.lua
     install -t "$share" tools/glue/slurm-build
 

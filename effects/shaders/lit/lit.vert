@@ -56,7 +56,7 @@ void main() {
     v_mesh_position = a_position;
     normal = normalize((model * vec4(normal, 0.0)).xyz);
 
-    // Colour, fog and ambient light are always passed on, so the fragment stage needs no keys for them.
+    // These three are always passed on, so the fragment stage needs no keys for them.
 #ifdef VERTEX_COLOR
     v_color = a_color;
 #else
