@@ -65,7 +65,7 @@ describe("the layers for engines #slow", function()
 
   it("pass their C tests under the address and undefined-behaviour sanitizers", function()
     local out = succeeds(project:shell("cd out && ../checked/tests"))
-    assert.is_true(select(2, out:gsub(" OK %]", "")) >= 34, out)
+    assert.is_true(select(2, out:gsub(" OK %]", "")) >= 35, out)
   end)
 
   it("let several threads read one bundle, under ThreadSanitizer", function()

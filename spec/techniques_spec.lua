@@ -179,26 +179,30 @@ end)
 
 describe("a fault in these fields", function()
   local other = "{" .. FLAT .. "Fallback = 'e.effect' }"
-  for message, case in
-    tables.sorted({
-      ["there is no platform 'vulcan'"] = "Techniques = { { Needs = { Platform = 'vulcan' } } }",
-      ["there are two techniques named 'a'"] = "Techniques = { { Name = 'a' }, { Name = 'a' } }",
-      ["Passes[1] has no shader"] = "Passes = { { VertexShader = false, FragmentShader = false }, {} }",
-      ["a technique can have at most 8 passes"] = "Passes = { " .. ("{},"):rep(9) .. " }",
-      ["MaxPasses is 1, but the technique has 2 passes"] = "Techniques = { { MaxPasses = 1, Passes = { {}, {} } } }",
-      ["cannot find the effect 'g.effect'"] = "Fallback = 'g.effect'",
-      ["effects fall back in a circle: e -> e"] = "Fallback = 'e.effect'",
-      ["'a' leads round in a circle"] = "Variables = { a = 'b', b = 'a' }",
-      ["'a b' and 'a_b' are the same variable"] = "Variables = { ['a b'] = 1, a_b = 2 }",
-      ["the runtime sets 'light count' for each pass"] = "Variables = { ['light count'] = 1 }",
-      ["Variables.a has no numbers"] = "Variables = { a = {} }",
-      ["Variables.a[1] must be a number, not a table"] = "Variables = { a = { { 1 } } }",
-      ["unknown field 'Textur' in Variables.a"] = "Variables = { a = { Textur = 'x' } }",
-      ["the variable 'tint' has 3 numbers, but the shader declares vec4 tint"] = "Variables = { tint = { 1, 1, 1 } }",
-      ["no key"] = "Ties = { FOG = 'fog' }",
-      ["F is a flag, so it cannot count lights"] = "Keys = { F = true }, Ties = { F = 'light_count' }",
-    })
-  do
+  -- stylua: ignore
+  local cases = {
+    ["there is no platform 'vulcan'"] = "Techniques = { { Needs = { Platform = 'vulcan' } } }",
+    ["there are two techniques named 'a'"] = "Techniques = { { Name = 'a' }, { Name = 'a' } }",
+    ["Passes[1] has no shader"] =
+      "Passes = { { VertexShader = false, FragmentShader = false }, {} }",
+    ["a technique can have at most 8 passes"] = "Passes = { " .. ("{},"):rep(9) .. " }",
+    ["MaxPasses is 1, but the technique has 2 passes"] =
+      "Techniques = { { MaxPasses = 1, Passes = { {}, {} } } }",
+    ["cannot find the effect 'g.effect'"] = "Fallback = 'g.effect'",
+    ["effects fall back in a circle: e -> e"] = "Fallback = 'e.effect'",
+    ["'a' leads round in a circle"] = "Variables = { a = 'b', b = 'a' }",
+    ["'a b' and 'a_b' are the same variable"] = "Variables = { ['a b'] = 1, a_b = 2 }",
+    ["the runtime sets 'light count' for each pass"] = "Variables = { ['light count'] = 1 }",
+    ["Variables.a has no numbers"] = "Variables = { a = {} }",
+    ["Variables.a[1] must be a number, not a table"] = "Variables = { a = { { 1 } } }",
+    ["unknown field 'Textur' in Variables.a"] = "Variables = { a = { Textur = 'x' } }",
+    ["the variable 'tint' has 3 numbers, but the shader declares vec4 tint"] =
+      "Variables = { tint = { 1, 1, 1 } }",
+    ["no key"] = "Ties = { FOG = 'fog' }",
+    ["F is a flag, so it cannot count lights"] =
+      "Keys = { F = true }, Ties = { F = 'light_count' }",
+  }
+  for message, case in tables.sorted(cases) do
     it("is named at its line: " .. message, function()
       local said = fault(FLAT .. "\n" .. case, nil, { platforms = { "probe" } })
       assert.matches("^e.effect:2: ", said)
@@ -212,15 +216,16 @@ describe("a fault in these fields", function()
   end)
 
   it("is named in a .layers file", function()
-    for text, message in
-      tables.sorted({
-        ["{ Lights = 1 }"] = "s.layers:nil: a .layers file must give a list of layers",
-        ["{ {},\n{ Effect = 'g.effect' } }"] = "s.layers:2: cannot find the effect 'g.effect'",
-        ["{ { Keys = { FOG = true } } }"] = "s.layers:1: no effect has the key FOG",
-        ["{ { MaxPass = 1 } }"] = "s.layers:1: unknown field 'MaxPass' in [1]",
-        ["{ { RenderStates = { Cull = 'Back', DrawBothTriangleSides = true } } }"] = "s.layers:1: Cull contradicts DrawBothTriangleSides",
-      })
-    do
+    -- stylua: ignore
+    local cases = {
+      ["{ Lights = 1 }"] = "s.layers:nil: a .layers file must give a list of layers",
+      ["{ {},\n{ Effect = 'g.effect' } }"] = "s.layers:2: cannot find the effect 'g.effect'",
+      ["{ { Keys = { FOG = true } } }"] = "s.layers:1: no effect has the key FOG",
+      ["{ { MaxPass = 1 } }"] = "s.layers:1: unknown field 'MaxPass' in [1]",
+      ["{ { RenderStates = { Cull = 'Back', DrawBothTriangleSides = true } } }"] =
+        "s.layers:1: Cull contradicts DrawBothTriangleSides",
+    }
+    for text, message in tables.sorted(cases) do
       assert.equal(message, fault(FLAT, { ["s.layers"] = text }))
     end
   end)

@@ -72,7 +72,7 @@ static bool fill_struct(filling *f, const lfx_field *field, size_t at, const cha
         if (length + own_length + 2 > sizeof path)
             return lfx_complain(&f->binder->error, "the name '%s.%s' is too long", name,
                                 member.name);
-        memcpy(path, name, length);
+        memcpy(path, name, length + 1);
         path[length] = '.';
         memcpy(path + length + 1, member.name, own_length + 1);
         if (!fill_field(f, &member, at + field->offset, path, light))

@@ -110,6 +110,16 @@ static void globals_has_the_loose_uniforms_of_the_whole_effect(void **state) {
     }
 }
 
+static void a_source_may_call_its_own_block_globals(void **state) {
+    (void)state;
+    const lfx_member glow = {"glow", counting + 1, 4};
+    recorder r;
+    start_recorder(&r);
+    lfx_program program = program_of(&vulkan, "sparse", "A", "true");
+    assert_int_equal(lfx_bind_block(&r.binder, &program, "Globals", &glow, 1), LFX_BOUND);
+    assert_float_equal(recorded(&r, "glow"), 2, 0);
+}
+
 static void too_little_scratch_uploads_no_stage(void **state) {
     (void)state;
     recorder r;
@@ -199,6 +209,7 @@ int test_blocks(void) {
         cmocka_unit_test(a_block_that_nothing_reads_is_false_whatever_its_members),
         cmocka_unit_test(drift_is_an_error_that_names_both_and_writes_nothing),
         cmocka_unit_test(globals_has_the_loose_uniforms_of_the_whole_effect),
+        cmocka_unit_test(a_source_may_call_its_own_block_globals),
         cmocka_unit_test(too_little_scratch_uploads_no_stage),
         cmocka_unit_test(the_suite_passes_the_runtimes_own_packing),
         cmocka_unit_test(the_suite_finds_each_flaw_and_skips_what_it_cannot_see),

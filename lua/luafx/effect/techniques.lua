@@ -53,7 +53,7 @@ local function shader_fields(levels)
       local above, own = parts[name], level.parts[name]
       if own and own.parts and not own.parts.File and above and above.value then
         local file = { parts = { File = above }, type = own.type }
-        own = schema.merge(above.parts and above or file, own)
+        own = schema.merge(above.parts and above or file, own) --[[@as lfx.Entry]]
       end
       parts[name] = own or above
     end
