@@ -21,7 +21,8 @@ static int l_texture(lua_State *L) {
     static const char *const shapes[] = {"2d", "cube", "array", "3d", NULL};
     static const char *const texels[] = {"rgba8", "rgba32f", "depth", "rgba16f", NULL};
     luaL_checktype(L, 1, LUA_TTABLE);
-    vw_texture *texture = vw_new_target(vw_count_field(L, 1, "width"), vw_count_field(L, 1, "height"));
+    vw_texture *texture =
+        vw_new_target(vw_count_field(L, 1, "width"), vw_count_field(L, 1, "height"));
     texture->shape = (vw_shape)option_field(L, 1, "shape", shapes);
     texture->texel = (vw_texel)option_field(L, 1, "texel", texels);
     texture->layers = texture->shape == VW_CUBE ? 6 : 1;
@@ -101,18 +102,13 @@ static int l_close(lua_State *L) {
 }
 
 static int l_open(lua_State *L) {
-    static const luaL_Reg methods[] = {{"begin", l_begin},
-                                       {"check_backend", vw_l_check_backend},
-                                       {"close", l_close},
-                                       {"draw", vw_l_draw},
-                                       {"driver", l_driver},
-                                       {"finish", l_finish},
-                                       {"layers", vw_l_layers},
-                                       {"light_vertices", vw_l_light_vertices},
-                                       {"read", l_read},
-                                       {"set_up_targets", vw_l_set_up_targets},
-                                       {"setting", vw_l_setting},
-                                       {0}};
+    static const luaL_Reg methods[] = {
+        {"begin", l_begin},        {"check_backend", vw_l_check_backend},
+        {"close", l_close},        {"draw", vw_l_draw},
+        {"driver", l_driver},      {"finish", l_finish},
+        {"layers", vw_l_layers},   {"light_vertices", vw_l_light_vertices},
+        {"read", l_read},          {"set_up_targets", vw_l_set_up_targets},
+        {"setting", vw_l_setting}, {0}};
     luaL_checktype(L, 1, LUA_TTABLE);
     const char *path = vw_string_field(L, 1, "bundle", NULL);
     luaL_argcheck(L, path, 1, "no bundle");

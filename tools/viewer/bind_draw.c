@@ -165,7 +165,8 @@ static int push_failure(lua_State *L, const vw_plan *plan) {
 
 static lfx_draw draw_at(const vw_plan *plan, uint32_t index) {
     lfx_draw draw;
-    lfx_result result = lfx_ticket_draw(&plan->ticket, index, &plan->selection, &plan->stack, &draw);
+    lfx_result result =
+        lfx_ticket_draw(&plan->ticket, index, &plan->selection, &plan->stack, &draw);
     if (result != LFX_OK)
         vw_fail("%s", lfx_result_text(result));
     return draw;
@@ -203,7 +204,8 @@ int vw_l_check_backend(lua_State *L) {
     bool is_software = luaL_checkoption(L, 3, NULL, kinds);
     vw_recorder recorder = {0};
     vw_software software = {0};
-    lfx_binder binder = is_software ? vw_software_binder(&software) : vw_record(&recorder, &program);
+    lfx_binder binder =
+        is_software ? vw_software_binder(&software) : vw_record(&recorder, &program);
     lfx_conformance report;
     lfx_check_backend(&binder, &program, is_software ? vw_software_writes : vw_recorder_writes,
                       &report);

@@ -1,4 +1,5 @@
-/* bind_plan.c: takes a viewer.Item through the runtime's steps, up to its ticket and its targets. */
+/* bind_plan.c: takes a viewer.Item through the runtime's steps, up to its ticket and its targets.
+ */
 #include "bind.h"
 #include "runtime/luafx_targets.h"
 

@@ -82,9 +82,17 @@ void vw_push_field(lua_State *L, const lfx_field *field) {
 }
 
 void vw_push_resource(lua_State *L, const lfx_resource *resource) {
-    static const char *const kinds[] = {
-        "input",   "output",        "uniform_block", "storage_block", "push_constants", "sampler",
-        "texture", "sampler_state", "image",         "subpass_input", "acceleration_structure"};
+    static const char *const kinds[] = {"input",
+                                        "output",
+                                        "uniform_block",
+                                        "storage_block",
+                                        "push_constants",
+                                        "sampler",
+                                        "texture",
+                                        "sampler_state",
+                                        "image",
+                                        "subpass_input",
+                                        "acceleration_structure"};
     vw_push_field(L, &resource->field);
     put_string(L, "name", resource->name);
     put_string(L, "kind", kinds[resource->kind]);

@@ -107,7 +107,7 @@ static void set_element(GLuint program, const char *name, const lfx_field *field
                   bytes + member.offset);
     }
     GLint location = field->member_count ? -1 : glGetUniformLocation(program, name);
-    if (location >= 0 && field->columns > 1)
+    if (location >= 0 && field->columns > 1 && field->rows > 1)
         set_matrix(location, field, bytes);
     else if (location >= 0)
         set_vector(location, field, bytes);

@@ -9,7 +9,7 @@
 enum { WRONG_USAGE = 2, INTERNAL_ERROR = 70 };
 
 /* The drivers keep memory until the process ends, and then unload the code that would name it. */
-const char *__asan_default_options(void); /* NOLINT: the sanitizer's name */
+const char *__asan_default_options(void);  /* NOLINT: the sanitizer's name */
 const char *__asan_default_options(void) { /* NOLINT */
     return "detect_leaks=0";
 }

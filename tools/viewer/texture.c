@@ -1,6 +1,7 @@
 /* texture.c: loading and shrinking images. */
 #include "texture.h"
 
+#include <math.h>
 #include <stb/stb_image.h>
 #include <string.h>
 
@@ -57,11 +58,11 @@ uint8_t *vw_shrink(const uint8_t *texels, uint32_t width, uint32_t height, uint3
     for (size_t y = 0; y < new_height; y++)
         for (size_t x = 0; x < new_width; x++)
             for (size_t channel = 0; channel < 4; channel++) {
-                uint32_t sum = count / 2;
+                uint32_t sum = 0;
                 for (size_t i = 0; i < count; i++)
                     sum += texels[((y * up + i / across) * width + x * across + i % across) * 4 +
                                   channel];
-                *out++ = (uint8_t)(sum / count);
+                *out++ = (uint8_t)lround((double)sum / count);
             }
     return result;
 }

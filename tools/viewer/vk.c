@@ -141,12 +141,12 @@ static void create_render_pass(vw_vk *vk) {
     vk->depth_format = depth_format(vk);
     VkAttachmentDescription attachments[2];
     for (int i = 0; i < 2; i++)
-        attachments[i] = (VkAttachmentDescription){
-            .format = i == 0 ? VK_FORMAT_R8G8B8A8_UNORM : vk->depth_format,
-            .samples = VK_SAMPLE_COUNT_1_BIT,
-            .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
-            .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
-            .finalLayout = VK_IMAGE_LAYOUT_GENERAL};
+        attachments[i] = (VkAttachmentDescription){.format = i == 0 ? VK_FORMAT_R8G8B8A8_UNORM
+                                                                    : vk->depth_format,
+                                                   .samples = VK_SAMPLE_COUNT_1_BIT,
+                                                   .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                                   .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                                   .finalLayout = VK_IMAGE_LAYOUT_GENERAL};
     VkSubpassDescription subpass = {
         .colorAttachmentCount = 1,
         .pColorAttachments = &(VkAttachmentReference){0, VK_IMAGE_LAYOUT_GENERAL},

@@ -40,10 +40,10 @@ static VkDescriptorSetLayout create_set_layout(vw_vk *vk, const vw_draw *draw, u
         entries[at].descriptorCount = resource->slot_count;
         entries[at].stageFlags |= stages[draw->bindings[i].stage];
     }
-    VkDescriptorSetLayoutCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .bindingCount = count,
-        .pBindings = entries};
+    VkDescriptorSetLayoutCreateInfo info = {.sType =
+                                                VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                            .bindingCount = count,
+                                            .pBindings = entries};
     VkDescriptorSetLayout layout;
     VW_TRY(vkCreateDescriptorSetLayout(vk->device, &info, NULL, &layout));
     VW_OWN(vk, DESCRIPTOR_SET_LAYOUT, layout);
@@ -195,8 +195,10 @@ static void create_compute(vw_vk *vk, const vw_draw *draw, vw_vk_pipeline *pipel
 
 static bool same_states(const lfx_states *a, const lfx_states *b) {
     VkPipelineColorBlendAttachmentState blendings[] = {blending_of(a), blending_of(b)};
-    VkStencilOpState a_faces[] = {stencil_of(&a->stencil_front, a), stencil_of(&a->stencil_back, a)};
-    VkStencilOpState b_faces[] = {stencil_of(&b->stencil_front, b), stencil_of(&b->stencil_back, b)};
+    VkStencilOpState a_faces[] = {stencil_of(&a->stencil_front, a),
+                                  stencil_of(&a->stencil_back, a)};
+    VkStencilOpState b_faces[] = {stencil_of(&b->stencil_front, b),
+                                  stencil_of(&b->stencil_back, b)};
     return a->cull == b->cull && a->depth_test == b->depth_test &&
            a->depth_write == b->depth_write && a->depth_compare == b->depth_compare &&
            a->stencil == b->stencil && memcmp(a_faces, b_faces, sizeof a_faces) == 0 &&

@@ -45,7 +45,7 @@ local function parse_variable(word)
   local name, text = word:match("^([^=]+)=(.*)$")
   local numbers = name and numbers_in(text)
   if numbers then return { name = name, value = numbers } end
-  return nil, ("--set takes a name and numbers, as in u_tint=1,0.5,0, not '%s'"):format(word)
+  return nil, ("--variable takes a name and numbers, as in u_tint=1,0.5,0, not '%s'"):format(word)
 end
 
 ---@param word string
@@ -76,13 +76,22 @@ function command.declare(parser)
     return parser:option(names, description, nil, convert):argname(argname)
   end
   option("-o --output", "FILE.png", "The picture to write."):count(1)
-  option("-p --platform", "PLATFORM", "vulkan (the default), gl330, gles3, gles2, or one like them.")
+  option(
+    "-p --platform",
+    "PLATFORM",
+    "vulkan (the default), gl330, gles3, gles2, or one like them."
+  )
   option("--mesh", "MESH", "sphere, cube or quad."):choices({ "sphere", "cube", "quad" })
-  option("--vertices", "N", "Draw no mesh: a strip of 4, or triangles.", count_up_to("--vertices", 65535))
+  option(
+    "--vertices",
+    "N",
+    "Draw no mesh: a strip of 4, or triangles.",
+    count_up_to("--vertices", 65535)
+  )
   option("--size", "WxH", "Of the picture, or of each in a sheet. Default 512, or 192.", parse_size)
   option("--samples", "N", "Smooth edges with N by N samples a pixel.", count_up_to("--samples", 4))
   option("--background", "R,G,B", "Each from 0 to 1.", parse_color)
-  option("--set", "NAME=X,Y,...", "Set a uniform or a variable.", parse_variable):count("*")
+  option("--variable", "NAME=X,Y,...", "Set a uniform or a variable.", parse_variable):count("*")
   option("--texture", "NAME=FILE", "Set a texture from an image file.", parse_texture):count("*")
   option("--lacks", "CAPABILITY", "Draw as a device without it would."):count("*")
   parser:flag("--sheet", "Draw the variants side by side. Keys that are given stay fixed.")
@@ -98,7 +107,9 @@ end
 local function by_name(list, log)
   local map = {}
   for _, item in ipairs(list) do
-    if map[item.name] and map[item.name] ~= item.value then log:error(nil, item.name .. " is given twice") end
+    if map[item.name] and map[item.name] ~= item.value then
+      log:error(nil, item.name .. " is given twice")
+    end
     map[item.name] = item.value
   end
   return map
@@ -110,7 +121,7 @@ end
 function command.run(args, log)
   local options = require("luafx.tables").merged(args, {
     keys = by_name(args.keys, log),
-    variables = by_name(args.set, log),
+    variables = by_name(args.variable, log),
     textures = by_name(args.texture, log),
     platform = args.platform or "vulkan",
     sheet = args.sheet or args.vary[1] ~= nil,

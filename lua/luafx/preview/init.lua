@@ -54,13 +54,23 @@ function preview.run(options, log)
   local output = viewer.run(executable, script, scratch.path, log)
   if not output then return nil end
   local saved, problem = files.save(options.output, assert(files.read_bytes(job.output)))
-  if not saved then return log:error({ file = options.output }, "cannot write this file: " .. problem) end
-
-  local said, count = report.parse(output), options.sheet and wording.counted(#job.cells, "variant") or nil
-  if not subject.setup then
-    report.warn_of_unused(said, tables.merged(options.variables, options.textures), subject.target, log)
+  if not saved then
+    return log:error({ file = options.output }, "cannot write this file: " .. problem)
   end
-  if not is_complete then count = count .. " of many, to show each value once; --vary picks the keys" end
+
+  local said, count =
+    report.parse(output), options.sheet and wording.counted(#job.cells, "variant") or nil
+  if not subject.setup then
+    report.warn_of_unused(
+      said,
+      tables.merged(options.variables, options.textures),
+      subject.target,
+      log
+    )
+  end
+  if not is_complete then
+    count = count .. " of many, to show each value once; --vary picks the keys"
+  end
   return report.text(said, subject, options.output, count)
 end
 

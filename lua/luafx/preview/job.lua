@@ -52,11 +52,13 @@ function job.subject(options, log)
   if not (plan and file) or log:failed() then return nil end
   local recipe, project = plan.recipes[1], plan.project
   if not DRAWABLE[recipe.language] or recipe.write then
-    local help = "it draws vulkan, gl330, gles3, gles2, and recipes that extend them with no 'write'"
+    local help =
+      "it draws vulkan, gl330, gles3, gles2, and recipes that extend them with no 'write'"
     return log:error(nil, ("the viewer cannot draw for %s"):format(recipe.name), help)
   end
   local setup = project.is_whole and projects.effect_name(project.root, options.file) or nil
-  local name = setup and projects.effect_name(project.root, file) or select(2, next(project.effect_names))
+  local name = setup and projects.effect_name(project.root, file)
+    or select(2, next(project.effect_names))
   for _, order in ipairs(plan.orders) do
     if order.target.name == name then
       return { path = path, plan = plan, recipe = recipe, target = order.target, setup = setup }
@@ -130,18 +132,24 @@ function job.make(subject, options, folder, log)
     set[name] = { text }
   end
   local order = { path = subject.path, platforms = { options.platform }, output = folder }
-  local built = not log:failed() and build.run(tables.merged(order, { set = set, cache = false }), log)
+  local built = not log:failed()
+    and build.run(tables.merged(order, { set = set, cache = false }), log)
   if not built then return nil end
 
   local bundle, cells, is_complete = built.platforms[1].outputs[1].path, { {} }, true
   if options.sheet then
     cells, is_complete = sheet_cells(bundle, target, fixed, varying)
   end
-  if not cells[1] then return log:error(nil, "the effect's rules forbid every variant of this sheet") end
+  if not cells[1] then
+    return log:error(nil, "the effect's rules forbid every variant of this sheet")
+  end
   for _, cell in ipairs(cells) do
     complete(cell, target, fixed)
   end
-  local size = options.size or subject.setup and SCENE_SIZE or options.sheet and CELL_SIZE or PICTURE_SIZE
+  local size = options.size
+    or subject.setup and SCENE_SIZE
+    or options.sheet and CELL_SIZE
+    or PICTURE_SIZE
   return {
     bundle = bundle,
     version = subject.recipe.options.version,

@@ -16,8 +16,12 @@ local function value_of(key, text, log)
     if texts[position] == text or value == number then return value end
   end
   local is_whole = math.type(key.values[1]) == "integer"
-  if key.kind == "number" and number and (math.tointeger(number) or not is_whole) then return number end
-  local wanted = key.kind ~= "number" and spelling.list(texts, "or") or is_whole and "a whole number" or "a number"
+  if key.kind == "number" and number and (math.tointeger(number) or not is_whole) then
+    return number
+  end
+  local wanted = key.kind ~= "number" and spelling.list(texts, "or")
+    or is_whole and "a whole number"
+    or "a number"
   return log:error(nil, ("%s cannot be '%s'"):format(key.name, text), "use " .. wanted)
 end
 

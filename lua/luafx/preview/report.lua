@@ -72,7 +72,9 @@ end
 ---@return string
 function report.text(said, subject, output, count)
   local name, maps = subject.setup or subject.target.name, tonumber((next(said.targets))) or 0
-  local lines = { ("%s: %s for %s, drawn by %s"):format(output, name, subject.recipe.name, (next(said.driver))) }
+  local lines = {
+    ("%s: %s for %s, drawn by %s"):format(output, name, subject.recipe.name, (next(said.driver))),
+  }
   lines[#lines + 1] = count
   lines[#lines + 1] = maps > 0 and wording.counted(maps, "shadow map") or nil
   for effect, technique in tables.sorted(said.technique) do

@@ -39,7 +39,8 @@ end
 local function changes_of(key)
   local list = {}
   for position = 1, key.built do
-    list[#list + 1] = position ~= key.default and { [key.name] = value_text(key.values[position]) } or nil
+    list[#list + 1] = position ~= key.default and { [key.name] = value_text(key.values[position]) }
+      or nil
   end
   return list
 end
@@ -50,12 +51,13 @@ end
 ---@return fun(changes: lfx.Changes): boolean add
 local function collector(identify)
   local cells, seen = {}, {}
-  return cells, function(changes)
-    local identity = identify(changes)
-    if not identity or seen[identity] then return false end
-    cells[#cells + 1], seen[identity] = changes, true
-    return true
-  end
+  return cells,
+    function(changes)
+      local identity = identify(changes)
+      if not identity or seen[identity] then return false end
+      cells[#cells + 1], seen[identity] = changes, true
+      return true
+    end
 end
 
 --- In this order a combination comes after those with some of its keys at their defaults.

@@ -56,8 +56,14 @@ end
 function viewer.run(executable, script, folder, log)
   local script_file, errors_file = folder .. "/script.lua", folder .. "/errors.txt"
   local saved, problem = files.save(script_file, script)
-  if not saved then return log:error({ file = script_file }, "cannot write this file: " .. problem) end
-  local command = ("exec %s %s 2>%s"):format(quoted(executable), quoted(script_file), quoted(errors_file))
+  if not saved then
+    return log:error({ file = script_file }, "cannot write this file: " .. problem)
+  end
+  local command = ("exec %s %s 2>%s"):format(
+    quoted(executable),
+    quoted(script_file),
+    quoted(errors_file)
+  )
   local pipe = assert(io.popen(command))
   local output = pipe:read("a")
   local succeeded, how, code = pipe:close()

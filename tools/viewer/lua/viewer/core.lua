@@ -78,6 +78,12 @@ local core = {}
 ---@field nearest boolean?
 ---@field repeats boolean?
 
+---@class viewer.Sheet
+---@field width integer of each picture
+---@field height integer
+---@field columns integer
+---@field [integer] { texels: string, label: string? }
+
 ---@class viewer.Device
 ---@field bundle string a path
 ---@field version integer? of GLSL or ESSL
@@ -98,7 +104,7 @@ function core.texture(options) end
 
 --- Saves pictures of one size side by side, as a PNG file.
 ---@param path string
----@param sheet { width: integer, height: integer, columns: integer, [integer]: { texels: string, label: string? } }
+---@param sheet viewer.Sheet
 function core.save(path, sheet) end
 
 ---@param message string

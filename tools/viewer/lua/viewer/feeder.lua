@@ -57,7 +57,10 @@ end
 function feeder.new(job, program, notes, met)
   local mesh = job.mesh or is_flat(program) and "quad" or "sphere"
   local stage = stages.new(mesh, job.width * job.samples, job.height * job.samples)
-  return setmetatable({ job = job, mesh = mesh, stage = stage, notes = notes, names = met }, Guesser)
+  return setmetatable(
+    { job = job, mesh = mesh, stage = stage, notes = notes, names = met },
+    Guesser
+  )
 end
 
 ---@param name string
@@ -74,7 +77,9 @@ end
 local function vertices_wanted(program)
   local sprites, is_strip = nil, false
   uniforms.each(program.vertex, function(_, field)
-    if field.array_length > 0 then sprites = math.min(sprites or math.maxinteger, field.array_length) end
+    if field.array_length > 0 then
+      sprites = math.min(sprites or math.maxinteger, field.array_length)
+    end
   end)
   for _, input in ipairs(inputs_of(program.vertex)) do
     is_strip = is_strip or input.note == "quad_strip"
@@ -115,11 +120,13 @@ function Guesser:geometry(program)
   self.program, self.context = program, uniforms.context(program, self.stage)
   self:learn_names(program)
   if program.compute then return { width = self.stage.width, height = self.stage.height } end
-  local inputs, count, mesh = inputs_of(program.vertex), self.job.vertices, nil
+  local inputs, count = inputs_of(program.vertex), self.job.vertices
+  local mesh
   if count or not attributes.have_position(inputs) then
     count = count or vertices_wanted(program)
     mesh = bare_vertices(count)
-    local what = count == 4 and "a strip of 4 vertices" or ("%d vertices, as triangles"):format(count)
+    local what = count == 4 and "a strip of 4 vertices"
+      or ("%d vertices, as triangles"):format(count)
     if not self.job.vertices then self:note("the mesh", what, true) end
   else
     made[self.mesh] = made[self.mesh] or meshes[self.mesh](PARTS[self.mesh])
@@ -164,11 +171,13 @@ end
 ---@return viewer.Texture
 function Guesser:new_image(resource)
   local texel = self.program.code and resource.type == "image2D" and image_format(self.program.code)
+    or nil
   if not texel then
     local rule = "it takes a compute shader's image2D, all of them rgba8, rgba16f or rgba32f"
     core.fail(("the viewer has no stand-in for the image '%s': %s"):format(resource.name, rule))
   end
-  local image = core.texture({ width = self.stage.width, height = self.stage.height, texel = texel })
+  local image =
+    core.texture({ width = self.stage.width, height = self.stage.height, texel = texel })
   local is_input = names.has(names.words(resource.name), " in |input|source| src ")
   local is_shown = not self.image and not is_input
   self:note(resource.name, is_shown and "the picture" or "a black image", true)

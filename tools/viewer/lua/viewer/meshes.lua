@@ -21,7 +21,13 @@ local function add_grid(mesh, across, up, vertex_at)
       mesh.vertices[at + 1] = vertex_at(column / across, row / up)
       if row < up and column < across then
         local above = at + across + 1
-        table.move({ at, at + 1, above + 1, at, above + 1, above }, 1, 6, #mesh.indices + 1, mesh.indices)
+        table.move(
+          { at, at + 1, above + 1, at, above + 1, above },
+          1,
+          6,
+          #mesh.indices + 1,
+          mesh.indices
+        )
       end
     end
   end
@@ -118,7 +124,13 @@ function meshes.shadow_volume(mesh)
     local twin = waiting[edge[2] .. "," .. edge[1]]
     waiting[edge[1] .. "," .. edge[2]] = edge
     if twin then
-      table.move({ edge.to, edge.from, twin.to, edge.to, twin.to, twin.from }, 1, 6, #indices + 1, indices)
+      table.move(
+        { edge.to, edge.from, twin.to, edge.to, twin.to, twin.from },
+        1,
+        6,
+        #indices + 1,
+        indices
+      )
     end
   end
   return { vertices = vertices, indices = indices }

@@ -26,14 +26,16 @@ local preview = {}
 --- An image file becomes the kind of texture that the sampler of its name takes.
 ---@param job viewer.Job
 ---@param programs viewer.Program[]
----@param loaded table<string, viewer.Texture>
+---@param loaded viewer.Variables
 local function load_textures(job, programs, loaded)
   for _, program in ipairs(programs) do
     for _, stage in ipairs({ "vertex", "fragment", "compute" }) do
       for _, resource in ipairs(program[stage] or {}) do
         local file = job.textures[resource.name]
         if file and resource.type:find("Shadow$") then
-          core.fail(("'%s' is a %s, which cannot be read from a file"):format(resource.name, resource.type))
+          core.fail(
+            ("'%s' is a %s, which cannot be read from a file"):format(resource.name, resource.type)
+          )
         elseif file and textures.shape_of(resource) ~= "2d" then
           loaded[resource.name] = core.texture({ file = file, shape = textures.shape_of(resource) })
         end
@@ -49,7 +51,9 @@ end
 ---@return string texels
 local function draw_cell(viewer, job, item, report)
   local programs, problem = viewer:draw(item)
-  if not programs then return core.fail("cannot draw " .. problem) --[[@as string]] end
+  if not programs then
+    return core.fail("cannot draw " .. problem) --[[@as string]]
+  end
   load_textures(job, programs, item.mesh_object)
   local guesser = feeder.new(job, programs[1], report.notes, report.names)
   item.predefined = stages.variables(guesser.stage)
@@ -59,13 +63,21 @@ local function draw_cell(viewer, job, item, report)
     most = math.max(most, program.lights or 0)
   end
   item.lights = uniforms.lights(most, programs[1], guesser.stage)
+  for _, light in ipairs(item.lights) do
+    for name in pairs(item.mesh_object) do
+      light.variables[name:gsub("[ .]", "_")] = nil -- or it would win over the user's
+    end
+  end
   report.techniques[programs[1].effect .. "\t" .. programs[1].technique] = true
   if programs[1].compute then
     assert(viewer:draw(item, guesser))
-    if not guesser.image then core.fail("this compute shader writes no image, so there is nothing to show") end
+    if not guesser.image then
+      core.fail("this compute shader writes no image, so there is nothing to show")
+    end
     return viewer:read(guesser.image, job.samples)
   end
-  report.target = report.target or core.texture({ width = guesser.stage.width, height = guesser.stage.height })
+  report.target = report.target
+    or core.texture({ width = guesser.stage.width, height = guesser.stage.height })
   viewer:begin(report.target, job.background)
   assert(viewer:draw(item, guesser))
   viewer:finish()

@@ -93,7 +93,7 @@ function Renderer:draw(object, mesh, item)
     return geometry
   end
   function feeder.uniform(_, name)
-    core.fail(("the scene has no variable '%s'; give it one with --set"):format(name))
+    core.fail(("the scene has no variable '%s'; give it one with --variable"):format(name))
   end
   -- A mesh that no light reaches still has a sampler to fill.
   function feeder.texture(_, resource, name)
@@ -111,7 +111,7 @@ end
 function Renderer:draw_layer(layer, lights)
   local of_volumes = self.viewer:setting(layer, "draws shadow volumes")
   for _, object in ipairs(self.scene.objects) do
-    local mesh = object.mesh
+    local mesh = object.mesh ---@type viewer.Mesh?
     if of_volumes then mesh = object.outline and meshes.shadow_volume(object.outline) end
     if mesh then self:draw(object, mesh, self:item(object, layer, lights)) end
   end
@@ -175,7 +175,8 @@ function renderer.run(job)
     table.insert(viewer:setting(layer, "draws shadow maps") and casters or visible, layer)
   end
   print("targets", self:draw_shadow_maps(casters, visible))
-  local target = core.texture({ width = job.width * job.samples, height = job.height * job.samples })
+  local target =
+    core.texture({ width = job.width * job.samples, height = job.height * job.samples })
   viewer:begin(target, job.background)
   self:draw_layers(visible)
   viewer:finish()

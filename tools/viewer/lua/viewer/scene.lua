@@ -84,7 +84,8 @@ function scene.static_light(self, object, vertex)
   for _, other in ipairs(self.objects) do
     if other ~= object and other.is_static and other.outline then
       local offset = space.minus(point, other.bounds)
-      openness = openness * (1 - math.min(0.8 * (other.bounds[4] ^ 2 / space.dot(offset, offset)) ^ 2, 0.8))
+      openness = openness
+        * (1 - math.min(0.8 * (other.bounds[4] ^ 2 / space.dot(offset, offset)) ^ 2, 0.8))
     end
   end
   return space.scaled(SKY, openness)

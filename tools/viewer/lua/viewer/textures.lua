@@ -57,7 +57,10 @@ end
 local checker = painted(256, function(u, v)
   local is_dark, x, y = tile(u, v)
   if not is_dark then return 0.92, 0.9, 0.86 end
-  return 0.15 + 0.7 * u, 0.25 + 0.4 * v, 0.85 - 0.7 * u, 0.25 + math.max(8 * (x * x + y * y - 0.4), 0)
+  return 0.15 + 0.7 * u,
+    0.25 + 0.4 * v,
+    0.85 - 0.7 * u,
+    0.25 + math.max(8 * (x * x + y * y - 0.4), 0)
 end)
 
 local studs = painted(256, function(u, v)
@@ -100,13 +103,14 @@ end
 
 --- Two matrices a joint, for positions and for normals, as glTF's viewer stores them.
 local function joints()
-  local numbers = {}
-  for _, m in ipairs({ space.IDENTITY, space.IDENTITY, stages.LEANING_JOINT, stages.LEANING_JOINT }) do
-    table.insert(numbers, string.pack(("f"):rep(16), table.unpack(m)))
+  local function both(matrix)
+    return string.pack(("f"):rep(16), table.unpack(matrix)):rep(2)
   end
-  return { width = 4, height = 4, texel = "rgba32f", texels = table.concat(numbers), nearest = true }
+  local texels = both(space.IDENTITY) .. both(stages.LEANING_JOINT)
+  return { width = 4, height = 4, texel = "rgba32f", texels = texels, nearest = true }
 end
 
+-- stylua: ignore
 local CUBE_FACES = {
   function(s, t) return { 1, -t, -s } end,
   function(s, t) return { -1, -t, s } end,
@@ -156,9 +160,12 @@ local CUBES = {
 function textures.shape_of(resource)
   local shapes = { ["2D"] = "2d", Cube = "cube", ["2DArray"] = "array", ["3D"] = "3d", [""] = "2d" }
   local kind = resource.type:gsub("Shadow$", "")
-  local shape = shapes[kind:match("^sampler(.*)") or kind:match("^texture(.*)") or kind:match("^image(.*)")]
+  local shape =
+    shapes[kind:match("^sampler(.*)") or kind:match("^texture(.*)") or kind:match("^image(.*)")]
   if not shape then
-    core.fail(("the viewer has no stand-in for '%s', which is a %s"):format(resource.name, resource.type))
+    core.fail(
+      ("the viewer has no stand-in for '%s', which is a %s"):format(resource.name, resource.type)
+    )
   end
   return shape
 end
@@ -175,10 +182,11 @@ function textures.stand_in(resource, wanted)
   local row = names.first(shape == "cube" and CUBES or FLAT, names.words(wanted or resource.name))
   local what, make = assert(row)[2], assert(row)[3]
   if resource.type:find("Shadow$") then
-    what, make = "a shadow map with nothing in it", function()
-      local texels = string.pack("f", 1):rep(shape == "cube" and 6 or 1)
-      return { width = 1, height = 1, texel = "depth", texels = texels, nearest = true }
-    end
+    what, make =
+      "a shadow map with nothing in it", function()
+        local texels = string.pack("f", 1):rep(shape == "cube" and 6 or 1)
+        return { width = 1, height = 1, texel = "depth", texels = texels, nearest = true }
+      end
   end
   local key = shape .. " " .. what
   if not made[key] then

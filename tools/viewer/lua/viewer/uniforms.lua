@@ -23,7 +23,8 @@ local function spaces_named(words)
     local low, high = math.min(from, to), math.max(from, to)
     return low == 1 and high > 1, low <= 2 and high > 2, high == 4
   end
-  local letters = words:gsub("^ u ", " "):gsub(" matrix ", " "):gsub(" mat ", " "):gsub(" inv%a* ", " ")
+  local letters =
+    words:gsub("^ u ", " "):gsub(" matrix ", " "):gsub(" mat ", " "):gsub(" inv%a* ", " ")
   letters = letters:match("^ u?([mw]?v?p?) $") or words:match(" u?([mw]vp?) ") or ""
   if letters ~= "" then return has(letters, "[mw]"), has(letters, "v"), has(letters, "p") end
   local model, projection = has(words, MODEL), has(words, PROJECTION)
@@ -68,7 +69,8 @@ local NOT_OF_THE_CAMERA = "joint|bone|skin| uv| tex|shadow|light|env|colou?r"
 local function matrix(words, field, context)
   local stage = context.stage
   if has(words, "joint|bone|skin") then
-    return context.element == 1 and stages.LEANING_JOINT or space.IDENTITY, "two joints, of which one leans"
+    return context.element == 1 and stages.LEANING_JOINT or space.IDENTITY,
+      "two joints, of which one leans"
   elseif has(words, NOT_OF_THE_CAMERA) then
     return space.IDENTITY, "the identity"
   elseif has(words, "normal") then
@@ -78,7 +80,8 @@ local function matrix(words, field, context)
       local model, view = spaces_named(other)
       has_world = has_world or model and not view
     end
-    local to = (has_world or has(words, MODEL)) and stage.model or space.product(stage.view, stage.model)
+    local to = (has_world or has(words, MODEL)) and stage.model
+      or space.product(stage.view, stage.model)
     return space.transposed(space.inverse(to)), "the matrix for normals"
   end
   local wanted = { spaces_named(words) }
@@ -143,12 +146,30 @@ end
 --- One number serves each part of a vector. A value may be a function of the stage.
 local ROWS = {
   { " uv set| offset| bias| shift", { 0 } },
-  { "texel size|pixel size| inv%a* res| inv%a* size", function(stage) return { 1 / stage.width, 1 / stage.height } end, "the size of a pixel" },
+  {
+    "texel size|pixel size| inv%a* res| inv%a* size",
+    function(stage)
+      return { 1 / stage.width, 1 / stage.height }
+    end,
+    "the size of a pixel",
+  },
   { "resolution|screen size|viewport|buffer size|window size", picture_size, "the picture's size" },
-  { "aspect", function(stage) return { stage.width / stage.height } end, "the picture's aspect" },
+  {
+    "aspect",
+    function(stage)
+      return { stage.width / stage.height }
+    end,
+    "the picture's aspect",
+  },
   { " near ", { stages.NEAR } },
   { " far |far $|fog dist|fog end", { stages.FAR } },
-  { "camera $|camera pos| cam pos| eye | view%a* pos", function(stage) return stage.eye end, "the camera's position" },
+  {
+    "camera $|camera pos| cam pos| eye | view%a* pos",
+    function(stage)
+      return stage.eye
+    end,
+    "the camera's position",
+  },
   { "time", { stages.TIME } },
   { " mip count| mip levels| max lod", { 6 } },
   { "emissi|metal|transmission|dispersion|anisotropy", { 0 } },
@@ -160,7 +181,8 @@ local ROWS = {
   { "ambient", { 0.15, 0.15, 0.18, 1 } },
   { "fog colou?r|sky", { 0.45, 0.5, 0.58, 1 } },
   { "colou?r|tint|albedo|diffuse|specular|light", { 1 } },
-  { "scale|factor|intensity|strength|exposure|opacity|alpha|zoom|speed|amount|brightness|contrast|saturation|tiling| size ", { 1 } },
+  { "scale|factor|intensity|strength|exposure|opacity|alpha|zoom|speed|amount", { 1 } },
+  { "brightness|contrast|saturation|tiling| size ", { 1 } },
 }
 
 ---@param words string
@@ -196,7 +218,9 @@ function uniforms.each(resources, visit)
     end
   end
   for _, resource in ipairs(resources or {}) do
-    if resource.kind == "uniform_block" or resource.kind == "push_constants" then walk(resource, "") end
+    if resource.kind == "uniform_block" or resource.kind == "push_constants" then
+      walk(resource, "")
+    end
   end
 end
 
@@ -207,7 +231,11 @@ function uniforms.context(program, stage)
   local context = { stage = stage, matrices = {}, light_room = #stages.LIGHTS }
   uniforms.each(program.vertex, function(name, field)
     local words = names.words(name)
-    if field.rows == 4 and field.columns == 4 and not has(words, NOT_OF_THE_CAMERA .. "|normal") then
+    if
+      field.rows == 4
+      and field.columns == 4
+      and not has(words, NOT_OF_THE_CAMERA .. "|normal")
+    then
       table.insert(context.matrices, words)
     end
   end)
@@ -257,10 +285,16 @@ function uniforms.lights(count, program, stage)
     local color = space.scaled(light.color, stages.LIGHTS[index] and light.strength or 0)
     lights[index] = { variables = { light_position = { x, y, z, 0 }, light_color = color } }
   end
+  if not (program and stage and lights[1]) then return lights end
   local function add_variable(name, field)
     local own = name:match("^light_([%w_]+)$") or name:match("^lights%[%]%.([%w_]+)$")
     local variable, size = own and "light_" .. own, field.rows * field.columns
-    if not own or own == "count" or field.members[1] or #(lights[1].variables[variable] or {}) == size then
+    if
+      not own
+      or own == "count"
+      or field.members[1]
+      or #(lights[1].variables[variable] or {}) == size
+    then
       return
     end
     local one = { rows = field.rows, columns = field.columns, array_length = 0 }
@@ -269,9 +303,8 @@ function uniforms.lights(count, program, stage)
       light.variables[variable] = uniforms.guess(indexed, one, uniforms.context(program, stage))
     end
   end
-  for _, stage_name in ipairs(program and lights[1] and { "vertex", "fragment" } or {}) do
-    uniforms.each(program[stage_name], add_variable)
-  end
+  uniforms.each(program.vertex, add_variable)
+  uniforms.each(program.fragment, add_variable)
   return lights
 end
 
