@@ -217,7 +217,7 @@ describe("a fault in these fields", function()
 
   it("is named in a .layers file", function()
     -- stylua: ignore
-    local cases = {
+    local messages = {
       ["{ Lights = 1 }"] = "s.layers:nil: a .layers file must give a list of layers",
       ["{ {},\n{ Effect = 'g.effect' } }"] = "s.layers:2: cannot find the effect 'g.effect'",
       ["{ { Keys = { FOG = true } } }"] = "s.layers:1: no effect has the key FOG",
@@ -225,7 +225,7 @@ describe("a fault in these fields", function()
       ["{ { RenderStates = { Cull = 'Back', DrawBothTriangleSides = true } } }"] =
         "s.layers:1: Cull contradicts DrawBothTriangleSides",
     }
-    for text, message in tables.sorted(cases) do
+    for text, message in tables.sorted(messages) do
       assert.equal(message, fault(FLAT, { ["s.layers"] = text }))
     end
   end)
