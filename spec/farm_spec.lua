@@ -21,26 +21,34 @@ local function build(at, ...)
 end
 
 describe("--shard", function()
-  it("gives each effect, with all its platforms, to one shard, and the last build only packs", function()
-    local at <close> = studio.new({}, 7)
-    local seen = {}
-    for index = 1, 3 do
-      local platforms = build(at, "--shard", index .. "/3").platforms
-      local names = tables.sorted_keys(platforms.vulkan.effects)
-      assert.same(names, tables.sorted_keys(platforms.gles3.effects))
-      assert.is_true(#names == 2 or #names == 3)
-      seen = tables.joined(seen, names)
+  it(
+    "gives each effect, with all its platforms, to one shard, and the last build only packs",
+    function()
+      local at <close> = studio.new({}, 7)
+      local seen = {}
+      for index = 1, 3 do
+        local platforms = build(at, "--shard", index .. "/3").platforms
+        local names = tables.sorted_keys(platforms.vulkan.effects)
+        assert.same(names, tables.sorted_keys(platforms.gles3.effects))
+        assert.is_true(#names == 2 or #names == 3)
+        seen = tables.joined(seen, names)
+      end
+      table.sort(seen)
+      assert.same({ "a", "b", "c", "d", "e", "f", "g" }, seen)
+      assert.is_nil(files.kind(at:path("out")))
+      assert.equal(0, build(at).compilations)
+      assert_like_local(at)
     end
-    table.sort(seen)
-    assert.same({ "a", "b", "c", "d", "e", "f", "g" }, seen)
-    assert.is_nil(files.kind(at:path("out")))
-    assert.equal(0, build(at).compilations)
-    assert_like_local(at)
-  end)
+  )
 
   it("balances by cost, and a lost shard costs only its own work", function()
     local at <close> = studio.new({}, 5)
-    studio.replace(at, "c.effect", "Keys = {", "Silence = { 'unread-key' }, Keys = { P = true, Q = true, R = true, S = true, T = true, ")
+    studio.replace(
+      at,
+      "c.effect",
+      "Keys = {",
+      "Silence = { 'unread-key' }, Keys = { P = true, Q = true, R = true, S = true, T = true, "
+    )
     local cost = build(at, "--shard", "1/2", "--cache", "lost")
     assert.same({ "c" }, tables.sorted_keys(cost.platforms.vulkan.effects))
     build(at, "--shard", "2/2")
@@ -66,7 +74,8 @@ describe("slurm-build #heavy #slow", function()
     local script = folder.quote(files.real_path("tools/glue/slurm-build"))
     local function submit(at)
       local line = "%s timeout 120 %s 3 --time=2 -- --json --depfile out/all.d %s"
-      local result = at:shell(line:format(cluster.environment, script, table.concat(PLATFORMS, " ")))
+      local result =
+        at:shell(line:format(cluster.environment, script, table.concat(PLATFORMS, " ")))
       assert.equal(0, result.status, result.err)
       assert_like_local(at)
       return json.decode(result.out).compilations, result.err
@@ -77,7 +86,8 @@ describe("slurm-build #heavy #slow", function()
     assert.equal("3\n", at:shell("grep -l '\"compilations\":[1-9]' luafx-shards/* | wc -l").out)
 
     local doomed <close> = studio.new({}, 6)
-    local SUICIDE = 'if os.getenv("SLURM_ARRAY_TASK_ID") == "2" then os.execute("kill -9 $PPID") end\n'
+    local SUICIDE =
+      'if os.getenv("SLURM_ARRAY_TASK_ID") == "2" then os.execute("kill -9 $PPID") end\n'
     studio.replace(doomed, "luafx.lua", "return", SUICIDE .. "return")
     local compilations, said = submit(doomed)
     assert.matches("a shard failed", said)

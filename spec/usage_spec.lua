@@ -1,5 +1,4 @@
 local diagnostics = require("luafx.diagnostics")
-local files = require("luafx.core.files")
 local folder = require("spec.support.folder")
 local list = require("luafx.usage.list")
 local loading = require("spec.support.loading")
@@ -47,7 +46,10 @@ local function project(fields, usage, more)
   return folder.new(tables.merged({
     ["luafx.lua"] = 'return { usage = { "game.usage" }, domains = { N = { 4, 16 } } }',
     ["game.usage"] = usage,
-    ["fx/lit.effect"] = '{ VertexShader = "a.vert", FragmentShader = "a.frag",\n' .. KEYS .. fields .. "}",
+    ["fx/lit.effect"] = '{ VertexShader = "a.vert", FragmentShader = "a.frag",\n'
+      .. KEYS
+      .. fields
+      .. "}",
     ["a.vert"] = studio.VERTEX,
     ["a.frag"] = FRAGMENT,
   }, more))
@@ -86,14 +88,20 @@ describe("a usage list's text", function()
 
 b	K=a=b
 b	K=a=b]])
-    assert.same({ { "my fx/a#1", M = 'x "y" \\', E = "", N = "-1.5" }, { "b", K = "a=b" } }, requests)
+    assert.same(
+      { { "my fx/a#1", M = 'x "y" \\', E = "", N = "-1.5" }, { "b", K = "a=b" } },
+      requests
+    )
     assert.same({}, problems)
   end)
 
   it("keeps the other lines when one is cut short", function()
     local requests, problems = parsed('a FOG\nb M="x\nc A=1')
     assert.same({ { "c", A = "1" } }, requests)
-    assert.same({ 1, 3, 2, 5 }, { problems[1].line, problems[1].column, problems[2].line, problems[2].column })
+    assert.same(
+      { 1, 3, 2, 5 },
+      { problems[1].line, problems[1].column, problems[2].line, problems[2].column }
+    )
   end)
 
   it("gives a request or a problem for any line, and places inside it", function()
@@ -105,30 +113,37 @@ b	K=a=b]])
         line = line .. alphabet[math.random(#alphabet)]
       end
       local requests, problems = list.parse(line, "u")
-      assert(#requests + #problems == 1 and (problems[1] or requests[1].place).column <= #line, line)
+      assert(
+        #requests + #problems == 1 and (problems[1] or requests[1].place).column <= #line,
+        line
+      )
     end
   end)
 end)
 
 describe("OnDemand", function()
-  it("builds the defaults and the listed combinations, with all values of the other keys", function()
-    local at <close> = project('OnDemand = { "A", "B", "C" }', "fx/lit A=true B=true\n")
-    local bundle, said, summary = built(at)
-    assert.equal("", said)
-    assert.equal(2 * 2 * 2 * 2, summary.platforms.vulkan.combinations)
-    assert.is_true(hits(bundle, {}))
-    assert.is_true(hits(bundle, { A = true, B = true, LIT = true, N = 16, MODE = 2 }))
-    assert.is_true(hits(bundle, { B = true }), "B is not read without A")
-    assert.is_false(hits(bundle, { A = true }))
-    assert.is_false(hits(bundle, { C = true }))
-  end)
+  it(
+    "builds the defaults and the listed combinations, with all values of the other keys",
+    function()
+      local at <close> = project('OnDemand = { "A", "B", "C" }', "fx/lit A=true B=true\n")
+      local bundle, said, summary = built(at)
+      assert.equal("", said)
+      assert.equal(2 * 2 * 2 * 2, summary.platforms.vulkan.combinations)
+      assert.is_true(hits(bundle, {}))
+      assert.is_true(hits(bundle, { A = true, B = true, LIT = true, N = 16, MODE = 2 }))
+      assert.is_true(hits(bundle, { B = true }), "B is not read without A")
+      assert.is_false(hits(bundle, { A = true }))
+      assert.is_false(hits(bundle, { C = true }))
+    end
+  )
 
   it("hits what is listed, and never gives another request's code", function()
     math.randomseed(11)
     local all = {}
     for bits = 0, 31 do
       for _, n in ipairs({ 4, 7, 9, 16 }) do
-        local k = { A = bits & 1 > 0, B = bits & 2 > 0, C = bits & 4 > 0, LIT = bits & 8 > 0, N = n }
+        local k =
+          { A = bits & 1 > 0, B = bits & 2 > 0, C = bits & 4 > 0, LIT = bits & 8 > 0, N = n }
         k.MODE = bits // 16 + 1
         table.insert(all, k)
       end
@@ -144,7 +159,8 @@ describe("OnDemand", function()
           text = ("%s %s=%s"):format(text, name, value)
         end
       end
-      local at <close> = project(round % 2 == 0 and "OnDemand = true" or 'OnDemand = { "A", "C" }', text)
+      local at <close> =
+        project(round % 2 == 0 and "OnDemand = true" or 'OnDemand = { "A", "C" }', text)
       local bundle = built(at)
       for _, keys in ipairs(all) do
         assert.is_false(hits(bundle, keys) and keys.LIT and keys.N == 9)
@@ -169,9 +185,11 @@ describe("OnDemand", function()
 
   it("keeps apart the slots of names that only an unlisted request brings together", function()
     local function stage(key, name, body)
-      return ("#ifdef %s\nuniform sampler2D %s;\n#define V textureLod(%s, vec2(0), 0.0)\n"):format(key, name, name)
-        .. "#else\n#define V vec4(1)\n#endif\n"
-        .. body
+      return ("#ifdef %s\nuniform sampler2D %s;\n#define V textureLod(%s, vec2(0), 0.0)\n"):format(
+        key,
+        name,
+        name
+      ) .. "#else\n#define V vec4(1)\n#endif\n" .. body
     end
     local at <close> = project("OnDemand = true", "fx/lit A=true\nfx/lit C=true", {
       ["a.vert"] = stage("A", "heights", "void main() { gl_Position = V; }"),
@@ -180,7 +198,8 @@ describe("OnDemand", function()
     })
     local bundle = built(at, { platforms = { at:path("one.lua") } }, "one")
     local function has_both(keys)
-      return bundle:lookup("fx/lit", "vertex", keys) ~= nil and bundle:lookup("fx/lit", "fragment", keys) ~= nil
+      return bundle:lookup("fx/lit", "vertex", keys) ~= nil
+        and bundle:lookup("fx/lit", "fragment", keys) ~= nil
     end
     assert.is_true(has_both({ A = true }) and has_both({ C = true }))
     assert.is_false(has_both({ A = true, C = true }))
@@ -213,7 +232,10 @@ describe("a usage list", function()
     local at <close> = project("OnDemand = true", "fx/lit LIT=true N=9\nfx/lit LIT=true N=7\n")
     built(at)
     local clean = at:read("out/vulkan.fxb")
-    at:write("game.usage", "\239\187\191fx/lit N=7.0 LIT=1\r\nfx/lit LIT=true N=9\r\nfx/lit LIT=true N=7")
+    at:write(
+      "game.usage",
+      "\239\187\191fx/lit N=7.0 LIT=1\r\nfx/lit LIT=true N=9\r\nfx/lit LIT=true N=7"
+    )
     built(at)
     assert.is_true(clean == at:read("out/vulkan.fxb"))
   end)
@@ -243,13 +265,15 @@ describe("a usage list", function()
   it("reports the lines that name one removed effect or key together", function()
     local at <close> = project(
       "OnDemand = true",
-      "fx/lot A=true\nfx/lit OLD=true C=true\nfx/lot B=true\nfx/lit OLD=2\nfx/lot\nfx/lit N=0.5\nfx/lit MODE=3"
+      "fx/lot A=true\nfx/lit OLD=true C=true\nfx/lot B=true\nfx/lit OLD=2\nfx/lot\n"
+        .. "fx/lit N=0.5\nfx/lit MODE=3"
     )
     local bundle, said = built(at)
     assert.equal(4, select(2, said:gsub("warning:", "")))
     loading.says(
       { said = said },
-      "game.usage:1:1: warning: the request is skipped: there is no effect 'fx/lot' (and on 2 more lines)",
+      "game.usage:1:1: warning: the request is skipped: "
+        .. "there is no effect 'fx/lot' (and on 2 more lines)",
       "did you mean 'fx/lit'?",
       "game.usage:2:8: warning: 'fx/lit' has no key OLD (and on 1 more line) [usage]",
       "it takes whole numbers",
@@ -260,9 +284,17 @@ describe("a usage list", function()
 
   it("is an error if it is missing or saved as UTF-16", function()
     local at <close> = project("", "\255\254f\0")
-    assert.matches("game.usage: error: cannot read it: it is saved as UTF-16", select(2, studio.attempt(at)), 1, true)
+    assert.matches(
+      "game.usage: error: cannot read it: it is saved as UTF-16",
+      select(2, studio.attempt(at)),
+      1,
+      true
+    )
     os.remove(at:path("game.usage"))
-    assert.matches("luafx.lua:1:%d+: error: cannot find the usage list", (select(2, studio.attempt(at))))
+    assert.matches(
+      "luafx.lua:1:%d+: error: cannot find the usage list",
+      (select(2, studio.attempt(at)))
+    )
   end)
 
   it("reaches a recipe's write as positions", function()
@@ -272,59 +304,6 @@ describe("a usage list", function()
     })
     studio.build(at, { platforms = { at:path("w.lua") } })
     assert.equal("2 1 1 1 2 1", at:read("out/requests"))
-  end)
-
-  it("builds 200 materials of the glTF shader, with every flag on demand #workloads #slow", function()
-    local root, flags = os.getenv("LUAFX_WORKLOADS"), {}
-    for _, name in ipairs(files.list(root .. "/gltf")) do
-      for condition in files.read_text(root .. "/gltf/" .. name):gmatch("#%s*[el]*if([^\n]*)") do
-        for flag in condition:gmatch("%u[%u%d_]+") do
-          local family = flag:match("^%u+")
-          if tables.index_of({ "HAS", "MATERIAL", "USE", "TONEMAP" }, family) then flags[flag] = false end
-        end
-      end
-    end
-    assert.is_true(#tables.sorted_keys(flags) >= 80)
-    -- The shader compiles only with what the viewer would define together.
-    local ALWAYS = { "HAS_NORMAL_VEC3", "HAS_TEXCOORD_0_VEC2", "MATERIAL_METALLICROUGHNESS", "HAS_BASE_COLOR_MAP" }
-    local NEVER = { "MORPH", "GLOSSINESS", "^HAS_DIFFUSE_MAP", "^HAS_DIFFUSE_UV", "COLOR_0_VEC3", "UNLIT", "TRANSMISSION", "VOLUME" }
-    math.randomseed(200)
-    local materials, text, keys = {}, "", ""
-    for index = 1, 200 do
-      local material = {}
-      for flag in tables.sorted(flags) do
-        local is_on = math.random(4) == 1
-        for _, pattern in ipairs(NEVER) do
-          is_on = is_on and not flag:find(pattern)
-        end
-        material[flag] = (is_on or tables.index_of(ALWAYS, flag)) and true or nil
-      end
-      materials[index] = material
-      text = ("%spbr %s=true\n"):format(text, table.concat(tables.sorted_keys(material), "=true "))
-    end
-    for flag in tables.sorted(flags) do
-      keys = ("%s %s = %s,"):format(keys, flag, tables.index_of(ALWAYS, flag) ~= nil)
-    end
-    local at <close> = folder.new({
-      ["luafx.lua"] = ('return { usage = { "all.usage" }, include_dirs = { %q } }'):format(root),
-      ["all.usage"] = text,
-      ["pbr.effect"] = ([[{ Extends = "gltf_base.effect", OnDemand = true,
-        VertexShader = "gltf/primitive.vert", FragmentShader = "gltf/pbr.frag",
-        Defines = { ALPHAMODE = 0 }, Keys = { LIGHT_COUNT = 4, %s }, Silence = { "unread-key" } }]]):format(keys),
-    })
-    local bundle, _, summary = built(at)
-    for _, stage in ipairs({ "vertex", "fragment" }) do
-      assert.is_true(summary.platforms.vulkan.effects.pbr.stages[stage].variants <= 201)
-      for index, material in ipairs(materials) do
-        local hit = assert(bundle:lookup("pbr", stage, material))
-        if index % 20 == 0 then
-          at:write("hit.spv", hit.code)
-          assert.equal(0, at:shell("spirv-val hit.spv").status)
-        end
-      end
-    end
-    local verified = at:luafx("verify")
-    assert.equal(0, verified.status, verified.err)
   end)
 end)
 

@@ -71,7 +71,8 @@ static bool ask(lfx_arena *scratch, int question, const char *path, lfx_hash *an
     case LFX_ASK_SOURCE:
         if (lfx_file_kind_of(path) != LFX_PLAIN_FILE || !(real = lfx_real_path(scratch, path)))
             return false;
-        *answer = lfx_source_identity(real, lfx_read_text(scratch, path, &content) ? NULL : &content);
+        *answer =
+            lfx_source_identity(real, lfx_read_text(scratch, path, &content) ? NULL : &content);
         return true;
     case LFX_ASK_REAL_PATH:
         if (!(real = lfx_real_path(scratch, path)))

@@ -24,7 +24,7 @@ static lfx_hash sum_of(walk *w, lfx_set diagram) {
         return (lfx_hash){diagram, diagram};
     const lfx_hash id = {diagram, 0};
     uint32_t known = lfx_table_get(&w->numbers, id);
-    if (known)
+    if (known && known <= w->sums.count)
         return w->sums.items[known - 1];
     uint32_t key = lfx_node_key(w->space, diagram);
     lfx_hash first = sum_of(w, lfx_node_child(w->space, diagram, 0)), sum = first;

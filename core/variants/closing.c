@@ -42,7 +42,7 @@ typedef struct closer {
     const lfx_closing_desc *desc;
     lfx_set diagram;           /* from an assignment to its class, counted from 1 */
     LFX_VEC(class_text) texts; /* of each class, so far */
-    lfx_words leaves;          /* for each class, one more than the leaf that a walk found it with */
+    lfx_words leaves; /* for each class, one more than the leaf that a walk found it with */
     lfx_table seen;
 } closer;
 

@@ -133,7 +133,8 @@ end
 local function describe_for_msvc(d)
   local function origin(place)
     local column = place.column and "," .. place.column or ""
-    return (place.file or "luafx") .. (place.file and place.line and ("(%d%s)"):format(place.line, column) or "")
+    return (place.file or "luafx")
+      .. (place.file and place.line and ("(%d%s)"):format(place.line, column) or "")
   end
   local parts = { d.message .. (d.name and " [" .. d.name .. "]" or "") }
   for _, place in ipairs(d.included_from or {}) do
@@ -188,7 +189,9 @@ function diagnostics.print(log, options)
     local refused = (os.getenv("NO_COLOR") or "") ~= "" or os.getenv("TERM") == "dumb"
     colour = system.is_terminal("stderr") and not refused
   end
-  io.stderr:write(diagnostics.format(log.items, { colour = colour, form = options and options.form }))
+  io.stderr:write(
+    diagnostics.format(log.items, { colour = colour, form = options and options.form })
+  )
 end
 
 return diagnostics

@@ -37,10 +37,11 @@ PartitionName=farm Nodes=ALL Default=YES State=UP
 
 local START = [[
 chmod 755 . && mkdir state spool && (umask 077 && head -c 128 /dev/urandom >munge.key) &&
-munged --force --socket="$PWD/munge.socket" --key-file="$PWD/munge.key" --pid-file="$PWD/munged.pid" \
-  --log-file="$PWD/munged.log" --seed-file="$PWD/munge.seed" &&
+munged --force --socket="$PWD/munge.socket" --key-file="$PWD/munge.key" \
+  --pid-file="$PWD/munged.pid" --log-file="$PWD/munged.log" --seed-file="$PWD/munge.seed" &&
 slurmctld && slurmd &&
-for _ in $(seq 150); do [ "$(sinfo -h -o %t)" = idle ] && exit; sleep 0.2; done; tail -n 20 ./*.log; exit 1
+for _ in $(seq 150); do [ "$(sinfo -h -o %t)" = idle ] && exit; sleep 0.2; done
+tail -n 20 ./*.log; exit 1
 ]]
 
 local STOP = [[
@@ -54,7 +55,9 @@ local PATH = 'PATH="$PATH:/usr/sbin"'
 
 function slurm.is_installed()
   local at <close> = folder.new()
-  return at:shell(PATH .. "; for p in munged slurmctld slurmd sbatch; do command -v $p || exit; done").status == 0
+  return at:shell(
+    PATH .. "; for p in munged slurmctld slurmd sbatch; do command -v $p || exit; done"
+  ).status == 0
 end
 
 --- Two ports in a row, below those that the system hands out, that no socket has.
@@ -78,7 +81,10 @@ function slurm.start()
   values.host, values.user = at:shell("hostname -s; id -un").out:match("(%S+)%s+(%S+)")
   values.port, values.node_port = free_ports()
   at:write("slurm.conf", (CONFIGURATION:gsub("{([%w_]+)}", values)))
-  local environment = ("export %s SLURM_CONF=%s; "):format(PATH, folder.quote(at:path("slurm.conf")))
+  local environment = ("export %s SLURM_CONF=%s; "):format(
+    PATH,
+    folder.quote(at:path("slurm.conf"))
+  )
   local self = setmetatable({ at = at, environment = environment }, slurm)
   local result = at:shell(environment .. START)
   if result.status ~= 0 then

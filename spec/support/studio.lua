@@ -1,4 +1,5 @@
 --- A small project with shared includes, and ways to build it, for the specs of the pipeline.
+local assert = require("luassert")
 local diagnostics = require("luafx.diagnostics")
 local folder = require("spec.support.folder")
 local luafx = require("luafx")
@@ -47,7 +48,8 @@ return { include_dirs = { "first", "common" }, defines = { SCALE = "1.25" },
   }
   for index = 1, count or 2 do
     local name = string.char(96 + index)
-    contents[name .. ".effect"], contents[name .. ".frag"] = EFFECT:format(name), FRAGMENT:format(index)
+    contents[name .. ".effect"], contents[name .. ".frag"] =
+      EFFECT:format(name), FRAGMENT:format(index)
   end
   return contents
 end
@@ -65,6 +67,26 @@ end
 function studio.build(at, options)
   local summary, said = studio.attempt(at, options)
   assert(summary, said)
+  return summary, said
+end
+
+--- Builds with the cache and without, and compares the outputs and what was said.
+function studio.assert_like_clean(at, options, note)
+  local summary, said = studio.attempt(at, options)
+  local clean, clean_said =
+    studio.attempt(at, tables.merged(options, { cache = false, output = at:path(".clean") }))
+  assert.equal(clean_said, said, note)
+  assert.equal(clean ~= nil, summary ~= nil, note)
+  for name, platform in pairs(clean and clean.platforms or {}) do
+    assert.same(platform.effects, summary.platforms[name].effects, note)
+    for _, output in ipairs(platform.outputs) do
+      local path = output.path:match("%.clean/(.*)")
+      assert(
+        at:read(".clean/" .. path) == at:read("out/" .. path),
+        ("%s differs: %s"):format(path, note)
+      )
+    end
+  end
   return summary, said
 end
 

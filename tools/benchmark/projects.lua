@@ -82,7 +82,8 @@ function projects.write(folder, count)
   for n = 0, count - 1 do
     local group = ("%s/group%d"):format(folder, n // EFFECTS_A_FOLDER)
     if n % EFFECTS_A_FOLDER == 0 then shell.empty_folder(group) end
-    local values = { n = n, a = n % INCLUDES + 1, b = (n + 3) % INCLUDES + 1, f = n % FUNCTIONS + 1 }
+    local values =
+      { n = n, a = n % INCLUDES + 1, b = (n + 3) % INCLUDES + 1, f = n % FUNCTIONS + 1 }
     shell.write(("%s/e%d.frag"):format(group, n), (FRAGMENT:gsub("{(%a)}", values)))
     shell.write(("%s/e%d.effect"):format(group, n), EFFECT:format(n))
   end
@@ -102,7 +103,10 @@ local BUILDS = {
 ---@return bench.Timing
 local function time_build(kind, count, setting)
   local build, folder = BUILDS[kind], setting.scratch
-  local command = ("exec %s build fx --json %s"):format(shell.quote(setting.luafx), build.options or "")
+  local command = ("exec %s build fx --json %s"):format(
+    shell.quote(setting.luafx),
+    build.options or ""
+  )
   local result = timing.measure({ folder = folder, command = command, reset = build.reset })
   local said = json.decode(shell.read(folder .. "/stdout")) or error("luafx printed no JSON")
   assert(said.variants == count * 14, "the wrong count of variants")
@@ -116,7 +120,9 @@ end
 ---@param setting bench.Setting
 ---@return bench.Result
 function projects.measure(row, setting)
-  local count, folder = row.effects --[[@as integer]], setting.scratch .. "/fx"
+  local count, folder =
+    row.effects, --[[@as integer]]
+    setting.scratch .. "/fx"
   if row.build == "growth" then
     projects.write(folder, count // 10)
     local tenth = time_build("cold", count // 10, setting)

@@ -25,7 +25,15 @@ local TARGETS_A_BATCH = 48
 ---@class lfx.EffectCounts
 ---@field combinations number
 ---@field lights integer? the promise, if it is not 0
----@field stages { stage: lfx.StageName, technique: integer, pass: integer, variants: integer, direct: table<string, integer>, translated_whole: integer? }[]
+---@field stages lfx.StageCounts[]
+
+---@class lfx.StageCounts
+---@field stage lfx.StageName
+---@field technique integer
+---@field pass integer
+---@field variants integer
+---@field direct table<string, integer>
+---@field translated_whole integer?
 
 ---@class lfx.EffectOptions: lfx.BuildOptions
 ---@field slots table? the project's

@@ -116,13 +116,16 @@ local function make(run)
   local plan, options, log, wanted = run.plan, run.options, run.log, {}
   local _ <close> = journal.keep(run.inputs)
   add_orders(plan, options, log)
-  if options.shard then plan.orders = require("luafx.build.shards").pick(plan.orders, options.shard) end
+  if options.shard then
+    plan.orders = require("luafx.build.shards").pick(plan.orders, options.shard)
+  end
   local cached = run.setting and require("luafx.cache.orders").new(run.setting)
   local effect_options = tables.merged(options, { slots = plan.project.slots, cached = cached })
   local compilations = require("luafx.build.effects").build(plan.orders, log, effect_options)
   if options.shard then return compilations, wanted end
   local cache = run.setting and run.setting.cache
-  compilations = compilations + require("luafx.build.engine").complete(plan, effect_options, cache, log)
+  compilations = compilations
+    + require("luafx.build.engine").complete(plan, effect_options, cache, log)
   if options.header and not log:failed() then
     run.header = require("luafx.build.header").text(plan, options.header, log)
   end
@@ -146,7 +149,8 @@ local function results_of(plan, wanted)
       if order.recipe == recipe then platforms[i].effects[order.target.name] = order.counts end
     end
     for position, file in ipairs(wanted[i] or {}) do
-      platforms[i].outputs[position] = { path = file.path, bytes = #file.bytes, changed = file.changed }
+      platforms[i].outputs[position] =
+        { path = file.path, bytes = #file.bytes, changed = file.changed }
     end
   end
   return platforms
@@ -179,7 +183,8 @@ end
 ---@param outputs lfx.File[]
 ---@return boolean
 local function save(run, outputs)
-  local all = tables.joined(outputs, { run.header and { path = run.options.header, bytes = run.header } })
+  local all =
+    tables.joined(outputs, { run.header and { path = run.options.header, bytes = run.header } })
   return not all[1] or require("luafx.build.outputs").save(all, run.log)
 end
 
@@ -187,10 +192,15 @@ end
 ---@return lfx.BuildResult?
 local function bring_up_to_date(run)
   local plan, log, setting = run.plan, run.log, run.setting
-  local builds = setting and not run.options.shard and not log:failed() and require("luafx.cache.builds")
+  local builds = setting
+    and not run.options.shard
+    and not log:failed()
+    and require("luafx.cache.builds")
   local key = builds and builds.key(setting, plan, run.options, run.opening, log)
   local platforms
-  if key then platforms, run.header = builds.recall(setting, key, plan, run.inputs, log) end
+  if key then
+    platforms, run.header = builds.recall(setting, key, plan, run.inputs, log)
+  end
   if platforms then
     local result = { compilations = 0, platforms = platforms, was_up_to_date = true }
     return approve(run, platforms) and save(run, {}) and result or nil
@@ -204,7 +214,15 @@ local function bring_up_to_date(run)
   end
   if not save(run, all) then return nil end
   platforms = results_of(plan, wanted)
-  if key then builds.keep(setting, key, plan, { inputs = run.inputs, files = all, platforms = platforms, header = run.header }, log) end
+  if key then
+    builds.keep(
+      setting,
+      key,
+      plan,
+      { inputs = run.inputs, files = all, platforms = platforms, header = run.header },
+      log
+    )
+  end
   return { compilations = compilations, platforms = platforms }
 end
 
@@ -239,7 +257,8 @@ function build.run(options, log)
       journal.add(inputs, run.inputs)
     end,
   })
-  local cache = options.cache ~= false and require("luafx.cache").open(plan.project.root, options, log)
+  local cache = options.cache ~= false
+    and require("luafx.cache").open(plan.project.root, options, log)
   run.setting = cache and require("luafx.cache.setting").new(cache, plan, options) or nil
   local result = bring_up_to_date(run)
   if cache then close_cache(cache, options.shard ~= nil, log) end

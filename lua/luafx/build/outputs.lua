@@ -22,7 +22,7 @@ local ABANDONED_SECONDS = 3600
 ---@field output string the output folder
 ---@field save fun(path: string, bytes: string) a file in that folder, once every platform is ready
 ---@field fault fun(effect: lfx.Built, message: string, help: string?) fails the build
----@field at_defaults fun(effect: lfx.Built, selector: lfx.Selector): integer what the default keys pick
+---@field at_defaults fun(effect: lfx.Built, selector: lfx.Selector): integer its leaf for them
 
 ---@param extras lfx.Extras
 ---@param info lfx.WriteInfo
@@ -67,11 +67,17 @@ function outputs.of(plan, recipe, options, log)
   info.output, info.optimized = plan.output, options.optimize or recipe.optimize or false
   info.at_defaults, info.setups = at_defaults, plan.extras[recipe.name].setups
   function info.fault(effect, message, help)
-    log:about({ effect = effect.name, platform = recipe.name }):error({ file = file_of[effect.name] }, message, help)
+    log
+      :about({ effect = effect.name, platform = recipe.name })
+      :error({ file = file_of[effect.name] }, message, help)
   end
   function info.save(path, bytes)
-    if type(path) ~= "string" or type(bytes) ~= "string" then error("save takes a path and a string", 2) end
-    if not stays_inside(path) then error(("'%s' leads out of the output folder"):format(path), 2) end
+    if type(path) ~= "string" or type(bytes) ~= "string" then
+      error("save takes a path and a string", 2)
+    end
+    if not stays_inside(path) then
+      error(("'%s' leads out of the output folder"):format(path), 2)
+    end
     table.insert(wanted, { path = plan.output .. "/" .. path, bytes = bytes })
   end
   if not recipe.write then

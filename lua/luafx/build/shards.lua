@@ -19,7 +19,9 @@ local BYTES_OF_OVERHEAD = 2000
 function shards.parse(text)
   local index, count = text:match("^(%d+)/(%d+)$")
   index, count = math.tointeger(tonumber(index or "")), math.tointeger(tonumber(count or ""))
-  if index and count and index >= 1 and index <= count then return { index = index, count = count } end
+  if index and count and index >= 1 and index <= count then
+    return { index = index, count = count }
+  end
   return nil, ("a shard is I/N, with I from 1 to N, and not '%s'"):format(text)
 end
 

@@ -1,5 +1,5 @@
---- The record of a whole build. While its inputs and outputs are as it says, there is nothing to do:
---- no effect file runs, and nothing is searched or packed.
+--- The record of a whole build. While its inputs and outputs are as it says, there is nothing to
+--- do: no effect file runs, and nothing is searched or packed.
 local journal = require("luafx.journal")
 local scripts = require("luafx.cache.scripts")
 local tables = require("luafx.tables")
@@ -13,6 +13,12 @@ local builds = {}
 ---@field platforms lfx.PlatformResult[]
 ---@field header string? its text
 ---@field consulted table<string, string> the identities of recipes that ran but were not asked for
+
+---@class lfx.DoneBuild
+---@field inputs lfx.Answers
+---@field files lfx.File[]
+---@field platforms lfx.PlatformResult[]
+---@field header string?
 
 --- Nil if a function of the project or of a recipe must run to tell what it gives.
 ---@param setting lfx.CacheSetting
@@ -97,7 +103,7 @@ end
 ---@param setting lfx.CacheSetting
 ---@param key string
 ---@param plan lfx.BuildPlan
----@param done { inputs: lfx.Answers, files: lfx.File[], platforms: lfx.PlatformResult[], header: string? }
+---@param done lfx.DoneBuild
 ---@param log lfx.Log
 function builds.keep(setting, key, plan, done, log)
   local function from_output(path)

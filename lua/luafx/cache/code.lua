@@ -15,7 +15,7 @@ local code = {}
 
 ---@class lfx.CodeEntry
 ---@field stages { variants: lfx.Variant[], pieces: string[], direct: table, root: lfx.Diagram? }[]
----@field nodes lfx.Node[] of the stages whose slots differ by variant, which have their own diagrams
+---@field nodes lfx.Node[] of the own diagrams of stages whose slots differ by variant
 ---@field numbering string? what the leaves of those diagrams depend on
 ---@field warnings lfx.KeptWarning[]|false false if one could not be placed again
 

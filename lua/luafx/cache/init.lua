@@ -1,4 +1,4 @@
---- A cache's folder: plain data under keys, kept to a size. docs/build-systems.md says what goes in.
+--- A cache's folder: plain data under keys, kept to a size. See docs/build-systems.md.
 --- Any number of builds may share it without locks, because an entry is only ever replaced whole.
 local core = require("luafx.core.cache")
 local files = require("luafx.core.files")
@@ -50,8 +50,9 @@ end
 ---@return lfx.Cache
 function cache.open(root, options, log)
   local named, limit = options.cache or variable("LUAFX_CACHE"), options.cache_limit
-  local limit_text, problem = variable("LUAFX_CACHE_LIMIT"), nil
+  local limit_text = variable("LUAFX_CACHE_LIMIT")
   if limit_text and not limit then
+    local problem
     limit, problem = cache.parse_size(limit_text)
     if problem then log:error(nil, "LUAFX_CACHE_LIMIT: " .. problem) end
   end
@@ -156,7 +157,10 @@ function Cache:clear(log)
   for _, file in ipairs((self:files())) do
     local removed, problem = os.remove(file.path)
     if not removed and files.details(file.path) then
-      return log:error({ file = file.path }, "cannot remove it: " .. tostring(problem):match("[^:]*$"):sub(2))
+      return log:error(
+        { file = file.path },
+        "cannot remove it: " .. tostring(problem):match("[^:]*$"):sub(2)
+      )
     end
   end
 end

@@ -40,7 +40,9 @@ end
 local function exchange_code(built, codes)
   local before = {}
   for index, placed in ipairs(space.stages_of(built)) do
-    local stage, given = placed.stage --[[@as table]], codes[index] or {}
+    local stage, given =
+      placed.stage, --[[@as table]]
+      codes[index] or {}
     before[index] = { variants = stage.variants, pieces = stage.pieces }
     stage.variants, stage.pieces = given.variants, given.pieces
   end
@@ -104,8 +106,11 @@ end
 ---@param log lfx.Log
 ---@return boolean
 function OrderCache:recall(order, log)
-  local record = self.cache:get(self:record_key(order), self.setting.anchor) --[[@as lfx.OrderRecord?]]
-  local entry = record and journal.holds(record.inputs, self.today) and self.cache:get(record.code_key)
+  ---@type lfx.OrderRecord?
+  local record = self.cache:get(self:record_key(order), self.setting.anchor)
+  local entry = record
+    and journal.holds(record.inputs, self.today)
+    and self.cache:get(record.code_key)
   if not (record and entry) or entry.numbering ~= record.numbering then return false end
   exchange_code(record.built, entry.stages)
   order.built, order.counts, self.code_keys[order] = record.built, record.counts, record.code_key

@@ -30,8 +30,11 @@ end
 local function token_at(search, warning)
   local job = search.job
   for _, shader in ipairs(warning.line and warning.column and search.shaders or {}) do
-    local variant, position = job:find_token(shader.index, warning.file, warning.line, warning.column)
-    if position and hash_of(job:token_place(shader.index, variant, position)) == hash_of(warning) then
+    local variant, position =
+      job:find_token(shader.index, warning.file, warning.line, warning.column)
+    if
+      position and hash_of(job:token_place(shader.index, variant, position)) == hash_of(warning)
+    then
       return { shader.index, variant, position }
     end
   end

@@ -107,7 +107,8 @@ end
 --- These have had their effect by the time that there is a target, or have it after compiling.
 -- stylua: ignore
 local NOT_FOR_COMPILING = {
-  "defines", "domains", "exclude", "extends", "file", "finish", "finish_version", "lineage", "write",
+  "defines", "domains", "exclude", "extends", "file", "finish", "finish_version", "lineage",
+  "write",
 }
 
 ---@param value any

@@ -36,10 +36,19 @@ end
 --- The arguments that `verify` has too.
 ---@param command table
 function build.declare_inputs(command)
-  command:argument("path", "A project's folder, or one effect file. By default this folder."):args("?")
-  command:option("-p --platform", "A platform; may be repeated. By default the project's."):count("*")
-  command:option("-o --output", "The output folder. By default out/ in the project's root."):argname("DIR")
-  command:option("-j --jobs", "How many threads. By default one a core."):argname("N"):convert(job_count)
+  command
+    :argument("path", "A project's folder, or one effect file. By default this folder.")
+    :args("?")
+  command
+    :option("-p --platform", "A platform; may be repeated. By default the project's.")
+    :count("*")
+  command
+    :option("-o --output", "The output folder. By default out/ in the project's root.")
+    :argname("DIR")
+  command
+    :option("-j --jobs", "How many threads. By default one a core.")
+    :argname("N")
+    :convert(job_count)
   build.declare_set(command)
 end
 
@@ -52,7 +61,9 @@ function build.declare_cache(command)
     :convert(function(text)
       return require("luafx.cache").parse_size(text)
     end)
-  return command:option("--cache", "The cache's folder. By default .luafx-cache/ in the project's root."):argname("DIR")
+  return command
+    :option("--cache", "The cache's folder. By default .luafx-cache/ in the project's root.")
+    :argname("DIR")
 end
 
 --- The arguments that `watch` has too.
@@ -60,7 +71,10 @@ end
 ---@return table option --no-cache
 function build.declare_building(command)
   build.declare_inputs(command)
-  command:flag("-O --optimize", "Run the SPIR-V optimiser. It is slow, and drivers optimise anyway.")
+  command:flag(
+    "-O --optimize",
+    "Run the SPIR-V optimiser. It is slow, and drivers optimise anyway."
+  )
   command:flag("--no-share", "Compile every variant directly.")
   local folder = build.declare_cache(command)
   local no_cache = command:flag("--no-cache", "Neither read nor write a cache.")
@@ -75,7 +89,8 @@ end
 ---@param command table
 function build.declare(command)
   local no_cache = build.declare_building(command)
-  local depfile = command:option("--depfile", "List the inputs here, for Make or Ninja."):argname("FILE")
+  local depfile =
+    command:option("--depfile", "List the inputs here, for Make or Ninja."):argname("FILE")
   local shard = command
     :option("--shard", "Build only share I of N, into the cache, and write no outputs.")
     :argname("I/N")

@@ -3,7 +3,9 @@ local cache = { summary = "Report on the cache, trim it or clear it." }
 
 ---@param command table
 function cache.declare(command)
-  command:argument("path", "A project's folder, or one effect file. By default this folder."):args("?")
+  command
+    :argument("path", "A project's folder, or one effect file. By default this folder.")
+    :args("?")
   require("luafx.commands.build").declare_cache(command)
   command:flag("--clear", "Remove every entry.")
   command:flag("--json", "Print the report as JSON.")
@@ -24,8 +26,13 @@ function cache.run(args, log)
     return
   end
   local wording = require("luafx.wording")
-  local held = ("%s in %s"):format(wording.counted(bytes, "byte"), wording.counted(#entries, "file"))
-  io.stdout:write(("%s: %s; the limit is %s\n"):format(store.folder, held, wording.grouped(store.limit)))
+  local held = ("%s in %s"):format(
+    wording.counted(bytes, "byte"),
+    wording.counted(#entries, "file")
+  )
+  io.stdout:write(
+    ("%s: %s; the limit is %s\n"):format(store.folder, held, wording.grouped(store.limit))
+  )
 end
 
 return cache

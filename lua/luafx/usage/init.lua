@@ -5,15 +5,13 @@ local glob = require("luafx.glob")
 local keys = require("luafx.usage.keys")
 local list = require("luafx.usage.list")
 local paths = require("luafx.paths")
-local plain = require("luafx.core.plain")
 local schema = require("luafx.schema")
 local spelling = require("luafx.spelling")
 local tables = require("luafx.tables")
 local values = require("luafx.values")
+local wanted = require("luafx.usage.wanted")
 
 local usage = {}
-
-local MAX_VALUES = 1024 -- of one key
 
 --- One complaint about any number of lines.
 ---@class lfx.Complaint: lfx.Diagnostic
@@ -117,11 +115,6 @@ function usage.demand(name, effect, recipe, key_list, layers)
   }
 end
 
---- A request, with a value for each of the effect's keys.
----@class lfx.Wish
----@field values lfx.Value[]
----@field place lfx.Place
-
 --- The key as `--set` leaves it.
 ---@private
 ---@param key lfx.Key
@@ -136,7 +129,11 @@ function Usage:narrowed(key, demand, log)
     if value == nil then
       log:error(key.place, ("%s: the key has no such value"):format(setting), keys.help(key))
     elseif demand.by_recipe[key.name] and not keys.is_built(key, value) then
-      log:warn("usage", nil, ("%s is ignored on %s, whose recipe forbids it"):format(setting, demand.platform))
+      log:warn(
+        "usage",
+        nil,
+        ("%s is ignored on %s, whose recipe forbids it"):format(setting, demand.platform)
+      )
     elseif not tables.index_of(built, value) then
       table.insert(built, value)
     end
@@ -174,9 +171,13 @@ function Usage:wish_of(request, demand, numbers)
       self:complain(setting.place, message:format(setting.key, setting.value, reason), help)
     end
     if not key then
-      self:complain(setting.place, ("'%s' has no key %s"):format(demand.name, setting.key), function()
-        return spelling.help(setting.key, tables.sorted_keys(numbers), "keys")
-      end)
+      self:complain(
+        setting.place,
+        ("'%s' has no key %s"):format(demand.name, setting.key),
+        function()
+          return spelling.help(setting.key, tables.sorted_keys(numbers), "keys")
+        end
+      )
     elseif value == nil then
       skip(("is not a value in '%s'"):format(demand.name), function()
         return keys.help(key)
@@ -190,41 +191,6 @@ function Usage:wish_of(request, demand, numbers)
     end
   end
   return is_wanted and { values = wished, place = request.place } or nil
-end
-
---- The keys, also building the values that only the wishes have.
----@param key_list lfx.Key[]
----@param wishes lfx.Wish[]
----@param log lfx.Log
----@return lfx.Key[]
-local function widened(key_list, wishes, log)
-  local wider = {}
-  for number, key in ipairs(key_list) do
-    local built, more = table.move(key.values, 1, key.built, 1, {}), {}
-    for _, wish in ipairs(wishes) do
-      if not keys.is_built(key, wish.values[number]) then more[wish.values[number]] = true end
-    end
-    built = tables.joined(built, tables.sorted_keys(more))
-    if #built > MAX_VALUES then
-      local message = "the usage lists give %s %d values, and the limit is %d"
-      local help = "round the number up to a bucket before the game asks for it"
-      log:error(key.place, message:format(key.name, #built, MAX_VALUES), help)
-    end
-    wider[number] = next(more) and keys.building(key, built)
-      or tables.merged(key, { values = tables.joined(key.values) })
-  end
-  return wider
-end
-
----@param target lfx.Target
----@param wish lfx.Wish
----@return lfx.Positions
-local function positions_of(target, wish)
-  local positions = {}
-  for number, key in ipairs(target.keys) do
-    positions[number] = tables.index_of(key.values, wish.values[number])
-  end
-  return positions
 end
 
 --- The wishes that no constraint forbids.
@@ -244,7 +210,7 @@ function Usage:permitted(target, wishes)
     end
   end
   for _, wish in ipairs(wishes) do
-    local rule = rule_against(positions_of(target, wish))
+    local rule = rule_against(wanted.positions(target, wish))
     if not rule then
       table.insert(kept, wish)
     elseif not next(self.set) then -- which may have changed the defaults that the line relies on
@@ -278,66 +244,6 @@ function Usage:on_demand(demand, log)
   return names
 end
 
---- What one request adds to the build: its own value of each key that is on demand, and for the
---- others their domains as well.
----@param positions lfx.Positions
----@param demand lfx.Demand
----@param on_demand table<string, true>
----@return lfx.Where
-local function wanted_by(positions, demand, on_demand)
-  local where = {}
-  for number, key in ipairs(demand.keys) do
-    local own = { positions[number] }
-    if not on_demand[key.name] then
-      own = {}
-      for position = 1, key.built do
-        own[position] = position
-      end
-      own[#own + 1] = positions[number] > key.built and positions[number] or nil
-    end
-    where[key.name] = own
-  end
-  return where
-end
-
----@param a lfx.Positions
----@param b lfx.Positions
----@return boolean
-local function before(a, b)
-  for number, position in ipairs(a) do
-    if position ~= b[number] then return position < b[number] end
-  end
-  return false
-end
-
---- Fills in `requests` and `wanted`, in an order that the lists' own does not change.
----@param target lfx.Target
----@param wishes lfx.Wish[]
----@param demand lfx.Demand
----@param on_demand table<string, true>
-local function record(target, wishes, demand, on_demand)
-  local requests, wanted, defaults, seen, is_partial = {}, {}, {}, {}, false
-  local function add_once(all, item)
-    local hash = plain.hash(item)
-    if not seen[hash] then table.insert(all, item) end
-    seen[hash] = true
-  end
-  for _, wish in ipairs(wishes) do
-    add_once(requests, positions_of(target, wish))
-  end
-  table.sort(requests, before)
-  target.requests = requests[1] and requests
-  for number, key in ipairs(target.keys) do
-    defaults[number] = key.default
-    is_partial = is_partial or key.built > (on_demand[key.name] and 1 or demand.keys[number].built)
-  end
-  if not is_partial then return end
-  for _, positions in ipairs(tables.joined({ defaults }, requests)) do
-    add_once(wanted, wanted_by(positions, demand, on_demand))
-  end
-  target.wanted = wanted
-end
-
 --- Makes the target of one effect on one platform.
 ---@param given lfx.Demand
 ---@param log lfx.Log
@@ -357,12 +263,12 @@ function Usage:target(given, log, make)
   -- The constraints can judge a value only once it is built. A value that was there only for a
   -- forbidden request must go again, or the runtime would take it for a bucket.
   while true do
-    local key_list = widened(demand.keys, wishes, log)
+    local key_list = wanted.keys(demand.keys, wishes, log)
     local target = not log:failed() and make(key_list)
     if not target then return nil end
     local permitted = self:permitted(target, wishes)
     if #permitted == #wishes then
-      record(target, wishes, demand, on_demand)
+      wanted.record(target, wishes, demand, on_demand)
       return target
     end
     wishes = permitted
@@ -396,14 +302,19 @@ function Usage:report(key_names, log)
   -- With one effect in view, nobody can tell what the others are called.
   for name, requests in tables.sorted(self.project.is_whole and self.requests or {}) do
     for _, request in ipairs(known[name] and {} or requests) do
-      self:complain(request.place, ("the request is skipped: there is no effect '%s'"):format(name), function()
-        return spelling.help(name, tables.sorted_keys(known), "effects")
-      end)
+      self:complain(
+        request.place,
+        ("the request is skipped: there is no effect '%s'"):format(name),
+        function()
+          return spelling.help(name, tables.sorted_keys(known), "effects")
+        end
+      )
     end
   end
   for _, complaint in ipairs(self.complaints) do
     local others = #tables.sorted_keys(complaint.lines) - 1
-    local more = others > 0 and (" (and on %s)"):format(require("luafx.wording").counted(others, "more line"))
+    local more = others > 0
+      and (" (and on %s)"):format(require("luafx.wording").counted(others, "more line"))
     log:warn("usage", complaint, complaint.message .. (more or ""), complaint.help)
   end
 end
