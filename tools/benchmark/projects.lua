@@ -120,9 +120,7 @@ end
 ---@param setting bench.Setting
 ---@return bench.Result
 function projects.measure(row, setting)
-  local count, folder =
-    row.effects, --[[@as integer]]
-    setting.scratch .. "/fx"
+  local count, folder = assert(row.effects), setting.scratch .. "/fx"
   if row.build == "growth" then
     projects.write(folder, count // 10)
     local tenth = time_build("cold", count // 10, setting)

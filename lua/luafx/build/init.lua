@@ -192,13 +192,11 @@ end
 ---@return lfx.BuildResult?
 local function bring_up_to_date(run)
   local plan, log, setting = run.plan, run.log, run.setting
-  local builds = setting
-    and not run.options.shard
-    and not log:failed()
-    and require("luafx.cache.builds")
-  local key = builds and builds.key(setting, plan, run.options, run.opening, log)
+  local builds = require("luafx.cache.builds")
+  local may_recall = not run.options.shard and not log:failed()
+  local key = setting and may_recall and builds.key(setting, plan, run.options, run.opening, log)
   local platforms
-  if key then
+  if setting and key then
     platforms, run.header = builds.recall(setting, key, plan, run.inputs, log)
   end
   if platforms then
@@ -214,14 +212,9 @@ local function bring_up_to_date(run)
   end
   if not save(run, all) then return nil end
   platforms = results_of(plan, wanted)
-  if key then
-    builds.keep(
-      setting,
-      key,
-      plan,
-      { inputs = run.inputs, files = all, platforms = platforms, header = run.header },
-      log
-    )
+  if setting and key then
+    local done = { inputs = run.inputs, files = all, platforms = platforms, header = run.header }
+    builds.keep(setting, key, plan, done, log)
   end
   return { compilations = compilations, platforms = platforms }
 end

@@ -14,7 +14,7 @@ local code = {}
 ---@field diagram lfx.Labelled
 
 ---@class lfx.CodeEntry
----@field stages { variants: lfx.Variant[], pieces: string[], direct: table, root: lfx.Diagram? }[]
+---@field stages table[] as lfx.StageCode, with a `root` in `nodes` if it has its own diagram
 ---@field nodes lfx.Node[] of the own diagrams of stages whose slots differ by variant
 ---@field numbering string? what the leaves of those diagrams depend on
 ---@field warnings lfx.KeptWarning[]|false false if one could not be placed again

@@ -40,9 +40,8 @@ end
 local function exchange_code(built, codes)
   local before = {}
   for index, placed in ipairs(space.stages_of(built)) do
-    local stage, given =
-      placed.stage, --[[@as table]]
-      codes[index] or {}
+    local given = codes[index] or {}
+    local stage = placed.stage --[[@as table]]
     before[index] = { variants = stage.variants, pieces = stage.pieces }
     stage.variants, stage.pieces = given.variants, given.pieces
   end

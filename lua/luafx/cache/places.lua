@@ -32,9 +32,8 @@ local function token_at(search, warning)
   for _, shader in ipairs(warning.line and warning.column and search.shaders or {}) do
     local variant, position =
       job:find_token(shader.index, warning.file, warning.line, warning.column)
-    if
-      position and hash_of(job:token_place(shader.index, variant, position)) == hash_of(warning)
-    then
+    local place = variant and position and job:token_place(shader.index, variant, position)
+    if place and hash_of(place) == hash_of(warning) then
       return { shader.index, variant, position }
     end
   end

@@ -38,7 +38,7 @@ end
 ---@field technique integer
 ---@field pass integer
 ---@field name lfx.StageName
----@field stage lfx.Stage
+---@field stage lfx.Stage|lfx.BuiltStage
 
 ---@param target lfx.Target|lfx.Built
 ---@return lfx.PlacedStage[]

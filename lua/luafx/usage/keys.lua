@@ -24,10 +24,9 @@ function keys.value_of(key, text)
   if key.kind == "flag" then return number ~= 0 end
   for _, value in ipairs(key.values) do
     -- A game's 0.1f is not the double 0.1, but it is what "0.1" means in a shader.
-    local is_float = math.type(value) == "float" and math.abs(value) < 3e38
-    if value == number or is_float and ("f"):unpack(("f"):pack(value)) == number then
-      return value
-    end
+    local float = math.type(value) == "float" and value or nil --[[@as number?]]
+    local single = float and math.abs(float) < 3e38 and ("f"):unpack(("f"):pack(float))
+    if value == number or single == number then return value end
   end
   if key.kind == "choice" then return nil end
   if math.type(key.values[1]) == "integer" then return math.tointeger(number) end
