@@ -61,6 +61,7 @@ void main() { for (int i = 0; i < TAPS; i++) x += LIGHT_COUNT; }]])
 
   it("gives a compared key a value on each side of every condition", function()
     assert.same({ Q = { 0, 1, 2 } }, keys_of("#if Q == 2\n#elif 1 == Q\n#endif"))
+    assert.same({ Q = { -1, 0 } }, keys_of("#if Q == -1\n#endif"))
     local effect, draft = drafted("#if N > 0\n#endif\n#if 4u <= N\n#endif")
     assert.same({ N = 4 }, effect.Keys)
     assert.same({ { name = "N", value = { 0, 1, 3, 4 } } }, draft.domains)
@@ -72,6 +73,25 @@ void main() { for (int i = 0; i < TAPS; i++) x += LIGHT_COUNT; }]])
     assert.same({ MODE_NONE = 0, MODE_MASK = 1, MODE_OTHER = 2 }, effect.Defines)
     effect = drafted("#define LOW 0\n#define HIGH 1\n#if Q == LOW\n#elif Q == HIGH\n#endif")
     assert.same({ Keys = { Q = { "LOW", "HIGH" } } }, effect)
+  end)
+
+  it("is made of any jumble of directives", function()
+    math.randomseed(8)
+    local words = {}
+    for word in ("A B C defined ( ) == < ! && - 1 2u , ; { } [ ] ## float"):gmatch("%S+") do
+      table.insert(words, word)
+    end
+    local starts = { "#if", "#if", "#elif", "#ifdef", "#endif", "#define", "#include", "#", "" }
+    for _ = 1, 40 do
+      local source = ""
+      for _ = 1, 25 do
+        source = source .. "\n" .. starts[math.random(#starts)]
+        for _ = 1, math.random(0, 6) do
+          source = source .. " " .. words[math.random(#words)]
+        end
+      end
+      assert.is_table((drafted((source:gsub("#define [ABC]", "#define D")))))
+    end
   end)
 
   it("does not guess at a macro that is a function or a type", function()

@@ -88,7 +88,7 @@ local function numbers_of(use)
   end
   if numbers[1] and not use.is_counted then add(numbers[2] and 0 or numbers[1] == 0 and 1 or 0) end
   table.sort(numbers)
-  if numbers[1] == -1 and numbers[2] then table.remove(numbers, 1) end
+  if use.is_counted and numbers[1] == -1 and numbers[2] then table.remove(numbers, 1) end
   return numbers
 end
 

@@ -78,7 +78,7 @@ local function plan_of(path)
   return plan and plan.orders[1] and plan or nil
 end
 
---- How many variants an effect has on its first platform; nil if it does not load.
+--- How many variants an effect has on its first platform; nil if it has a fault.
 ---@param path string
 ---@return integer? count
 ---@return boolean? is_past_limit
@@ -91,7 +91,7 @@ function draft.count(path)
     count = count + (shader.stopped_at or shader.count)
   end
   -- A search also ends with no shaders when the keys are too many to reason about.
-  return count, count > target.limit or not search.shaders[1]
+  return not search.failed and count or nil, count > target.limit or not search.shaders[1]
 end
 
 --- The version under which an effect compiles with the fewest errors; nil for the default.

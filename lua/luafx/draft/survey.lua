@@ -70,12 +70,17 @@ local function note_comparison(use, operator, other)
   if number then
     add_once(use.numbers, number)
     add_once(use.numbers, number + NEIGHBOUR[operator])
-  elseif is_name(other) and NEIGHBOUR[operator] == 0 then
+  elseif
+    is_name(other)
+    and NEIGHBOUR[operator] == 0
+    and other ~= "defined"
+    and other ~= use.name
+  then
     add_once(use.equals, other)
   end
 end
 
---- Without the parentheses around single words, which would hide their neighbours.
+--- Without the parentheses around single words, and with each sign joined to its number.
 ---@param line string[]
 ---@return string[]
 local function condition_of(line)
@@ -83,6 +88,8 @@ local function condition_of(line)
   for at = 3, #line do
     if line[at] == ")" and words[#words - 1] == "(" then
       table.remove(words, #words - 1)
+    elseif line[at]:find("^%d") and words[#words] == "-" and NEIGHBOUR[words[#words - 1]] then
+      words[#words] = "-" .. line[at]
     else
       table.insert(words, line[at])
     end
