@@ -49,4 +49,22 @@ describe("the manual", function()
       assert(files.kind(path), "there is no " .. path)
     end
   end)
+
+  it("has no broken links", function()
+    local paths = require("luafx.paths")
+    for _, page in
+      ipairs(require("luafx.tables").joined(luafx.glob("*.md"), luafx.glob("docs/*.md")))
+    do
+      local prose = read(page):gsub("\n```.-\n```", "")
+      for file, anchor in prose:gmatch("%]%(([%w_./-]*)#?([%w_-]*)%)") do
+        local target = file == "" and page or paths.join(paths.folder(page), file)
+        assert(files.kind(target), ("%s links to %s"):format(page, target))
+        local is_found = anchor == ""
+        for heading in (is_found and "" or "\n" .. read(target)):gmatch("\n#+ ([^\n]*)") do
+          is_found = is_found or heading:lower():gsub("[^%w_ -]", ""):gsub(" ", "-") == anchor
+        end
+        assert(is_found, ("%s links to %s#%s"):format(page, target, anchor))
+      end
+    end
+  end)
 end)
