@@ -112,16 +112,19 @@ describe("a recipe", function()
 
   it("merges over those that it extends", function()
     local recipe =
-      with("{ extends = 'q.lua', options = { b = 2 }, rewrites = { 'y' }, finish = false }", {
-        ["r/q.lua"] = [[{ extends = "vulkan", options = { a = 1, b = 1 }, rewrites = { "x" },
-        limits = { outputs = 1 }, finish = print, flip_y = true }]],
+      with("{ extends = 'q.lua', options = { b = 2 }, rewrites = { {} }, finish = false }", {
+        ["r/q.lua"] = [[{ extends = "vulkan", options = { a = 1, b = 1 },
+        rewrites = { "vertex_id" }, limits = { outputs = 1 }, finish = print, flip_y = true }]],
       }).recipe
     assert.same({ "vulkan", "q", "p" }, recipe.lineage)
     assert.same(
       { "p", "spirv", true, false },
       { recipe.name, recipe.language, recipe.flip_y, recipe.finish }
     )
-    assert.same({ 1, 2, { "x", "y" } }, { recipe.options.a, recipe.options.b, recipe.rewrites })
+    assert.same(
+      { 1, 2, { "vertex_id", {} } },
+      { recipe.options.a, recipe.options.b, recipe.rewrites }
+    )
     assert.same({ 16, 1 }, { recipe.limits.attributes, recipe.limits.outputs })
     assert.equal(8, recipes.load(nil, "vulkan", logs.new()).limits.outputs)
   end)
