@@ -1,7 +1,8 @@
 std = "lua54"
 max_line_length = 100
 
-files["spec/**/*.lua"] = { std = "+busted" }
+-- A spec often has a whole shader in one string, which the formatter cannot break.
+files["spec/**/*.lua"] = { std = "+busted", max_line_length = 140 }
 files[".luacheckrc"] = { std = "+luacheckrc" }
 -- These only describe the C modules, so their functions have no bodies.
 files["lua/luafx/core/*.lua"] = { ignore = { "212", "241" } }

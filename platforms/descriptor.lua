@@ -1,5 +1,5 @@
 --- For engines that load shaders by path. Each effect becomes descriptor/NAME.fxd: a byte of render
---- states, then two paths, each ending in a NUL. GL 3.3 code for the default keys goes to the paths.
+--- states, then two paths, each ending in a NUL. The default keys' GL 3.3 code goes to the paths.
 local code = require("luafx.build.code")
 
 local FOLDER, PATH_PREFIX = "descriptor/", "data/"

@@ -1,8 +1,6 @@
 /* gather.c: collects the nodes that a variant's entry point and outputs reach. */
 #include "link/steps.h"
 
-#include <string.h>
-
 /* What is known of a node or a range while one variant is gathered, if `stamp` is that variant's.
  */
 typedef struct visit_state {
@@ -164,8 +162,8 @@ static void list_code(gathering *g) {
 static void survey_steps(gathering *g) {
     const uint32_t count = g->variant->steps.count;
     LFX_RESERVE(g->scratch, g->parts, count);
-    memset(g->parts.items, 0, count * sizeof *g->parts.items);
     for (uint32_t step = 0; step < count; step++) {
+        g->parts.items[step] = 0;
         const lfx_known_unit *unit = unit_at(g, step);
         if (!unit->has_compiled)
             note_lack(g, unit->key);

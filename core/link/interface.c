@@ -134,7 +134,8 @@ static void finish(finishing *f, lfx_program_variant *variant) {
 void lfx_finish_variants(lfx_program *program, lfx_arena *scratch) {
     finishing f = {.program = program, .store = &program->store, .scratch = scratch};
     f.loose = lfx_lay_out_loose(program, scratch);
-    LFX_RESERVE(scratch, f.states, f.store->nodes.count);
+    f.states.capacity = f.store->nodes.count;
+    f.states.items = LFX_NEW(scratch, node_state, f.states.capacity);
     for (uint32_t v = 0; v < program->count; v++)
         if (program->variants[v].progress == LFX_GATHERED)
             finish(&f, &program->variants[v]);

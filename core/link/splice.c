@@ -279,7 +279,7 @@ lfx_words lfx_splicer_splice(lfx_splicer *splicer, lfx_arena *scratch) {
     assembly a = {.splicer = splicer,
                   .stamp_of = LFX_NEW(scratch, uint32_t, splicer->pieces.count + 1),
                   .claims = LFX_NEW(scratch, claim, splicer->symbols.spellings.count)};
-    LFX_RESERVE(scratch, a.pieces, splicer->pieces.count);
+    a.pieces.items = LFX_NEW(scratch, uint32_t, splicer->pieces.count);
     for (uint32_t module = 0; module < splicer->count; module++) {
         a.stamp++;
         a.pieces.count = 0;

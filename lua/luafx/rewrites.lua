@@ -51,7 +51,7 @@ local VERTEX_ID = {
     },
   },
   unmatched = "%s has no gl_VertexID, and this is not one of the uses that luafx can replace",
-  mixed = "this variant uses gl_VertexID both for a strip and for a batch, and %s can feed only one",
+  mixed = "gl_VertexID is used both for a strip and for a batch, and %s can feed only one",
   help = "a strip has float(gl_VertexID >> 1) and float(gl_VertexID % 2); a batch has "
     .. "float(((gl_VertexID + 2) / 3) % 2), float(((gl_VertexID + 1) / 3) % 2) and gl_VertexID / 6",
 }

@@ -64,10 +64,10 @@ function link.stage(stage, layouts, threads)
   local origins, layout_of = {}, {}
   stage.diagram = stage.shader.diagram
   if layouts.diagram then
-    local job, found = stage.search.job, nil
+    local job = stage.search.job
     -- Outside the allowed set, a variant could meet a layout that it never does inside.
-    stage.diagram, found = job:pair(stage.diagram, layouts.diagram)
-    local _, wanted = job:pair(stage.diagram, stage.search.allowed)
+    local paired, found = job:pair(stage.diagram, layouts.diagram)
+    local _, wanted = job:pair(paired, stage.search.allowed)
     local labels = {}
     for label = 1, #found do
       labels[label] = 0
@@ -76,7 +76,7 @@ function link.stage(stage, layouts, threads)
       local pair = found[each[1]]
       labels[each[1]], origins[i], layout_of[i] = i, pair[1], layouts.list[pair[2]]
     end
-    stage.diagram = job:relabel(stage.diagram, labels)
+    stage.diagram = job:relabel(paired, labels)
   else
     for variant = 1, stage.shader.count do
       origins[variant], layout_of[variant] = variant, layouts.list[1]

@@ -63,7 +63,7 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   field(
     "separate_stages",
     types.boolean,
-    "Whether a stage's code and slots ignore the other stage."
+    "Whether each stage is made without the other."
   ),
   field("flip_y", types.boolean, "Whether to negate gl_Position.y."),
   field(
