@@ -71,8 +71,8 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
       "mkdir 'un packed' && tar -xf packages/*.tar.gz -C 'un packed' --strip-components=1"
     )
 
-    local built = scratch:luafx("build", ROOT .. "/effects", "-o", "expected", "--no-cache")
-    assert(built.status == 0, built.err)
+    local build = ("%s build %s/effects"):format(quote(os.getenv("LUAFX")), quote(ROOT))
+    succeed(scratch, build .. " -p vulkan -p gles3 -o expected --no-cache")
     expected = {}
     for _, platform in ipairs({ "vulkan", "gles3" }) do
       local bundle = ("expected/%s.fxb"):format(platform)
@@ -110,7 +110,9 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
           local game <close> = new_game(prefix)
           succeed(
             game,
-            ("ln -s %s/bin/luafx fx && ./fx build 'my effects' -o out"):format(quote(prefix))
+            ("ln -s %s/bin/luafx fx && ./fx build 'my effects' -p vulkan -p gles3 -o out"):format(
+              quote(prefix)
+            )
           )
           succeed(game, "diff -r out " .. quote(scratch:path("expected")))
         end
@@ -265,7 +267,7 @@ describe("against glslang 16 from conda-forge #heavy #slow", function()
     end
     copy_sources(scratch, "source")
     local luafx = ("LUAFX_GLSLANG_PREFIX=%s source/tools/luafx "):format(quote(prefix))
-    succeed(scratch, luafx .. "build source/effects")
+    succeed(scratch, luafx .. "build source/effects -p vulkan -p gles3")
     assert.matches(
       prefix .. "/lib/libglslang.so.16",
       succeed(scratch, "ldd source/build/release/luafx"),
