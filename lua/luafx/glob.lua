@@ -19,16 +19,22 @@ local function parts_of(pattern)
   return parts
 end
 
+---@type table<string, string>
+local lua_patterns = {}
+
 --- As in a shell, a wildcard does not match the dot that starts a name.
 ---@param part string
 ---@param name string
 ---@return boolean
 local function name_matches(part, name)
   if name:find("^%.") and not part:find("^%.") then return false end
-  local pattern = part:gsub("%*+", "*"):gsub("%p", function(mark)
-    return WILDCARDS[mark] or ("%" .. mark)
-  end)
-  return name:find("^" .. pattern .. "$") ~= nil
+  if not lua_patterns[part] then
+    local pattern = part:gsub("%*+", "*"):gsub("%p", function(mark)
+      return WILDCARDS[mark] or ("%" .. mark)
+    end)
+    lua_patterns[part] = "^" .. pattern .. "$"
+  end
+  return name:find(lua_patterns[part]) ~= nil
 end
 
 ---@param text string

@@ -73,6 +73,25 @@ function journal.has_read(answers, file)
   return answers[file .. "t"] ~= nil
 end
 
+--- Fewer questions that say as much: reading a file tells its kind, and a shader source's answer
+--- covers its text and its real path. Nil if the answers no longer hold, and so may disagree.
+---@param answers lfx.Answers
+---@return lfx.Answers?
+function journal.shortened(answers)
+  if not journal.holds(answers) then return nil end
+  local kept = {}
+  local function is_read(question)
+    return (answers[question] or ABSENT) ~= ABSENT
+  end
+  for question, answer in pairs(answers) do
+    local path, letter = journal.path_of(question), question:sub(-1)
+    local is_implied = letter:find("[kpt]") and is_read(path .. "s")
+      or letter == "k" and is_read(path .. "t")
+    if not is_implied then kept[question] = answer end
+  end
+  return kept
+end
+
 --- Only the contents of files.
 ---@param answers lfx.Answers
 ---@return lfx.Answers

@@ -26,19 +26,47 @@ local function as_utf8(text)
   end
 end
 
---- A copy in the form in which dkjson takes the order of keys.
----@param value any
----@return any
-local function ordered(value)
-  if type(value) == "string" then return as_utf8(value) end
-  if type(value) ~= "table" or value == json.null then return value end
-  local copy, meta = {}, getmetatable(value)
-  local is_object = meta and meta.__jsontype == "object" or not tables.is_list(value)
-  for key, item in pairs(value) do
-    copy[is_object and as_utf8(tostring(key)) or key] = ordered(item)
+---@param value any but a table
+---@return string
+local function scalar(value)
+  if type(value) == "string" then
+    return value:find("^[0-9A-Za-z _./=+-]*$") and '"' .. value .. '"'
+      or dkjson.quotestring(as_utf8(value))
   end
-  if not is_object then return copy end
-  return setmetatable(copy, { __jsontype = "object", __jsonorder = tables.sorted_keys(copy) })
+  if math.type(value) == "integer" or type(value) == "boolean" then return tostring(value) end
+  return dkjson.encode(value) --[[@as string]]
+end
+
+--- Lays tables out as dkjson does. It is too slow at that for the summary of a large project, which
+--- would take longer than a build with nothing to do.
+---@param parts string[]
+---@param value any
+---@param margin string a newline and the indent, or nothing for one line
+local function add(parts, value, margin)
+  if type(value) ~= "table" or value == json.null then
+    parts[#parts + 1] = scalar(value)
+    return
+  end
+  local meta, inner = getmetatable(value), margin == "" and "" or margin .. "  "
+  if not (meta and meta.__jsontype == "object") and tables.is_list(value) then
+    parts[#parts + 1] = "["
+    for index, item in ipairs(value) do
+      parts[#parts + 1] = index > 1 and "," or nil
+      add(parts, item, inner)
+    end
+    parts[#parts + 1] = "]"
+    return
+  end
+  local by_name = {}
+  for key, item in pairs(value) do
+    by_name[tostring(key)] = item
+  end
+  parts[#parts + 1] = "{"
+  for index, name in ipairs(tables.sorted_keys(by_name)) do
+    parts[#parts + 1] = (index > 1 and "," or "") .. inner .. scalar(name) .. ":"
+    add(parts, by_name[name], inner)
+  end
+  parts[#parts + 1] = margin .. "}"
 end
 
 --- By default indented. There is no last newline.
@@ -46,8 +74,9 @@ end
 ---@param options { one_line: boolean? }?
 ---@return string
 function json.encode(value, options)
-  local indent = not (options and options.one_line)
-  return dkjson.encode(ordered(value), { indent = indent }) --[[@as string]]
+  local parts = {}
+  add(parts, value, options and options.one_line and "" or "\n")
+  return table.concat(parts)
 end
 
 return json

@@ -30,6 +30,8 @@ end
 ---@param path string
 ---@return string
 function paths.tidy(path)
+  -- Most paths are tidy already, and a build with nothing to do spends much of its time here.
+  if path:find("^[^.].*[^/.]$") and not path:find("/[/.]") then return path end
   local safe, short = simplified(path, false), simplified(path, true)
   return (short == safe or files.real_path(short) == files.real_path(safe)) and short or safe
 end
@@ -38,7 +40,7 @@ end
 ---@param path string stands alone if it is absolute
 ---@return string
 function paths.join(folder, path)
-  return paths.tidy(path:find("^/") and path or folder .. "/" .. path)
+  return paths.tidy((folder == "." or path:find("^/")) and path or folder .. "/" .. path)
 end
 
 ---@param path string of a file

@@ -121,9 +121,10 @@ function builds.keep(setting, key, plan, done, log)
     journal.expect(outputs, from_output(file.path), file.bytes)
   end
   local platforms = with_outputs_renamed(done.platforms, from_output)
-  local record = { inputs = done.inputs, outputs = outputs, warnings = log.items }
+  local record =
+    { inputs = journal.shortened(done.inputs), outputs = outputs, warnings = log.items }
   record.platforms, record.header, record.consulted = platforms, done.header, consulted
-  setting.cache:put(key, record, setting.anchor)
+  if record.inputs then setting.cache:put(key, record, setting.anchor) end
 end
 
 return builds
