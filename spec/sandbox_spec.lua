@@ -42,6 +42,53 @@ describe("the limits", function()
     assert.equal("time", call(closing))
   end)
 
+  it("stop every library call that could run for long", function()
+    local safe = require("luafx.script.library").globals()
+    local text, long, slow = ("a"):rep(99), ("a"):rep(1 << 20), ("a-"):rep(20) .. "b"
+    local function outcome(library_function, ...)
+      local arguments = table.pack(...)
+      return call(function()
+        library_function(table.unpack(arguments, 1, arguments.n))
+      end)
+    end
+    for _, name in ipairs({ "find", "match", "gmatch" }) do
+      assert.equal("time", outcome(safe.string[name], text, slow))
+    end
+    assert.equal("time", outcome(safe.string.gsub, "b" .. text, slow, ""))
+    assert.equal("time", outcome(safe.string.find, long, long:sub(1 << 19) .. "b", 1, true))
+    assert.equal("time", outcome(safe.string.find, long, "%bab"))
+    assert.equal("time", outcome(safe.string.find, long, "(a*)%1b"))
+    assert.equal("done", outcome(safe.string.rep, "", 1 << 60))
+    assert.equal("error", outcome(safe.table.move, {}, 1, 1 << 60, 2))
+    local endless = setmetatable({}, { __len = load("return 1 << 60") })
+    assert.equal("error", outcome(safe.table.insert, endless, 1, 1))
+    assert.equal("error", outcome(safe.table.remove, endless, 1))
+  end)
+
+  it("leave patterns their results and their errors", function()
+    local safe = require("luafx.script.library").globals().string
+    -- stylua: ignore
+    local parts = { "a", "b", ".", "%a", "[^b]", "[]a]", "*", "+", "-", "?", "(", ")", "()", "%1",
+      "%bab", "%f[a]", "^", "$", "%", "[", "(a*)", "b-", ".?" }
+    math.randomseed(1)
+    for _ = 1, 500 do
+      local pattern, subject = "", ""
+      for _ = 1, math.random(6) do
+        pattern = pattern .. parts[math.random(#parts)]
+      end
+      pattern = pattern .. ("c?"):rep(6) -- so that it is rehearsed
+      for _ = 1, 12 do
+        subject = subject .. ({ "a", "b", "^" })[math.random(3)]
+      end
+      for name, third in pairs({ find = -9, match = 2, gsub = "<%0>" }) do
+        local wanted = { pcall(string[name], subject, pattern, third) }
+        local got = { pcall(safe[name], subject, pattern, third) }
+        if not wanted[1] then got[2] = got[2]:gsub("^.-:%d+: ", "") end
+        assert.same(wanted, got, pattern)
+      end
+    end
+  end)
+
   it("count what is kept and not garbage, and end with the call", function()
     local function large()
       return ("x"):rep(16 << 20)
@@ -69,13 +116,22 @@ describe("an effect file", function()
     refuses(loading.fields(in_function), "x.effect:2:17: error:", "limit of 2 s")
   end)
 
-  it("is stopped inside a slow library call #slow", function()
-    local at <close> =
-      folder.new({ ["x.effect"] = "{ Limit = ('a'):rep(99):find(('a*'):rep(20) .. 'b') }" })
-    local run = at:luafx("variants")
-    assert.equal(1, run.status)
-    assert.equal("x.effect: error: this runs for longer than an effect's limit of 2 s\n", run.err)
-  end)
+  it(
+    "is stopped inside a slow library call, and the other faults are still reported #slow",
+    function()
+      local at <close> = folder.new({
+        ["x.effect"] = "{\nLimit = ('a'):rep(99):find(('a*'):rep(20) .. 'b') }",
+        ["y.effect"] = "{ Limits = 1 }",
+      })
+      local run = at:luafx("variants")
+      assert.equal(1, run.status)
+      assert.matches(
+        "x.effect:2: error: this runs for longer than an effect's limit of 2 s",
+        run.err
+      )
+      assert.matches("y.effect:1:3: error:", run.err)
+    end
+  )
 
   it("survives endless recursion, deep nesting and a table that holds itself", function()
     refuses(running("local function f() return 1 + f() end return f()"), "x.effect")

@@ -1,25 +1,27 @@
 /* sandbox.c: the module luafx.core.sandbox, which calls a function within limits.
  *
  * Memory is capped by wrapping the state's allocator, and time by a count hook. The hook cannot
- * see into a C function, such as a pattern match that backtracks for ever, so a watchdog stands
- * behind it; all that one can do is to end the process. */
+ * see into a C function, so luafx.script.patience keeps effects from the ones that can be slow.
+ * A watchdog stands behind both as a last resort; all that one can do is to end the process. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/process.h"
 #include "bind/bind.h"
 
-enum { HOOK_INSTRUCTIONS = 10000, COLLECTION_STEP = 1 << 20, STATUS_FAULT = 1 };
+/* One instruction can take as long as copying all of the memory, so the hook looks often. */
+enum { HOOK_INSTRUCTIONS = 100, COLLECTION_STEP = 1 << 20, STATUS_FAULT = 1 };
 
 /* Lets the hook, which knows the line, act first. */
-static const double WATCHDOG_DELAY = 0.5;
+static const double WATCHDOG_DELAY = 20;
 
 typedef struct limits {
     lua_Alloc allocate;
     void *allocator_data;
     lua_Integer bytes, max_bytes; /* growth since the call began */
     lua_Integer collect_at;
-    double deadline;
+    double deadline;      /* in processor time */
+    double wall_deadline; /* never later, and much cheaper to look at */
     bool expired;
 } limits;
 
@@ -50,7 +52,8 @@ static void check_limits(lua_State *L, lua_Debug *event) {
     void *data;
     lua_getallocf(L, &data);
     limits *l = data;
-    if (!l->expired && lfx_thread_seconds() < l->deadline) {
+    if (!l->expired &&
+        (lfx_wall_seconds() < l->wall_deadline || lfx_thread_seconds() < l->deadline)) {
         collect_early(L, l);
         return;
     }
@@ -87,6 +90,7 @@ static int l_call(lua_State *L) {
     int hook_mask = lua_gethookmask(L), hook_count = lua_gethookcount(L);
     lfx_watchdog *watchdog = lfx_watchdog_start(seconds + WATCHDOG_DELAY, end_process, last_words);
     l.deadline = lfx_thread_seconds() + seconds;
+    l.wall_deadline = lfx_wall_seconds() + seconds;
     lua_setallocf(L, allocate_capped, &l);
     lua_sethook(L, check_limits, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
     int status = lua_pcall(L, 0, 1, 2);

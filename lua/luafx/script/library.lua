@@ -1,6 +1,7 @@
 --- The part of Lua's library that effect files get: nothing that reaches outside, escapes the
 --- limits, or differs from run to run. Orders and addresses differ, so what shows them is replaced.
 local faults = require("luafx.script.faults")
+local patience = require("luafx.script.patience")
 local tables = require("luafx.tables")
 
 local library = {}
@@ -141,8 +142,8 @@ end
 
 local MODULES = {
   math = tables.merged(math),
-  string = tables.merged(string, { format = plain_format }),
-  table = tables.merged(table, { sort = stable_sort }),
+  string = tables.merged(tables.merged(string, patience.string), { format = plain_format }),
+  table = tables.merged(tables.merged(table, patience.table), { sort = stable_sort }),
   utf8 = tables.merged(utf8),
 }
 MODULES.math.random, MODULES.math.randomseed, MODULES.string.dump = nil, nil, nil
