@@ -114,7 +114,8 @@ describe("a recipe", function()
     local recipe =
       with("{ extends = 'q.lua', options = { b = 2 }, rewrites = { {} }, finish = false }", {
         ["r/q.lua"] = [[{ extends = "vulkan", options = { a = 1, b = 1 },
-        rewrites = { "vertex_id" }, limits = { outputs = 1 }, finish = print, flip_y = true }]],
+        rewrites = { "vertex_id" }, limits = { outputs = 1 }, finish = print, write = print,
+        flip_y = true }]],
       }).recipe
     assert.same({ "vulkan", "q", "p" }, recipe.lineage)
     assert.same(
@@ -153,6 +154,10 @@ describe("a recipe", function()
     refuses(with("{ extends = 'vulcan' }"), "r/p.lua:1:13: error: there is no platform 'vulcan'")
     refuses(with("{ extends = 'q.lua' }", { ["r/q.lua"] = "{ extends = 'p' }" }), "p -> q -> p")
     refuses(with("{}"), "names no language")
+    refuses(with("{ extends = 'vulkan', limits = { sampler = 1 } }"), "p.lua:1:34:", "'samplers'?")
+    refuses(with("{ extends = 'metal', options = { iphone = true } }"), "no option 'iphone'")
+    refuses(with("{ extends = 'metal', finish = print, options = { verison = 1 } }"), "'version'?")
+    refuses(with("{ extends = 'vulkan', options = { vulkan = '1.4' } }"), 'or "1.3", not "1.4"')
     refuses(
       with("{}", nil, "amiga"),
       "luafx: error: there is no platform 'amiga'",

@@ -141,10 +141,9 @@ function recipe.load(project, name, parent_log)
   local empty =
     { defines = {}, domains = {}, exclude = {}, options = {}, rewrites = {}, limits = {} }
   local loaded = tables.merged(empty, fields.value)
-  loaded.language = loaded.language or "spirv"
   loaded.name, loaded.file, loaded.lineage, loaded.fields = first.name, first.file, lineage, fields
   loaded.language = loaded.language or "spirv"
-  if loaded.language ~= "spirv" then require("luafx.cross.options").check(loaded, log) end
+  if next(loaded.options) then require("luafx.cross.options").check(loaded, log) end
   return not log:failed() and loaded or nil
 end
 

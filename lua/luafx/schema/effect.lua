@@ -17,7 +17,7 @@ local NAMES = list(types.name, "a list of keys' names")
 
 local GLSL = types.matching('a GLSL version such as "330" or "300 es"', "^%d%d%d$", "^%d%d%d %l+$")
 effect.VERSION = either(GLSL, types.integer(100, 460))
-effect.LIMIT = types.integer(1, 1 << 24)
+effect.LIMIT = types.integer(1, require("luafx.core.search").MAX_VARIANTS)
 effect.COMPOSE = types.map(types.name, types.path)
 
 effect.BUDGET = types.record("lfx.EffectBudgetFields", {
@@ -77,12 +77,24 @@ effect.FIELDS = types.record("lfx.EffectFields", {
     "The [ways to draw it](techniques.md#techniques-and-passes)."
   ),
   field("Passes", techniques.PASSES, "For techniques that have none of their own."),
-  field("Fallback", either(types.path, types.none), "The effect file for when no technique can run."),
-  field("Lights", techniques.LIGHTS, "The [lights](techniques.md#lights) promised on all hardware."),
+  field(
+    "Fallback",
+    either(types.path, types.none),
+    "The effect file for when no technique can run."
+  ),
+  field(
+    "Lights",
+    techniques.LIGHTS,
+    "The [lights](techniques.md#lights) promised on all hardware."
+  ),
   field("Compose", effect.COMPOSE, "The file that fills each `#include Name`."),
   field("Version", effect.VERSION, 'For sources with no `#version`. Default "450".'),
   field("Limit", effect.LIMIT, "The most variants, all stages together. Default 1024."),
-  field("Budget", effect.BUDGET, "A build fails if the effect grows [past it](warnings.md#budgets)."),
+  field(
+    "Budget",
+    effect.BUDGET,
+    "A build fails if the effect grows [past it](warnings.md#budgets)."
+  ),
   field("Silence", warnings.LIST, "The [warnings](warnings.md) not to give for this effect.", {
     appends = true,
     mistaken = { "Warnings", "Ignore", "Suppress" },

@@ -20,6 +20,23 @@ local REWRITE = types.record("lfx.RewriteFields", {
   field("help", types.text, "Advice to go with either error."),
 })
 
+local AMOUNT = types.integer(0, 1 << 31)
+
+local LIMITS = types.record("lfx.LimitFields", {
+  field("attributes", AMOUNT, "Slots for the vertex shader's inputs."),
+  field("varyings", AMOUNT, "Slots between the stages."),
+  field("outputs", AMOUNT, "Slots for the fragment shader's outputs."),
+  field("blocks", AMOUNT, "Uniform blocks."),
+  field("samplers", AMOUNT, "Samplers and textures.", { mistaken = { "textures" } }),
+  field("images", AMOUNT, "Images."),
+  field("storage_blocks", AMOUNT, "Storage blocks."),
+  field("uniform_bytes", AMOUNT, "A stage's loose uniforms."),
+  field("vertex_uniform_bytes", AMOUNT, "The same, for the vertex stage."),
+  field("fragment_uniform_bytes", AMOUNT, "The same, for the fragment stage."),
+  field("compute_uniform_bytes", AMOUNT, "The same, for the compute stage."),
+  field("block_bytes", AMOUNT, "One of the source's own blocks."),
+})
+
 local recipe = {}
 
 local FINISH = types.callback("fun(code: string, info: lfx.FinishInfo): string?, string?")
@@ -52,7 +69,7 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     types.map(types.text, types.boolean),
     "What all of its devices have, or none has, for a technique's Needs."
   ),
-  field("limits", types.map(types.name, types.integer(0, 1 << 31)), "What a variant may use."),
+  field("limits", LIMITS, "What a variant may use."),
   field(
     "binding_spaces",
     types.map(types.name, types.text),
@@ -60,11 +77,7 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   ),
   field("bindings_by_stage", types.boolean, "Whether each stage has bindings of its own."),
   field("defaults_only", types.boolean, "Whether to build only each key's default."),
-  field(
-    "separate_stages",
-    types.boolean,
-    "Whether each stage is made without the other."
-  ),
+  field("separate_stages", types.boolean, "Whether each stage is made without the other."),
   field("flip_y", types.boolean, "Whether to negate gl_Position.y."),
   field(
     "depth_range",
@@ -76,7 +89,8 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   field(
     "finish_version",
     types.text,
-    "Names the tools that `finish` runs, so that [its results are cached](build-systems.md#scripts)."
+    "Names the tools that `finish` runs, "
+      .. "so that [its results are cached](build-systems.md#scripts)."
   ),
   field("write", either(WRITE, types.none), "Writes the outputs. Default: the bundle."),
 })

@@ -41,13 +41,13 @@ function limit.check(search, log)
     total, stopped = total + count, stopped or shader.stopped_at
     if count > (largest.stopped_at or largest.count) then largest = shader end
   end
-  local most = math.min(target.limit, core.MAX_VARIANTS)
+  local most = target.limit
   if total <= most and not stopped then return true end
 
   local message = ("the effect has %s%d variants, and %s is %d"):format(
     stopped and "more than " or "",
     stopped or total,
-    most == target.limit and "its Limit" or "the highest Limit",
+    most < core.MAX_VARIANTS and "its Limit" or "the highest Limit",
     most
   )
   local keys = costliest_keys(search, largest)
