@@ -93,6 +93,7 @@ static int l_add_shader(lua_State *L) {
                                 .text = lfx_string_field(L, -1, "text", arena),
                                 .set = set_field(L, -1, "set", &job->space),
                                 .reads = keys_field(L, "reads", arena, job->space.key_count)};
+        macro.unbuilt_text = lfx_string_field(L, -1, "unbuilt_text", arena);
         LFX_PUSH(arena, input->macros, macro);
     }
     LFX_PUSH(arena, job->shaders, shader);

@@ -160,7 +160,8 @@ lfx_result lfx_set_text_at(lfx_request *request, uint32_t key, const char *text)
     double number;
     if (lfx_parse_number(text, &number))
         return lfx_set_number_at(request, key, number);
-    if (lfx_word(record, LFX_KEY_KIND) != LFX_CHOICE)
+    /* Text such as `0 || 1` changes a condition even where the key's own operand is skipped. */
+    if (lfx_word(record, LFX_KEY_KIND) != LFX_CHOICE || strpbrk(text, "|?)"))
         return LFX_BAD_VALUE;
     return set_unlisted(request, key, record, text, 0);
 }

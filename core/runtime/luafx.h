@@ -125,7 +125,8 @@ void lfx_request_init(lfx_request *request, const lfx_effect *effect);
  *
  * _flag: for a flag, or for a choice that lists that boolean.
  * _number: for a number or a choice; 0.1f finds 0.1. For a flag, 0 is off and anything else is on.
- * _text: any value as it is typed. Text that the bundle does not list is borrowed, to name a miss.
+ * _text: any value as it is typed. Text that the bundle does not list is borrowed, to name a miss;
+ *   it may not hold '|', '?' or ')'.
  * _value: by its position, as in lfx_key_value. The fastest. */
 lfx_result lfx_set_flag(lfx_request *request, const char *key, bool on);
 lfx_result lfx_set_number(lfx_request *request, const char *key, double number);

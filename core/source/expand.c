@@ -253,27 +253,40 @@ static bool is_parenthesised(lfx_line body) {
     return false;
 }
 
-/* Whether every meaning of the name is one operand, so that a condition may skip it unread. */
+static bool is_operand(lfx_scanner *s, lfx_symbol name, lfx_set set, const lfx_hidden *hidden);
+
+static bool gives_operand(lfx_scanner *s, lfx_symbol name, const lfx_macro *macro, lfx_set set,
+                          const lfx_hidden *hidden) {
+    if (!macro || macro->kind == LFX_LINE_MACRO)
+        return true;
+    lfx_line body = macro->body;
+    if (macro->kind == LFX_FUNCTION_MACRO || !body.count)
+        return false;
+    bool is_negative = body.count == 2 && body.items[0].text == '-';
+    if (is_parenthesised(body) ||
+        (body.count == 1u + is_negative && LFX_LAST(body).kind == LFX_NUMERAL))
+        return true;
+    return body.count == 1 && body.items[0].kind == LFX_NAME &&
+           body.items[0].text != LFX_SYM_DEFINED &&
+           is_operand(s, body.items[0].text, set, lfx_hide(s, hidden, name));
+}
+
+/* Whether every meaning of the name is one operand, so that a condition may skip it unread.
+ * An unbuilt value such as `1 || 1` could not be skipped, so its keys count as read here. */
 static bool is_operand(lfx_scanner *s, lfx_symbol name, lfx_set set, const lfx_hidden *hidden) {
     if (lfx_is_hidden(hidden, name))
         return true;
     const lfx_meanings meanings = *lfx_macro_slot_of(s, name);
     LFX_EACH (const lfx_meaning, meaning, meanings) {
-        const lfx_macro *macro = meaning->macro;
-        if (!macro || macro->kind == LFX_LINE_MACRO || !lfx_set_meets(s->space, meaning->set, set))
+        lfx_set part = lfx_set_and(s->space, meaning->set, set);
+        if (part == LFX_EMPTY)
             continue;
-        if (macro->kind == LFX_FUNCTION_MACRO || !macro->body.count)
+        if (!gives_operand(s, name, meaning->macro, part, hidden))
             return false;
-        lfx_line body = macro->body;
-        bool is_negative = body.count == 2 && body.items[0].text == '-';
-        if (is_parenthesised(body) ||
-            (body.count == 1u + is_negative && LFX_LAST(body).kind == LFX_NUMERAL))
+        if (gives_operand(s, name, meaning->unbuilt, part, hidden))
             continue;
-        if (body.count != 1 || body.items[0].kind != LFX_NAME ||
-            body.items[0].text == LFX_SYM_DEFINED ||
-            !is_operand(s, body.items[0].text, lfx_set_and(s->space, meaning->set, set),
-                        lfx_hide(s, hidden, name)))
-            return false;
+        LFX_EACH (const uint32_t, key, meaning->reads)
+            s->scan->reads[*key] = lfx_set_or(s->space, s->scan->reads[*key], part);
     }
     return true;
 }

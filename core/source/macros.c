@@ -128,6 +128,11 @@ void lfx_macro_set_text(lfx_scanner *s, const lfx_predefined *predefined) {
     lfx_meaning meaning = {.set = predefined->set, .reads = predefined->reads};
     if (predefined->text)
         meaning.macro = lfx_macro_parse(s, words, predefined->set, s->scan->file);
+    if (predefined->unbuilt_text) {
+        lfx_macro *unbuilt = LFX_NEW(s->scratch, lfx_macro, 1);
+        unbuilt->body = lfx_lex(s->scratch, s->symbols, lfx_span_of(predefined->unbuilt_text));
+        meaning.unbuilt = unbuilt;
+    }
     lfx_macro_set(s, words.items[0].text, meaning);
 }
 

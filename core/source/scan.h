@@ -22,6 +22,9 @@ typedef struct lfx_predefined {
     const char *text; /* NULL undefines */
     lfx_set set;
     lfx_words reads; /* the keys that looking at it reads */
+    /* Where `text` only stands in for a value that is not built: that value's text, or "" if it
+     * could be anything. Otherwise NULL. */
+    const char *unbuilt_text;
 } lfx_predefined;
 
 typedef struct lfx_scan_desc {

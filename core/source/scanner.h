@@ -23,6 +23,7 @@ typedef struct lfx_meaning {
     lfx_set set;
     const lfx_macro *macro;
     lfx_words reads;
+    const lfx_macro *unbuilt; /* see lfx_predefined */
 } lfx_meaning;
 
 /* The sets never overlap. Outside all of them the name is undefined and reads no key. */

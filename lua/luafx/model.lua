@@ -119,6 +119,7 @@
 ---@class lfx.Define
 ---@field name string may have parameters: "SQUARE(x)"
 ---@field cases lfx.Case[] of macro text, or false for undefined
+---@field gives_text boolean? whether it is a function that returns a string
 
 --- The fields and numbers of lfx_states in luafx.h.
 ---@class lfx.States

@@ -37,6 +37,7 @@ search.MAX_VARIANTS = 0
 ---@field text string? nil undefines
 ---@field set lfx.Set
 ---@field reads integer[] the keys that looking at it reads
+---@field unbuilt_text string? that of the value which `text` stands in for; "" if it is not known
 
 ---@class lfx.ShaderDesc
 ---@field file string

@@ -23,6 +23,7 @@ local function job_for(entry, define)
   function job.ask(k)
     local value, log = entry.value(k) or false, logs.new()
     if not schema.check(types.value, value, entry.spot, log) then faults.raise(log.items[1]) end
+    if type(value) == "string" then define.gives_text = true end
     return values.macro_text(value)
   end
   function job.done(cases)

@@ -148,24 +148,30 @@ end
 ---@param forbidden lfx.Where[]
 ---@return lfx.Set
 function Space:permitted(forbidden)
-  local job, permitted = self.job, 1
-  for _, where in ipairs(forbidden) do
-    local set = 1
+  local job = self.job
+  -- Joining halves keeps most steps small; a long Exclusive forbids very many pairs.
+  local function union(first, last)
+    if first < last then
+      local middle = (first + last) // 2
+      return job:either(union(first, middle), union(middle + 1, last))
+    end
+    local set, where = 1, forbidden[first]
     for _, number in ipairs(self:keys_in({ { where = where } })) do
       set = job:both(set, job:key_in(number, where[self.keys[number].name]))
     end
-    permitted = job:minus(permitted, set)
+    return set
   end
-  return permitted
+  return forbidden[1] and job:minus(1, union(1, #forbidden)) or 1
 end
 
 --- The assignments in which every key has a built value.
+---@param numbers integer[]? to ask it of these keys alone
 ---@return lfx.Set
-function Space:built()
+function Space:built(numbers)
   local job, set = self.job, 1
-  for number, key in ipairs(self.keys) do
-    local positions = {}
-    for position = 1, key.built do
+  for index = 1, #(numbers or self.keys) do
+    local number, positions = numbers and numbers[index] or index, {}
+    for position = 1, self.keys[number].built do
       positions[position] = position
     end
     set = job:both(set, job:key_in(number, positions))
@@ -187,19 +193,31 @@ function Space:macros(defines)
   local macros = {}
   local function add(name, case)
     local set, reads = self:case_set(case)
-    table.insert(
-      macros,
-      { name = name, text = macro_text(case.value) or nil, set = set, reads = reads }
-    )
+    local macro = { name = name, text = macro_text(case.value) or nil, set = set, reads = reads }
+    table.insert(macros, macro)
+    return macro
   end
-  for _, key in ipairs(self.keys) do
-    for position = 1, key.built do
-      add(key.name, { where = { [key.name] = { position } }, value = key.values[position] })
+  local function add_unbuilt(stand_in, set, text)
+    if set == 0 then return end
+    table.insert(macros, tables.merged(stand_in, { set = set, unbuilt_text = text }))
+  end
+  for number, key in ipairs(self.keys) do
+    local own = {}
+    for position, value in ipairs(key.values) do
+      if position <= key.built then
+        own[position] = add(key.name, { where = { [key.name] = { position } }, value = value })
+      elseif type(value) == "string" then
+        add_unbuilt(own[key.default], self.job:key_in(number, { position }), macro_text(value))
+      end
     end
   end
   for _, define in ipairs(defines) do
     for _, case in ipairs(define.cases) do
-      add(define.name, case)
+      local macro = add(define.name, case)
+      -- Nobody knows what text a function would give for a value that is not built.
+      if define.gives_text and macro.reads[1] then
+        add_unbuilt(macro, self.job:minus(macro.set, self:built(macro.reads)), "")
+      end
     end
   end
   return macros
