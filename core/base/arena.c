@@ -8,7 +8,7 @@ typedef struct lfx_chunk {
 } lfx_chunk;
 
 /* With one chunk an allocation, AddressSanitizer sees every overrun. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(LFX_FUZZING)
 enum { CHUNK_SIZE = 0 };
 #else
 enum { CHUNK_SIZE = 32 * 1024 };

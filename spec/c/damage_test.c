@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "fuzz_targets.h"
 #include "runtime/format.h"
 
 enum { CHECKSUM_AT = 4 * LFX_HEADER_CHECKSUM, VERSION_AT = 4 * LFX_HEADER_VERSION };
@@ -34,83 +35,9 @@ static unsigned char *exact_copy(const void *bytes, size_t size) {
     return memcpy(copy, bytes, size);
 }
 
-/* Each of these returns a sum of what it read, so that no read is optimised away. */
-static size_t read_field(const lfx_field *field) {
-    size_t sum = strlen(field->name) + strlen(field->type);
-    lfx_field member;
-    for (uint32_t i = 0; i < field->default_count; i++)
-        sum += lfx_field_default(field, i) > 0;
-    for (uint32_t i = 0; lfx_member_at(field, i, &member); i++)
-        sum += read_field(&member);
-    return sum + lfx_member_find(field, "tint", &member);
-}
-
-static size_t read_variant(const lfx_variant *variant) {
-    char *code = malloc(variant->size + 1);
-    size_t sum = lfx_variant_text(variant, code, variant->size + 1);
-    free(code);
-    lfx_resource resource;
-    for (uint32_t i = 0; lfx_resource_at(variant, i, &resource); i++)
-        sum += strlen(resource.name) + strlen(resource.api_name) + strlen(resource.note) +
-               read_field(&resource.field);
-    uint32_t workgroup[3];
-    lfx_workgroup_size(variant, workgroup);
-    return sum + workgroup[2] + lfx_resource_find(variant, LFX_INPUT, "absent", &resource);
-}
-
-static size_t read_passes(lfx_request *request) {
-    size_t sum = lfx_request_name(request, NULL, 0);
-    const lfx_effect *effect = &request->effect;
-    for (request->technique = 0; request->technique < effect->technique_count; request->technique++)
-        for (request->pass = 0; request->pass < lfx_pass_count(effect, request->technique);
-             request->pass++) {
-            lfx_variant variant;
-            lfx_states states;
-            sum += lfx_lookup_states(request, &states);
-            for (lfx_stage stage = LFX_VERTEX; stage <= LFX_STAGE_COUNT; stage++)
-                sum += lfx_lookup(request, stage, &variant) + lfx_missed_key(request, stage);
-        }
-    return sum;
-}
-
-static size_t read_effect(const lfx_effect *effect) {
-    lfx_request request;
-    lfx_key about;
-    lfx_request_init(&request, effect);
-    size_t sum = read_passes(&request);
-    for (uint32_t key = 0; lfx_key_at(effect, key, &about) == LFX_OK; key++) {
-        double bucket;
-        sum += lfx_round_up(effect, key, 5, &bucket) + lfx_set_flag(&request, about.name, false);
-        sum += lfx_set_number_at(&request, key, 7) + read_passes(&request);
-        for (uint32_t value = 0; value < about.value_count; value++) {
-            sum += lfx_set_text_at(&request, key, lfx_key_value(effect, key, value));
-            sum += read_passes(&request);
-        }
-    }
-    return sum;
-}
-
-static lfx_result open_and_read(const unsigned char *bytes, size_t size) {
-    lfx_bundle bundle;
-    lfx_effect effect;
-    lfx_variant variant;
-    lfx_result result = lfx_bundle_open(&bundle, bytes, size);
-    size_t sum = strlen(lfx_bundle_platform(&bundle)) + strlen(lfx_bundle_language(&bundle));
-    for (uint32_t i = 0; lfx_effect_at(&bundle, i, &effect) == LFX_OK; i++)
-        sum += read_effect(&effect);
-    for (uint32_t i = 0; lfx_variant_at(&bundle, i, &variant); i++)
-        sum += read_variant(&variant);
-    assert_true(result == LFX_OK || sum == 0);
-    return result;
-}
-
 static void put_integer(unsigned char *at, uint64_t value, int size) {
     for (int i = 0; i < size; i++)
         at[i] = (unsigned char)(value >> 8 * i);
-}
-
-static void repair_checksum(unsigned char *bytes, size_t size) {
-    put_integer(bytes + CHECKSUM_AT, lfx_bundle_checksum(bytes, size), 8);
 }
 
 static void every_truncation_is_refused(void **state) {

@@ -3,7 +3,9 @@
 
 /* clang-format off */
 #define GROUPS(X) \
+    X(compatibility) \
     X(damage) \
+    X(findings) \
     X(key_sets) \
     X(runtime)
 /* clang-format on */
