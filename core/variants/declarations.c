@@ -16,6 +16,7 @@ typedef struct splitter {
     lfx_arena *arena;
     lfx_space *space;
     const lfx_scan *scan;
+    lfx_place *culprit;
     lfx_set idle; /* between declarations */
     LFX_VEC(reader) readers;
     lfx_declarations finished;
@@ -148,13 +149,17 @@ static void read_token(splitter *s, uint32_t token, lfx_set set) {
     }
     if (steered)
         tidy(s);
-    if (s->readers.count > MAX_FORKS)
-        lfx_give_up("one declaration's qualifiers, type and names vary in more than %d ways",
-                    MAX_FORKS);
+    if (s->readers.count <= MAX_FORKS)
+        return;
+    *s->culprit = s->scan->tokens.items[token].place;
+    lfx_give_up("one declaration's qualifiers, type and names vary in more than %d ways",
+                MAX_FORKS);
 }
 
-lfx_declarations lfx_split_declarations(lfx_scan *scan, lfx_space *space, lfx_set allowed) {
-    splitter s = {.arena = space->arena, .space = space, .scan = scan, .idle = LFX_ALL};
+lfx_declarations lfx_split_declarations(lfx_scan *scan, lfx_space *space, lfx_set allowed,
+                                        lfx_place *culprit) {
+    splitter s = {
+        .arena = space->arena, .space = space, .scan = scan, .culprit = culprit, .idle = LFX_ALL};
     LFX_EACH (const lfx_run, run, scan->runs) {
         for (uint32_t token = run->first; token < run->first + run->count; token++)
             read_token(&s, token, run->set);

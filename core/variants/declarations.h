@@ -28,7 +28,9 @@ typedef LFX_VEC(lfx_declaration) lfx_declarations;
 
 /* Declarations whose sets overlap come in source order. Unclosed brackets are added to the scan's
  * faults. The result lives in the space's arena. */
-lfx_declarations lfx_split_declarations(lfx_scan *scan, lfx_space *space, lfx_set allowed);
+/* If it gives up at a limit, `*culprit` is the place to blame. */
+lfx_declarations lfx_split_declarations(lfx_scan *scan, lfx_space *space, lfx_set allowed,
+                                        lfx_place *culprit);
 
 /* Fills in the kind, storage and names from the outline. */
 void lfx_classify(lfx_arena *arena, const lfx_scan *scan, lfx_declaration *declaration);

@@ -38,13 +38,15 @@ lfx_closing_desc lfx_closing_of(const lfx_shader *shader) {
 typedef struct search {
     lfx_shader *shader;
     lfx_arena *scratch;
+    lfx_place culprit;
 } search;
 
 static void find_classes(void *context) {
     lfx_shader *shader = ((search *)context)->shader;
     lfx_arena *scratch = ((search *)context)->scratch;
     lfx_space *space = shader->space;
-    shader->declarations = lfx_split_declarations(&shader->scan, space, shader->input.allowed);
+    shader->declarations = lfx_split_declarations(&shader->scan, space, shader->input.allowed,
+                                                  &((search *)context)->culprit);
     require_entry(shader);
     lfx_liveness_desc liveness = {.entry = shader->entry,
                                   .is_vertex = shader->stage == LFX_VERTEX,
@@ -61,11 +63,11 @@ static void find_classes(void *context) {
 void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch) {
     lfx_scan_file(shader->sources, shader->space, scratch, &shader->input, &shader->scan);
     lfx_failure failure;
-    if (shader->scan.known == LFX_EMPTY ||
-        lfx_guard(find_classes, &(search){shader, scratch}, &failure))
+    search work = {shader, scratch, shader->scan.file};
+    if (shader->scan.known == LFX_EMPTY || lfx_guard(find_classes, &work, &failure))
         return;
     lfx_arena *arena = shader->space->arena;
-    lfx_diag fault = {.place = shader->scan.file,
+    lfx_diag fault = {.place = work.culprit,
                       .message = lfx_string(arena, lfx_span_of(failure.message)),
                       .when = LFX_ALL};
     LFX_PUSH(arena, shader->scan.diags, fault);

@@ -1,6 +1,7 @@
 --- The benchmark's rows. A row either builds a workload, perhaps beside a peer, or counts the
 --- variants of a generated case. One with no goal is there for information.
 local cost_cases = require("tools.benchmark.cost_cases")
+local growth = require("tools.benchmark.growth")
 
 ---@class bench.Row
 ---@field name string
@@ -12,6 +13,7 @@ local cost_cases = require("tools.benchmark.cost_cases")
 ---@field case bench.CostCase?
 ---@field effects integer? builds a generated project of this many; see projects.lua
 ---@field build ("cold"|"idle"|"edit"|"growth")?
+---@field growth integer? a position in growth.ALL
 ---@field min_ratio number? the peer's wall time, or size, over luafx's
 ---@field max_megabytes number?
 ---@field max_seconds number?
@@ -77,6 +79,10 @@ end
 -- The peer is the cost of a mesh in a frame of 1,000.
 for _, count in ipairs({ 1000, 10000, 100000 }) do
   table.insert(rows, { name = "meshes/" .. count, meshes = count, min_ratio = 0.8 })
+end
+
+for index, way in ipairs(growth.ALL) do
+  table.insert(rows, { name = "growth/" .. way.name, growth = index, min_ratio = 0.75 })
 end
 
 for _, case in ipairs(cost_cases.ALL) do

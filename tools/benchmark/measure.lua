@@ -1,5 +1,6 @@
 --- Measures one row: luafx, and the peer if the row names one.
 local cost_cases = require("tools.benchmark.cost_cases")
+local growth = require("tools.benchmark.growth")
 local json = require("dkjson")
 local projects = require("tools.benchmark.projects")
 local shell = require("tools.benchmark.shell")
@@ -87,6 +88,7 @@ function measure.row(row, setting)
   shell.empty_folder(setting.scratch)
   if row.effects then return projects.measure(row, setting) end
   if row.meshes then return measure_meshes(row, setting) end
+  if row.growth then return growth.measure(row, setting) end
   if row.case then return { row = row, luafx = count_variants(row.case, setting) } end
 
   local workload = workloads.get(setting.workloads, row.workload)
