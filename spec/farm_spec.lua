@@ -93,4 +93,20 @@ describe("slurm-build #heavy #slow", function()
     assert.matches("a shard failed", said)
     assert.equal(build(doomed, "--shard", "2/3", "--cache", "other").compilations, compilations)
   end)
+
+  it("cancels its jobs when it is stopped, and fails if Slurm takes none", function()
+    if not slurm.is_installed() then return pending("Slurm is not installed") end
+    local cluster <close> = slurm.start()
+    local script = folder.quote(files.real_path("tools/glue/slurm-build"))
+    local at <close> = studio.new({}, 1)
+    local refused = at:shell(cluster.environment .. script .. " 2 --partition=none")
+    assert.equal(1, refused.status)
+    assert.matches("invalid partition", refused.err:lower())
+
+    local stopped = at:shell(cluster.environment .. script .. [[ 2 --hold >/dev/null & pid=$!
+      for _ in $(seq 100); do [ -n "$(squeue -h)" ] && break; sleep 0.1; done
+      sleep 0.5; squeue -h -o %T; kill $pid; wait $pid; echo $?; squeue -h -t pending,running]])
+    assert.equal("PENDING\n130\n", stopped.out)
+    assert.is_nil(files.kind(at:path("out")))
+  end)
 end)
