@@ -186,13 +186,7 @@ describe("the two stages", function()
 end)
 
 describe("a shader past a limit of the compiler", function()
-  local function series(template, count)
-    local parts = {}
-    for i = 1, count do
-      parts[i] = template:gsub("@", i)
-    end
-    return table.concat(parts)
-  end
+  local series = building.series
   local function body(text, globals)
     return ("out vec4 c; uniform float u;\n%s\nvoid main() {\n%s\n}"):format(globals or "", text)
   end

@@ -1,12 +1,6 @@
 local building = require("spec.support.building")
 
-local function series(template, count)
-  local parts = {}
-  for i = 1, count do
-    parts[i] = template:gsub("@", i)
-  end
-  return table.concat(parts)
-end
+local series = building.series
 
 --- The Location of a variable, as spirv-dis reads it from the module.
 local function location(built, stage, name, keys)

@@ -4,6 +4,19 @@
 
 #include "runtime/format.h"
 
+const char *const lfx_scalar_names[] = {"opaque", "struct", "bool", "int", "uint", "float"};
+const char *const lfx_resource_kind_names[] = {"input",
+                                               "output",
+                                               "uniform_block",
+                                               "storage_block",
+                                               "push_constants",
+                                               "sampler",
+                                               "texture",
+                                               "sampler_state",
+                                               "image",
+                                               "subpass_input",
+                                               "acceleration_structure"};
+
 enum { MAX_TYPE_DEPTH = 200, STACK_ROOM = 16 };
 
 static void append(lua_State *L) {
@@ -92,7 +105,6 @@ static bool push_cached(lua_State *L, int cache, lfx_table_id table, uint32_t in
 }
 
 static void push_field(lua_State *L, const lfx_field *field, int cache, int depth) {
-    static const char *const scalars[] = {"opaque", "struct", "bool", "int", "uint", "float"};
     if (depth > MAX_TYPE_DEPTH)
         luaL_error(L, "the bundle's types are nested over %d deep", MAX_TYPE_DEPTH);
     if (push_cached(L, cache, LFX_FIELDS, field->index))
@@ -101,7 +113,7 @@ static void push_field(lua_State *L, const lfx_field *field, int cache, int dept
     if (strcmp(field->api_name, field->name) != 0)
         lfx_put_string(L, "api_name", field->api_name);
     lfx_put_string(L, "type", field->type);
-    lfx_put_string(L, "scalar", scalars[field->scalar]);
+    lfx_put_string(L, "scalar", lfx_scalar_names[field->scalar]);
     lfx_put_integer(L, "bits", field->bits);
     lfx_put_integer(L, "rows", field->rows);
     lfx_put_integer(L, "columns", field->columns);
@@ -131,18 +143,7 @@ static void push_field(lua_State *L, const lfx_field *field, int cache, int dept
 }
 
 static void fill_resource(lua_State *L, const lfx_resource *resource, int cache) {
-    static const char *const kinds[] = {"input",
-                                        "output",
-                                        "uniform_block",
-                                        "storage_block",
-                                        "push_constants",
-                                        "sampler",
-                                        "texture",
-                                        "sampler_state",
-                                        "image",
-                                        "subpass_input",
-                                        "acceleration_structure"};
-    lfx_put_string(L, "kind", kinds[resource->kind]);
+    lfx_put_string(L, "kind", lfx_resource_kind_names[resource->kind]);
     lfx_put_string(L, "name", resource->name);
     lfx_put_string(L, "api_name", resource->api_name);
     lfx_put_string(L, "note", *resource->note ? resource->note : NULL);

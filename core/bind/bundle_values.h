@@ -3,6 +3,9 @@
 #include "bind/bind.h"
 #include "runtime/luafx.h"
 
+/* What Lua calls each lfx_scalar and each lfx_resource_kind. */
+extern const char *const lfx_scalar_names[], *const lfx_resource_kind_names[];
+
 /* An lfx.Key[], without places. */
 void lfx_push_bundle_keys(lua_State *L, const lfx_effect *effect);
 void lfx_push_bundle_states(lua_State *L, const lfx_states *states);

@@ -1,14 +1,14 @@
 #include "bind/reflection.h"
 
+#include "bind/bundle_values.h"
 #include "bind/search.h"
 
 static void push_field(lua_State *L, const lfx_field_info *field) {
-    static const char *const scalars[] = {"opaque", "struct", "bool", "int", "uint", "float"};
     luaL_checkstack(L, 4, NULL);
     lua_createtable(L, 0, 14);
     lfx_put_string(L, "name", field->name);
     lfx_put_string(L, "type", field->type);
-    lfx_put_string(L, "scalar", scalars[field->scalar]);
+    lfx_put_string(L, "scalar", lfx_scalar_names[field->scalar]);
     lfx_put_integer(L, "bits", field->bits);
     lfx_put_integer(L, "rows", field->rows);
     lfx_put_integer(L, "columns", field->columns);
@@ -37,19 +37,8 @@ static void push_field(lua_State *L, const lfx_field_info *field) {
 }
 
 static void push_resource(lua_State *L, const lfx_resource_info *info) {
-    static const char *const kinds[] = {"input",
-                                        "output",
-                                        "uniform_block",
-                                        "storage_block",
-                                        "push_constants",
-                                        "sampler",
-                                        "texture",
-                                        "sampler_state",
-                                        "image",
-                                        "subpass_input",
-                                        "acceleration_structure"};
     lua_newtable(L);
-    lfx_put_string(L, "kind", kinds[info->kind]);
+    lfx_put_string(L, "kind", lfx_resource_kind_names[info->kind]);
     lfx_put_string(L, "name", info->name);
     lfx_put_string(L, "code_name", info->code_name);
     lfx_put_string(L, "note", info->note);

@@ -9,6 +9,15 @@ local building = {}
 building.VERTEX = "void main() { gl_Position = vec4(0.0); }\n"
 building.FRAGMENT = "out vec4 color;\nvoid main() { color = vec4(1.0); }\n"
 
+--- Copies of a template, with "@" standing for each number from 1.
+function building.series(template, count)
+  local parts = {}
+  for i = 1, count do
+    parts[i] = template:gsub("@", i)
+  end
+  return table.concat(parts)
+end
+
 --- The files of an effect "e". `parts` has vertex, fragment or compute, and `fields` as Lua text.
 function building.files(parts)
   local shaders = 'VertexShader = "e.vert", FragmentShader = "e.frag"'

@@ -178,7 +178,7 @@ end
 ---@param about { name: string, platform: string }
 ---@param log lfx.Log
 ---@return lfx.Key[]
----@return table<string, table> layers for each key with a domain, the item of `domains` that gave it
+---@return table<string, table> layers for each key with a domain, the `domains` item that gave it
 function keys.make(entries, domains, about, log)
   local names, made, layers = tables.sorted_keys(entries), {}, {}
   if #names > MAX_KEYS then

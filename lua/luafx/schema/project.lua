@@ -49,7 +49,7 @@ project.FIELDS = types.record("lfx.ProjectFields", {
   field("defines", types.defines, "Macros for every effect."),
   field("slots", project.SLOTS, "Slots that are the same in all effects."),
   field("usage", types.paths, "The files and patterns of [usage lists](usage-lists.md)."),
-  field("budget", project.BUDGET, "A build fails if a platform grows [past it](warnings.md#budgets)."),
+  field("budget", project.BUDGET, "No platform may grow [past it](warnings.md#budgets)."),
   field("silence", warnings.LIST, "The [warnings](warnings.md) not to give.", {
     mistaken = { "warnings", "ignore", "suppress" },
   }),
