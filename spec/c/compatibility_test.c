@@ -106,7 +106,7 @@ static void its_techniques_ties_and_fallback_are_there(void **state) {
 static void its_layers_are_there(void **state) {
     fixture *f = *state;
     lfx_setup setup;
-    lfx_layer base, glow;
+    lfx_layer base = {0}, glow = {0};
     lfx_value tint;
     lfx_draw last;
     assert_true(lfx_setup_find(&f->bundle, "forward", &setup));
