@@ -45,14 +45,11 @@ describe("sharing", function()
     local direct = building.ok(IN_MAIN, { share = false })
     assert.same({ ["sharing is turned off"] = 32 }, direct:direct_reasons("fragment"))
     assert.equal(33, direct.summary.compilations)
-    local optimized = building.ok(
-      {
-        fragment = HEAD
-          .. "void main() { float a = u * 1.0; c = vec4(a);\n#ifdef A\nc.x = 0.0;\n#endif\n}",
-        fields = "Keys = { A = false }",
-      },
-      { optimize = true }
-    )
+    local optimized = building.ok({
+      fragment = HEAD
+        .. "void main() { float a = u * 1.0; c = vec4(a);\n#ifdef A\nc.x = 0.0;\n#endif\n}",
+      fields = "Keys = { A = false }",
+    }, { optimize = true })
     assert.same(
       { ["the optimiser works on whole modules"] = 2 },
       optimized:direct_reasons("fragment")

@@ -88,14 +88,11 @@ void main() { c = named_another + one_sided + texture(s, eye.xy); }
 ]],
       project = "slots = { attributes = { pinned = 4, elsewhere = 1 }, blocks = { Camera = 3 } }",
     })
-    assert.same(
-      { 0, 4, 2 },
-      {
-        location(built, "vertex", "given"),
-        location(built, "vertex", "pinned"),
-        location(built, "vertex", "other"),
-      }
-    )
+    assert.same({ 0, 4, 2 }, {
+      location(built, "vertex", "given"),
+      location(built, "vertex", "pinned"),
+      location(built, "vertex", "other"),
+    })
     assert.equal(3, location(built, "vertex", "one_sided"))
     local sampler = built:resource("fragment", "sampler", "s")
     assert.same({ 2, 7 }, { sampler.set, sampler.slot })

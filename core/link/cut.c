@@ -123,13 +123,22 @@ static void name_loop_labels(lfx_cutter *c, lfx_hash loop, stretch code) {
     }
 }
 
-/* The number that an instruction stores in the marker, or LFX_NONE. */
-static uint32_t marker_number(const lfx_cutter *c, lfx_instruction it) {
-    if (lfx_opcode(it) != SpvOpStore || it[1] != c->marker)
+enum { STORE_WORDS = 3, MARKER_WORDS = 2 * STORE_WORDS };
+
+/* The digit that an instruction stores in the marker, or LFX_NONE. */
+static uint32_t marker_digit(const lfx_cutter *c, lfx_instruction it) {
+    if (it[0] != lfx_first_word(SpvOpStore, STORE_WORDS) || it[1] != c->marker)
         return LFX_NONE;
     lfx_instruction constant = lfx_definition(c->module, it[2]);
-    bool is_ours = lfx_opcode(constant) == SpvOpConstant && constant[3] < c->outline->marks.count;
-    return is_ours ? constant[3] : LFX_NONE;
+    return lfx_opcode(constant) == SpvOpConstant ? constant[3] : LFX_NONE;
+}
+
+/* The number of the marker that starts at an instruction, or LFX_NONE. */
+static uint32_t marker_number(const lfx_cutter *c, lfx_instruction it) {
+    uint32_t high = marker_digit(c, it);
+    uint32_t low = high == LFX_NONE ? LFX_NONE : marker_digit(c, it + STORE_WORDS);
+    uint64_t number = (uint64_t)high * LFX_MARKER_BASE + low;
+    return low != LFX_NONE && number < c->outline->marks.count ? (uint32_t)number : LFX_NONE;
 }
 
 static void close_stretch(lfx_cutter *c, stretches *parts, uint32_t number, stretch code) {
@@ -153,7 +162,7 @@ static uint32_t divide(lfx_cutter *c, stretch body, stretches *parts) {
     uint32_t number = LFX_NONE, head = 0, label = body.entry_label;
     stretch code = body;
     LFX_EACH_INSTRUCTION (it, module, body.first, body.end) {
-        uint32_t next = marker_number(c, it);
+        uint32_t next = it < module->words + code.first ? LFX_NONE : marker_number(c, it);
         label = lfx_opcode(it) == SpvOpLabel ? it[1] : label;
         if (next == LFX_NONE)
             continue;
@@ -172,7 +181,7 @@ static uint32_t divide(lfx_cutter *c, stretch body, stretches *parts) {
             close_stretch(c, parts, number, code);
         }
         number = next;
-        code = (stretch){.first = code.end + lfx_length(it), .entry_label = label};
+        code = (stretch){.first = code.end + MARKER_WORDS, .entry_label = label};
     }
     c->failed |= number == LFX_NONE || marks[number].local ||
                  c->outline->units.items[marks[number].unit].is_nested;

@@ -224,7 +224,8 @@ void lfx_add_markers(lfx_draft *draft, const lfx_outline *outline) {
         if (mark->after == LFX_NONE)
             continue;
         lfx_draft_add_after(draft, mark->after,
-                            lfx_format(draft->arena, LFX_MARKER " = %u;", number));
+                            lfx_format(draft->arena, LFX_MARKER " = %u; " LFX_MARKER " = %u;",
+                                       number / LFX_MARKER_BASE, number % LFX_MARKER_BASE));
         if (mark->local) {
             const char *name = lfx_draft_word(draft, mark->local);
             lfx_draft_add_after(

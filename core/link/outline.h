@@ -11,6 +11,8 @@
 #include "compile/draft.h"
 
 #define LFX_MARKER LFX_PREFIX "marker"
+/* A marker stores its number as two digits, since glslang searches all its constants for each. */
+enum { LFX_MARKER_BASE = 128 };
 
 typedef enum lfx_cut_depth { LFX_BY_FUNCTION, LFX_BY_STATEMENT, LFX_BY_BLOCK } lfx_cut_depth;
 
