@@ -1,4 +1,6 @@
 /* survey.c: lists what the stages of a pass must agree on. */
+#include <string.h>
+
 #include "cross/passes.h"
 
 typedef struct survey {
@@ -54,9 +56,21 @@ static void list_variable(survey *out, const lfx_op *variable) {
     }
 }
 
+/* Every variant is surveyed, and its functions are most of it. */
+static lfx_span without_functions(lfx_span spirv) {
+    size_t at = 5 * sizeof(uint32_t);
+    for (uint32_t word; at + sizeof word <= spirv.size;
+         at += (word >> SpvWordCountShift) * sizeof word) {
+        memcpy(&word, spirv.data + at, sizeof word);
+        if ((word & SpvOpCodeMask) == SpvOpFunction || word >> SpvWordCountShift == 0)
+            return (lfx_span){spirv.data, at};
+    }
+    return spirv;
+}
+
 lfx_span lfx_cross_survey(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv) {
     survey out = {0};
-    lfx_ir_read(&out.ir, scratch, spirv);
+    lfx_ir_read(&out.ir, scratch, without_functions(spirv));
     LFX_EACH_OP(op, out.ir.globals) {
         if (op->code == SpvOpVariable)
             list_variable(&out, op);

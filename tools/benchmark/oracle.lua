@@ -8,7 +8,7 @@ local oracle = {}
 
 local CROSS_OPTIONS = {
   gles3 = "--es --version 300",
-  d3d11 = "--hlsl --shader-model 50",
+  d3d11 = "--hlsl --shader-model 50 --hlsl-enable-compat",
   metal = "--msl --msl-version 20100",
 }
 
