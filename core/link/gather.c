@@ -227,12 +227,16 @@ static void gather(gathering *g, lfx_program_variant *variant, uint32_t entry) {
     }
 }
 
+static visit_states new_states(lfx_arena *arena, uint32_t count) {
+    return (visit_states){.items = LFX_NEW(arena, visit_state, count), .capacity = count};
+}
+
 void lfx_gather_variants(lfx_program *program, lfx_arena *scratch) {
     gathering g = {.program = program, .store = &program->store, .scratch = scratch};
     uint32_t entry = lfx_function_node(g.store, "main", 0);
-    LFX_RESERVE(scratch, g.visited, g.store->nodes.count);
-    LFX_RESERVE(scratch, g.heads, g.store->nodes.count);
-    LFX_RESERVE(scratch, g.claims, g.store->ranges.count + 1);
+    g.visited = new_states(scratch, g.store->nodes.count);
+    g.heads = new_states(scratch, g.store->nodes.count);
+    g.claims = new_states(scratch, g.store->ranges.count + 1);
     /* Compiled variants go first, since the others learn their headers from them. */
     for (int compiled = 1; compiled >= 0; compiled--)
         for (uint32_t v = 0; v < program->count; v++)
