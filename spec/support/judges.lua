@@ -89,6 +89,8 @@ function judges.msl(programs)
     for _, scalar in ipairs({ "float", "int", "uint", "bool", "short" }) do
       text = text:gsub("%f[%w_](" .. scalar .. "%d[x%d]*)%(", "construct<%1>(")
     end
+    -- Metal has no double, so a number with a point is a float there.
+    text = text:gsub("%f[%w_]%d+%.%d+%f[^%w_]", "%0f"):gsub("%f[%w_]%d[%d.]*e[+-]%d+", "%0f")
     return text
   end)
 end
