@@ -85,6 +85,14 @@ void lfx_push_numbers(lua_State *L, const uint32_t *numbers, uint32_t count) {
     }
 }
 
+void lfx_push_from_one(lua_State *L, lfx_words indices) {
+    lua_createtable(L, (int)indices.count, 0);
+    for (uint32_t i = 0; i < indices.count; i++) {
+        lua_pushinteger(L, indices.items[i] + 1);
+        lua_rawseti(L, -2, i + 1);
+    }
+}
+
 static lua_Integer last_set(const lfx_space *space) {
     return (lua_Integer)LFX_FIRST_NODE + space->pool.count - 1;
 }

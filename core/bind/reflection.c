@@ -55,19 +55,11 @@ static void push_resource(lua_State *L, const lfx_resource_info *info) {
     lua_setfield(L, -2, "field");
 }
 
-static void push_from_one(lua_State *L, lfx_words numbers) {
-    lua_createtable(L, (int)numbers.count, 0);
-    for (uint32_t i = 0; i < numbers.count; i++) {
-        lua_pushinteger(L, numbers.items[i] + 1);
-        lua_rawseti(L, -2, i + 1);
-    }
-}
-
 static void put_interfaces(lua_State *L, const lfx_program *program) {
     lua_newtable(L);
     for (uint32_t i = 0; i < program->interfaces.count; i++) {
         const lfx_interface *interface = &program->interfaces.items[i];
-        push_from_one(L, interface->resources);
+        lfx_push_from_one(L, interface->resources);
         if (interface->unusual_header)
             lfx_put_integer(L, "unusual", interface->unusual_header);
         if (interface->workgroup[0]) {

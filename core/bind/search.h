@@ -18,6 +18,8 @@ uint32_t lfx_check_number(lua_State *L, int index, lua_Integer first, lua_Intege
 lfx_words lfx_check_numbers(lua_State *L, int index, lfx_arena *arena, lua_Integer first,
                             lua_Integer last);
 void lfx_push_numbers(lua_State *L, const uint32_t *numbers, uint32_t count);
+/* Pushes C's indices as a list of Lua's positions. */
+void lfx_push_from_one(lua_State *L, lfx_words indices);
 
 lfx_set lfx_check_set(lua_State *L, int index, const lfx_space *space);
 /* An assignment, from a list with one position for each key. */

@@ -7,13 +7,6 @@
 
 #define SPLICER_TYPE "lfx.splicer"
 
-static int push_positions(lua_State *L, lfx_words modules) {
-    LFX_EACH (uint32_t, module, modules)
-        ++*module;
-    lfx_push_numbers(L, modules.items, modules.count);
-    return 1;
-}
-
 static int l_learn(lua_State *L) {
     lfx_splicer *splicer = lfx_check_owner(L, 1, SPLICER_TYPE);
     uint32_t module = lfx_check_number(L, 2, 1, splicer->count);
@@ -25,7 +18,8 @@ static int l_learn(lua_State *L) {
 
 static int l_splice(lua_State *L) {
     lfx_splicer *splicer = lfx_check_owner(L, 1, SPLICER_TYPE);
-    return push_positions(L, lfx_splicer_splice(splicer, lfx_push_scratch(L)));
+    lfx_push_from_one(L, lfx_splicer_splice(splicer, lfx_push_scratch(L)));
+    return 1;
 }
 
 static int l_set_whole(lua_State *L) {
@@ -86,7 +80,8 @@ static int l_new(lua_State *L) {
     lfx_splicer *splicer = lfx_push_owner(L, SPLICER_TYPE, sizeof *splicer, methods);
     splicer->count = (uint32_t)lua_rawlen(L, 1);
     read_modules(L, splicer);
-    return 1 + push_positions(L, lfx_splicer_start(splicer, threads, scratch));
+    lfx_push_from_one(L, lfx_splicer_start(splicer, threads, scratch));
+    return 2;
 }
 
 int lfx_open_splice(lua_State *L) {
