@@ -3,7 +3,7 @@
 #include "bind/pieces.h"
 #include "bind/reflection.h"
 #include "bind/search.h"
-#include "compile/compare.h"
+#include "spirv/compare.h"
 
 #define PROGRAM_TYPE "lfx.program"
 #define WARM_UP_TYPE "lfx.warm_up"

@@ -1,7 +1,7 @@
 /* search.c: the module luafx.core.search, which makes jobs and finds their shaders' variants. */
 #include "bind/search.h"
 
-#include "compile/extensions.h"
+#include "glsl/extensions.h"
 #include "source/key_order.h"
 
 /* A job, with what opening it needs. */

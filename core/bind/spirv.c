@@ -3,7 +3,7 @@
 
 #include "bind/bind.h"
 #include "compile/libraries.h"
-#include "compile/spirv.h"
+#include "spirv/module.h"
 
 typedef struct work {
     lfx_arena *arena; /* for the results, under the lock */

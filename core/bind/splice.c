@@ -1,5 +1,5 @@
 /* splice.c: the module luafx.core.splice. */
-#include "link/splice.h"
+#include "splice/splice.h"
 
 #include "bind/dialect.h"
 #include "bind/pieces.h"

@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "compile/bounds.h"
-#include "compile/dialect.h"
-#include "compile/extensions.h"
 #include "compile/libraries.h"
 #include "compile/messages.h"
-#include "compile/samplers.h"
-#include "compile/uniforms.h"
+#include "glsl/bounds.h"
+#include "glsl/dialect.h"
+#include "glsl/extensions.h"
+#include "glsl/samplers.h"
+#include "glsl/uniforms.h"
 
 static void refuse_strays(lfx_draft *draft) {
     for (uint32_t at = 0; at < draft->listing.tokens.count; at++) {

@@ -1,7 +1,7 @@
 /* compile.h: one variant, from its live code to glslang's SPIR-V. Safe on several threads. */
 #pragma once
-#include "compile/rewrite.h"
-#include "compile/spirv.h"
+#include "glsl/rewrite.h"
+#include "spirv/module.h"
 
 typedef struct lfx_compile_options {
     uint32_t vulkan;    /* the minor version */

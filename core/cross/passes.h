@@ -1,7 +1,7 @@
 /* passes.h: the steps of lfx_cross, in the order that it takes them. */
 #pragma once
 #include "cross/cross.h"
-#include "cross/ir.h"
+#include "spirv/ir.h"
 
 /* The prefix of a name that the language reserves. */
 #define LFX_RENAMED "lfx0_"

@@ -1,6 +1,6 @@
 /* cut.h: takes a compiled module apart into nodes. */
 #pragma once
-#include "link/outline.h"
+#include "glsl/outline.h"
 #include "link/store.h"
 
 /* What one unit came to. A head, a prologue and an output have one part. */

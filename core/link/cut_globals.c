@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "compile/uniforms.h"
+#include "glsl/uniforms.h"
 
 void lfx_copy_instruction(const lfx_cutter *c, lfx_sketch *sketch, lfx_section section,
                           lfx_instruction instruction, lfx_id_writer *write_id, void *context) {

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "compile/compile.h"
+#include "glsl/outline.h"
+#include "glsl/words.h"
 #include "keys/walks.h"
-#include "link/outline.h"
-#include "link/words.h"
 #include "source/key_order.h"
 
 enum { KEY_COUNT = 4, VARIANTS_PREPARED = 3 };

@@ -1,8 +1,0 @@
-/* bounds.h: refuses what would make glslang or SPIRV-Cross crash, crawl or write invalid code. */
-#pragma once
-#include "compile/draft.h"
-#include "compile/spirv.h"
-
-/* Each adds at most one fault to the draft. */
-void lfx_check_source_limits(lfx_draft *draft);
-void lfx_check_module_limits(lfx_draft *draft, const lfx_module *module);

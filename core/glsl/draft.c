@@ -1,0 +1,147 @@
+#include "glsl/draft.h"
+
+#include <string.h>
+
+#include "glsl/extensions.h"
+
+lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader, const lfx_value *values) {
+    lfx_draft draft = {.arena = arena, .shader = shader, .symbols = &shader->sources->symbols};
+    draft.listing = lfx_list(shader, arena, values);
+    return draft;
+}
+
+const lfx_token *lfx_draft_token(const lfx_draft *draft, uint32_t at) {
+    static const lfx_token none = {0};
+    return at < draft->listing.tokens.count ? &draft->listing.tokens.items[at] : &none;
+}
+
+const char *lfx_draft_spelling(const lfx_draft *draft, uint32_t at) {
+    return lfx_spelling(draft->symbols, lfx_draft_token(draft, at)->text);
+}
+
+const char *lfx_draft_word(const lfx_draft *draft, uint32_t at) {
+    return draft->edits[at].text ? draft->edits[at].text : lfx_draft_spelling(draft, at);
+}
+
+uint32_t lfx_draft_closer(const lfx_draft *draft, uint32_t at) {
+    const lfx_tokens tokens = draft->listing.tokens;
+    lfx_symbol opener = tokens.items[at].text, closer = opener == '(' ? ')' : opener + 2;
+    for (uint32_t depth = 0; at < tokens.count; at++) {
+        depth += tokens.items[at].text == opener;
+        if (tokens.items[at].text == closer && --depth == 0)
+            break;
+    }
+    return at;
+}
+
+uint32_t lfx_draft_skip_sizes(const lfx_draft *draft, uint32_t at) {
+    while (lfx_draft_token(draft, at)->text == '[')
+        at = lfx_draft_closer(draft, at) + 1;
+    return at < draft->listing.tokens.count ? at : draft->listing.tokens.count;
+}
+
+const char *lfx_draft_words(const lfx_draft *draft, uint32_t first, uint32_t end) {
+    lfx_text text = {0};
+    for (uint32_t at = first; at < end && at < draft->listing.tokens.count; at++) {
+        lfx_append_string(draft->arena, &text, lfx_draft_word(draft, at));
+        lfx_append_string(draft->arena, &text, " ");
+    }
+    return lfx_text_span(&text).data;
+}
+
+void lfx_draft_declare(lfx_draft *draft, const char *declaration) {
+    if (!strstr(lfx_text_span(&draft->preamble).data, declaration))
+        lfx_append_string(draft->arena, &draft->preamble, declaration);
+}
+
+void lfx_draft_add_after(lfx_draft *draft, uint32_t at, const char *text) {
+    const char *earlier = draft->edits[at].after;
+    draft->edits[at].after = earlier ? lfx_format(draft->arena, "%s %s", earlier, text) : text;
+}
+
+void lfx_draft_fault(lfx_draft *draft, uint32_t at, const char *message, const char *help) {
+    lfx_place place = lfx_draft_place(draft, at + LFX_FIRST_TOKEN_LINE);
+    LFX_PUSH(draft->arena, draft->diags,
+             (lfx_diag){.place = place, .message = message, .help = help});
+}
+
+bool lfx_draft_failed(const lfx_draft *draft) {
+    LFX_EACH (const lfx_diag, diag, draft->diags) {
+        if (!diag->is_warning)
+            return true;
+    }
+    return false;
+}
+
+const char *lfx_draft_text(const lfx_draft *draft) {
+    lfx_arena *arena = draft->arena;
+    lfx_version version = draft->listing.version;
+    /* Drivers let an ES global start from any expression, as desktop GLSL does, and ESSL 100 lets a
+     * loop index an array of samplers. */
+    const char *leniency = "#extension GL_EXT_shader_non_constant_global_initializers : enable\n"
+                           "#extension GL_EXT_gpu_shader5 : enable";
+    lfx_text text = {0};
+    LFX_RESERVE(arena, text, (size_t)draft->listing.tokens.count * 8);
+    lfx_append_string(arena, &text,
+                      lfx_format(arena, "#version %s\n%s\n%s\n",
+                                 lfx_version_text(arena, lfx_raised_version(version)),
+                                 version.number == 100 ? leniency : "\n",
+                                 lfx_text_span(&draft->preamble).data));
+    for (uint32_t at = 0; at < draft->listing.tokens.count; at++) {
+        lfx_append_string(arena, &text, lfx_draft_word(draft, at));
+        if (draft->edits[at].after) {
+            lfx_append_string(arena, &text, " ");
+            lfx_append_string(arena, &text, draft->edits[at].after);
+        }
+        lfx_append_string(arena, &text, "\n");
+    }
+    return lfx_text_span(&text).data;
+}
+
+lfx_place lfx_draft_place(const lfx_draft *draft, uint32_t line) {
+    const lfx_tokens tokens = draft->listing.tokens;
+    if (line < LFX_FIRST_TOKEN_LINE || !tokens.count)
+        return draft->shader->scan.file;
+    uint32_t at = line - LFX_FIRST_TOKEN_LINE;
+    return tokens.items[at < tokens.count ? at : tokens.count - 1].place;
+}
+
+/* The token of the scan by which a declaration declares the name, or NULL. */
+static const lfx_token *declarator(const lfx_draft *draft, const lfx_declaration *declaration,
+                                   lfx_symbol name) {
+    const lfx_token *tokens = draft->shader->scan.tokens.items;
+    if (declaration->kind == LFX_BLOCK && tokens[declaration->type].text == name)
+        return &tokens[declaration->type];
+    LFX_EACH (const uint32_t, token, declaration->names) {
+        if (tokens[*token].text == name)
+            return &tokens[*token];
+    }
+    return NULL;
+}
+
+const lfx_listed *lfx_draft_declaration(const lfx_draft *draft, const char *name) {
+    lfx_symbol symbol = lfx_symbol_find(draft->symbols, lfx_span_of(name));
+    LFX_EACH (const lfx_listed, listed, draft->listing.declarations) {
+        if (listed->declaration->kind != LFX_UNCLASSIFIED &&
+            declarator(draft, listed->declaration, symbol))
+            return listed;
+    }
+    return NULL;
+}
+
+lfx_place lfx_draft_place_of(const lfx_draft *draft, const char *name) {
+    name = lfx_string(draft->arena, (lfx_span){name, strcspn(name, ".")});
+    lfx_symbol symbol = lfx_symbol_find(draft->symbols, lfx_span_of(name));
+    const lfx_listed *listed = lfx_draft_declaration(draft, name);
+    if (listed)
+        return declarator(draft, listed->declaration, symbol)->place;
+    LFX_EACH (const lfx_token, token, draft->listing.tokens) {
+        if (token->text == symbol)
+            return token->place;
+    }
+    return draft->shader->scan.file;
+}
+
+const char *lfx_source_name(const char *name) {
+    return lfx_starts_with(name, LFX_PREFIX) ? name + sizeof LFX_PREFIX - 1 : name;
+}

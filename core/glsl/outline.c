@@ -1,0 +1,236 @@
+/* outline.c: keys, and the top-level declarations. */
+#include "glsl/outliner.h"
+
+#include <string.h>
+
+enum { HASH_WORDS = sizeof(lfx_hash) / sizeof(uint32_t), BUFFER_WORDS = 1024 };
+
+static void obstruct(lfx_outliner *o, const char *reason) {
+    if (!o->outline.obstacle)
+        o->outline.obstacle = reason;
+}
+
+static void weigh_word(lfx_outliner *o, lfx_digest *digest, uint32_t at) {
+    const lfx_token *token = &o->tokens[at], *next = lfx_draft_token(o->draft, at + 1);
+    lfx_word_class class = o->classes[token->text];
+    if (class == LFX_SWEEPING_WORD)
+        obstruct(o, lfx_format(o->draft->arena, "it uses %s", lfx_draft_spelling(o->draft, at)));
+    if (class == LFX_BUFFERS_WORD && (lfx_draft_token(o->draft, at + 2)->kind != LFX_NUMERAL ||
+                                      lfx_draft_token(o->draft, at + 3)->text != ']'))
+        obstruct(o, "it indexes gl_FragData with an expression");
+    bool is_foreign =
+        class == LFX_UNKNOWN_WORD && token->kind == LFX_NAME && !o->binding_of[token->text] &&
+        (next->kind == LFX_NAME ||
+         ((next->text == '(' || next->text == '[') &&
+          !lfx_is_declarator(o->tokens, at, o->draft->listing.tokens.count) &&
+          (next->text == '(' ||
+           lfx_draft_token(o->draft, lfx_draft_closer(o->draft, at + 1) + 1)->kind == LFX_NAME)));
+    digest->is_catching |= is_foreign || class == LFX_NOTABLE_WORD;
+    digest->is_notable |= digest->is_catching || class == LFX_OPAQUE_WORD;
+}
+
+void lfx_digest_tokens(lfx_outliner *o, lfx_digest *digest, uint32_t first, uint32_t end) {
+    do {
+        uint32_t used = HASH_WORDS;
+        memcpy(o->buffer, &digest->hash, sizeof digest->hash);
+        for (; first < end && used + 1 + HASH_WORDS <= BUFFER_WORDS; first++) {
+            const lfx_token *token = &o->tokens[first];
+            o->buffer[used++] = token->text;
+            if (token->kind == LFX_PUNCTUATION || (first && token[-1].text == '.'))
+                continue;
+            if (o->classes[token->text] != LFX_PLAIN_WORD)
+                weigh_word(o, digest, first);
+            if (o->binding_of[token->text]) {
+                const lfx_digest *named = &o->bindings.items[o->binding_of[token->text]].digest;
+                memcpy(o->buffer + used, &named->hash, sizeof named->hash);
+                used += HASH_WORDS;
+                digest->is_catching |= named->is_catching;
+                digest->is_notable |= named->is_catching;
+            }
+        }
+        digest->hash = lfx_hash_bytes(o->buffer, used * sizeof *o->buffer);
+    } while (first < end);
+}
+
+lfx_digest lfx_digest_start(const lfx_outliner *o) {
+    return (lfx_digest){.hash = {o->setting.low + o->scope.low, o->setting.high + o->scope.high}};
+}
+
+void lfx_bind(lfx_outliner *o, lfx_symbol name, lfx_digest digest) {
+    LFX_PUSH(o->draft->arena, o->bindings, (lfx_binding){digest, name, o->binding_of[name]});
+    o->binding_of[name] = o->bindings.count - 1;
+}
+
+void lfx_unbind_to(lfx_outliner *o, uint32_t count) {
+    for (; o->bindings.count > count; o->bindings.count--)
+        o->binding_of[LFX_LAST(o->bindings).name] = LFX_LAST(o->bindings).shadowed;
+}
+
+uint32_t lfx_add_unit(lfx_outliner *o, lfx_unit_kind kind, lfx_digest digest, uint32_t first,
+                      uint32_t end) {
+    LFX_PUSH(o->draft->arena, o->outline.units,
+             (lfx_unit){.key = digest.hash,
+                        .first = first,
+                        .end = end,
+                        .kind = kind,
+                        .is_notable = digest.is_notable});
+    return o->outline.units.count - 1;
+}
+
+static lfx_symbol scan_symbol(const lfx_outliner *o, uint32_t token) {
+    return o->draft->shader->scan.tokens.items[token].text;
+}
+
+/* Returns the number of the prologue's unit if this is the entry point, or else LFX_NONE. */
+static uint32_t outline_function(lfx_outliner *o, const lfx_listed *listed) {
+    lfx_symbol name = scan_symbol(o, listed->declaration->names.items[0]);
+    uint32_t parenthesis = listed->first + 1, prologue = LFX_NONE;
+    while (o->tokens[parenthesis].text != '(' || o->tokens[parenthesis - 1].text != name)
+        parenthesis++;
+    lfx_digest signature = lfx_digest_start(o);
+    lfx_digest_tokens(o, &signature, listed->first, lfx_draft_closer(o->draft, parenthesis) + 2);
+    /* The source may be adding an overload to a built-in function that needs a capability. */
+    const char *spelling = lfx_spelling(o->draft->symbols, name);
+    signature.is_catching |= lfx_starts_with(spelling, "textureGather") ||
+                             lfx_starts_with(spelling, "interpolateAt") ||
+                             lfx_starts_with(spelling, "subgroup");
+    lfx_bind(o, name, signature);
+    if (listed->declaration->kind == LFX_PROTOTYPE) {
+        lfx_add_unit(o, LFX_DECLARATION_UNIT, signature, listed->first, listed->end);
+        return prologue;
+    }
+
+    lfx_mark mark = {.unit = lfx_add_unit(o, LFX_HEAD_UNIT, signature, listed->first, listed->end),
+                     .after = LFX_NONE};
+    LFX_PUSH(o->draft->arena, o->outline.marks, mark);
+    if (name == o->draft->shader->entry) {
+        prologue = mark.unit = lfx_add_unit(o, LFX_PROLOGUE_UNIT, (lfx_digest){0}, 0, 0);
+        LFX_PUSH(o->draft->arena, o->outline.marks, mark);
+    }
+    o->scope = signature.hash;
+    lfx_outline_body(o, parenthesis, listed->end);
+    o->scope = (lfx_hash){0};
+    return prologue;
+}
+
+static bool outline_has(const lfx_outliner *o, const lfx_declaration *d, lfx_symbol text) {
+    LFX_EACH (const uint32_t, token, d->outline) {
+        if (scan_symbol(o, *token) == text)
+            return true;
+    }
+    return false;
+}
+
+static bool is_sized_by_use(const lfx_outliner *o, const lfx_listed *listed) {
+    for (uint32_t at = listed->first; at + 2 < listed->end; at++) {
+        if (o->tokens[at].text == '=')
+            return false;
+        if (o->tokens[at].text == '{' && listed->declaration->storage == LFX_SYM_BUFFER)
+            at = lfx_draft_closer(o->draft, at);
+        else if (o->tokens[at].text == '[' && o->tokens[at + 1].text == ']')
+            return !outline_has(o, listed->declaration, '=');
+    }
+    return false;
+}
+
+static bool redeclares_built_in(const lfx_outliner *o, const lfx_declaration *d) {
+    LFX_EACH (const uint32_t, token, d->names) {
+        if (lfx_starts_with(lfx_spelling(o->draft->symbols, scan_symbol(o, *token)), "gl_"))
+            return true;
+    }
+    return false;
+}
+
+static void outline_variables(lfx_outliner *o, const lfx_listed *listed, lfx_digest *initialisers) {
+    const lfx_declaration *d = listed->declaration;
+    lfx_digest digest = lfx_digest_start(o);
+    lfx_digest_tokens(o, &digest, listed->first, listed->end);
+    if (d->kind == LFX_UNCLASSIFIED || redeclares_built_in(o, d)) {
+        o->setting = digest.hash;
+        return;
+    }
+    if (is_sized_by_use(o, listed))
+        obstruct(o, "it has an array without a size");
+    if (d->kind == LFX_BLOCK)
+        lfx_bind(o, scan_symbol(o, d->type), digest);
+    LFX_EACH (const uint32_t, token, d->names)
+        lfx_bind(o, scan_symbol(o, *token), digest);
+
+    bool is_output = d->storage == LFX_SYM_OUT ||
+                     (d->storage == LFX_SYM_VARYING && o->draft->shader->stage == LFX_VERTEX);
+    lfx_add_unit(o, is_output ? LFX_OUTPUT_UNIT : LFX_DECLARATION_UNIT, digest, listed->first,
+                 listed->end);
+    LFX_LAST(o->outline.units).declaration = d;
+    /* An ES 100 const may be initialised at run time too. */
+    bool may_run =
+        !d->storage || (d->storage == LFX_SYM_CONST && o->draft->listing.version.number == 100);
+    if (may_run && outline_has(o, d, '=')) {
+        initialisers->hash = lfx_hash_join(initialisers->hash, digest.hash);
+        initialisers->is_notable |= digest.is_notable;
+    }
+}
+
+static const uint32_t *runs_of_tokens(const lfx_draft *draft) {
+    uint32_t *run_of = LFX_NEW(draft->arena, uint32_t, draft->listing.tokens.count), *next = run_of;
+    for (uint32_t run = 0; run < draft->listing.runs.count; run++)
+        for (uint32_t i = 0; i < draft->listing.runs.items[run].count; i++)
+            *next++ = run;
+    return run_of;
+}
+
+lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx_cut_depth depth) {
+    lfx_arena *arena = draft->arena;
+    lfx_outliner o = {.draft = draft,
+                      .tokens = draft->listing.tokens.items,
+                      .classes = classes,
+                      .run_of = runs_of_tokens(draft),
+                      .depth = depth,
+                      .binding_of = LFX_NEW(arena, uint32_t, draft->symbols->spellings.count),
+                      .setting =
+                          lfx_hash_bytes(&draft->listing.version, sizeof draft->listing.version),
+                      .buffer = LFX_NEW(arena, uint32_t, BUFFER_WORDS)};
+    LFX_PUSH(arena, o.bindings, (lfx_binding){0});
+
+    lfx_digest initialisers = {0};
+    uint32_t prologue = LFX_NONE;
+    LFX_EACH (const lfx_listed, listed, draft->listing.declarations) {
+        lfx_declaration_kind kind = listed->declaration->kind;
+        if (kind == LFX_FUNCTION || kind == LFX_PROTOTYPE) {
+            uint32_t unit = outline_function(&o, listed);
+            prologue = unit == LFX_NONE ? prologue : unit;
+        } else {
+            outline_variables(&o, listed, &initialisers);
+        }
+    }
+    if (prologue == LFX_NONE) {
+        obstruct(&o, "its entry point is not understood");
+    } else {
+        o.outline.units.items[prologue].key = initialisers.hash;
+        o.outline.units.items[prologue].is_notable = initialisers.is_notable;
+    }
+    /* `invariant x;` and the like reach back to earlier declarations. */
+    o.outline.context = lfx_hash_add(o.setting, depth);
+    LFX_EACH (lfx_unit, unit, o.outline.units)
+        unit->key = lfx_hash_join(unit->key, o.outline.context);
+    return o.outline;
+}
+
+void lfx_add_markers(lfx_draft *draft, const lfx_outline *outline) {
+    lfx_append_string(draft->arena, &draft->preamble,
+                      draft->listing.version.es ? "highp int " LFX_MARKER ";"
+                                                : "int " LFX_MARKER ";");
+    for (uint32_t number = 0; number < outline->marks.count; number++) {
+        const lfx_mark *mark = &outline->marks.items[number];
+        if (mark->after == LFX_NONE)
+            continue;
+        lfx_draft_add_after(draft, mark->after,
+                            lfx_format(draft->arena, LFX_MARKER " = %u; " LFX_MARKER " = %u;",
+                                       number / LFX_MARKER_BASE, number % LFX_MARKER_BASE));
+        if (mark->local) {
+            const char *name = lfx_draft_word(draft, mark->local);
+            lfx_draft_add_after(
+                draft, mark->after,
+                lfx_format(draft->arena, "%s %s %s;", name, mark->is_const ? "==" : "=", name));
+        }
+    }
+}

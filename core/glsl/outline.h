@@ -1,0 +1,58 @@
+/* outline.h: divides a variant's source into units, and gives each a key.
+ *
+ * A key covers everything that decides the unit's code: its tokens, the version, extension and
+ * precision statements, and the keys of the names that it uses. So units with equal keys compile
+ * alike in any variant, and only one of those variants needs compiling.
+ *
+ * A function is a head and statements. A statement whose block varies is a unit in several parts,
+ * with the block's statements between them. Stores to a marker variable show where each part
+ * starts in the SPIR-V, and a discarded `x = x` shows which variable a local is. */
+#pragma once
+#include "glsl/draft.h"
+
+#define LFX_MARKER LFX_PREFIX "marker"
+/* A marker stores its number as two digits, since glslang searches all its constants for each. */
+enum { LFX_MARKER_BASE = 128 };
+
+typedef enum lfx_cut_depth { LFX_BY_FUNCTION, LFX_BY_STATEMENT, LFX_BY_BLOCK } lfx_cut_depth;
+
+typedef enum lfx_unit_kind {
+    LFX_DECLARATION_UNIT, /* has no code, but must be compiled once to find its faults */
+    LFX_OUTPUT_UNIT,      /* its variables are kept even if nothing writes them */
+    LFX_HEAD_UNIT,
+    LFX_PROLOGUE_UNIT, /* the globals' initialisers, at the start of the entry point */
+    LFX_STATEMENT_UNIT
+} lfx_unit_kind;
+
+typedef struct lfx_unit {
+    lfx_hash key;
+    lfx_hash position;   /* no two units of a variant have the same */
+    lfx_hash loop;       /* names the labels of a loop that is in parts; otherwise zero */
+    uint32_t first, end; /* its tokens, with those of the units inside it */
+    lfx_unit_kind kind;
+    bool is_notable; /* it may change the module's capabilities, extensions or modes */
+    bool is_nested;
+    const lfx_declaration *declaration;
+} lfx_unit;
+
+/* A part of a unit, or a probe of a local. They come in the order of the code. */
+typedef struct lfx_mark {
+    uint32_t unit, part;
+    uint32_t after; /* the token that its marker follows, or LFX_NONE if it needs none */
+    uint32_t local; /* for a probe, the token that declares the local; otherwise 0 */
+    bool is_const;
+    lfx_hash identity; /* of the local */
+} lfx_mark;
+
+typedef struct lfx_outline {
+    LFX_VEC(lfx_unit) units;
+    LFX_VEC(lfx_mark) marks;
+    lfx_hash context;     /* what all its units depend on */
+    const char *obstacle; /* why the variant cannot share, or NULL */
+} lfx_outline;
+
+/* `classes` is from lfx_classify_words. */
+lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx_cut_depth depth);
+
+/* Marker number N stands for `outline->marks.items[N]`. */
+void lfx_add_markers(lfx_draft *draft, const lfx_outline *outline);

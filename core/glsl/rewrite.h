@@ -1,0 +1,20 @@
+/* rewrite.h: replaces whole expressions that match a pattern, for what a platform lacks.
+ * It matches the parsed expression, so spacing and spare parentheses do not matter. */
+#pragma once
+#include "glsl/draft.h"
+
+typedef struct lfx_rewrite_row {
+    const char *pattern, *text;
+    const char *family;      /* rows of two families may not meet in one variant; may be NULL */
+    const char *input;       /* the name that `text` uses; may be NULL */
+    const char *declaration; /* of that name, added unless the source has its own */
+    const char *note;        /* for the input's reflection; may be NULL */
+} lfx_rewrite_row;
+
+typedef struct lfx_rewrite {
+    const char *word; /* every use of it must be inside a match */
+    LFX_VEC(lfx_rewrite_row) rows;
+    const char *unmatched, *mixed, *help; /* the messages */
+} lfx_rewrite;
+
+void lfx_apply_rewrite(lfx_draft *draft, const lfx_rewrite *rewrite);

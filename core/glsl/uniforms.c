@@ -1,0 +1,115 @@
+#include "glsl/uniforms.h"
+
+#include <string.h>
+
+#include "compile/libraries.h"
+
+static lfx_hash hint_key(lfx_hint hint, const char *owner, const char *name) {
+    return lfx_hash_add(lfx_hash_join(lfx_hash_string(lfx_source_name(owner)),
+                                      lfx_hash_string(lfx_source_name(name))),
+                        hint);
+}
+
+static void add_hint(lfx_draft *draft, lfx_hint hint, const char *owner, const char *name) {
+    lfx_table_add(draft->arena, &draft->hints, hint_key(hint, owner, name), 1);
+}
+
+bool lfx_has_hint(const lfx_draft *draft, lfx_hint hint, const char *owner, const char *name) {
+    return lfx_table_get(&draft->hints, hint_key(hint, owner, name)) != 0;
+}
+
+static const char *scan_spelling(const lfx_draft *draft, uint32_t token) {
+    return lfx_spelling(draft->symbols, draft->shader->scan.tokens.items[token].text);
+}
+
+static void note_slots(lfx_draft *draft, const lfx_listed *listed) {
+    const lfx_declaration *d = listed->declaration;
+    for (uint32_t at = listed->first + 1; at + 1 < listed->end; at++) {
+        const lfx_token *token = lfx_draft_token(draft, at);
+        if ((token->text != LFX_SYM_BINDING && token->text != LFX_SYM_SET) ||
+            token[1].text != '=' || (token[-1].text != '(' && token[-1].text != ','))
+            continue;
+        lfx_hint hint = token->text == LFX_SYM_SET ? LFX_HINT_SET : LFX_HINT_BINDING;
+        if (d->kind == LFX_BLOCK)
+            add_hint(draft, hint, "", scan_spelling(draft, d->type));
+        for (uint32_t i = 0; d->kind != LFX_BLOCK && i < d->names.count; i++)
+            add_hint(draft, hint, "", scan_spelling(draft, d->names.items[i]));
+    }
+}
+
+static bool is_bool_type(const char *word) {
+    return strcmp(word, "bool") == 0 || (lfx_starts_with(word, "bvec") && strlen(word) == 5);
+}
+
+static void note_bools(lfx_draft *draft, const lfx_listed *listed) {
+    const char *owner = LFX_GATHERED_BLOCK;
+    bool in_bools = false;
+    for (uint32_t at = listed->first; at < listed->end; at++) {
+        const lfx_token *token = lfx_draft_token(draft, at);
+        const char *word = lfx_draft_spelling(draft, at);
+        if (token->text == '(' || token->text == '[')
+            at = lfx_draft_closer(draft, at);
+        else if (token->text == '{')
+            owner = scan_spelling(draft, listed->declaration->type);
+        else if (token->text == ';')
+            in_bools = false;
+        else if (is_bool_type(word) && lfx_draft_token(draft, at + 1)->text != '(')
+            in_bools = true;
+        else if (in_bools && token->kind == LFX_NAME)
+            add_hint(draft, LFX_HINT_BOOL, owner, word);
+    }
+}
+
+/* The next of `= , ;` outside brackets. */
+static uint32_t next_separator(const lfx_draft *draft, uint32_t at, uint32_t end) {
+    for (; at < end; at++) {
+        lfx_symbol text = lfx_draft_token(draft, at)->text;
+        if (text == '=' || text == ',' || text == ';')
+            return at;
+        if (text == '(' || text == '[' || text == '{')
+            at = lfx_draft_closer(draft, at);
+    }
+    return end;
+}
+
+static void move_initialisers(lfx_draft *draft, const lfx_listed *listed, bool keep_defaults) {
+    uint32_t type = listed->first;
+    while (lfx_is_qualifier(lfx_draft_token(draft, type)->text))
+        type = lfx_draft_token(draft, type + 1)->text == '(' ? lfx_draft_closer(draft, type + 1) + 1
+                                                             : type + 1;
+    uint32_t first_name = lfx_draft_skip_sizes(draft, type + 1), last = listed->end - 1;
+    for (uint32_t name = first_name, end; name < last; name = end + 1) {
+        uint32_t sign = end = next_separator(draft, name, last);
+        if (lfx_draft_token(draft, sign)->text != '=')
+            continue;
+        end = next_separator(draft, sign + 1, last);
+        const char *spelling = lfx_draft_spelling(draft, name);
+        const char *type_text = lfx_draft_words(draft, type, first_name);
+        const char *constant =
+            lfx_format(draft->arena, "const %s " LFX_PREFIX "value_%s %s;", type_text, spelling,
+                       lfx_draft_words(draft, name + 1, end));
+        const char *variable =
+            lfx_format(draft->arena, "%s " LFX_DEFAULT_PREFIX "%s %s = " LFX_PREFIX "value_%s;",
+                       type_text, spelling, lfx_draft_words(draft, name + 1, sign), spelling);
+        lfx_draft_add_after(draft, last, constant);
+        if (keep_defaults)
+            lfx_draft_add_after(draft, last, variable);
+        for (uint32_t at = sign; at < end; at++)
+            draft->edits[at].text = "";
+    }
+}
+
+void lfx_note_uniforms(lfx_draft *draft, bool keep_defaults) {
+    LFX_EACH (const lfx_listed, listed, draft->listing.declarations) {
+        const lfx_declaration *d = listed->declaration;
+        bool is_resource = d->storage == LFX_SYM_UNIFORM || d->storage == LFX_SYM_BUFFER;
+        if (d->kind != LFX_VARIABLES && d->kind != LFX_BLOCK)
+            continue;
+        if (is_resource || d->defines_struct)
+            note_bools(draft, listed);
+        if (is_resource)
+            note_slots(draft, listed);
+        if (is_resource && d->kind == LFX_VARIABLES && !d->defines_struct)
+            move_initialisers(draft, listed, keep_defaults);
+    }
+}

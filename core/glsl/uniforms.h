@@ -1,0 +1,16 @@
+/* uniforms.h: keeps what the source says of its uniforms, and glslang's SPIR-V does not. */
+#pragma once
+#include "glsl/draft.h"
+
+typedef enum lfx_hint {
+    LFX_HINT_BINDING, /* glslang writes binding 0 and set 0 whether or not the source did */
+    LFX_HINT_SET,
+    LFX_HINT_BOOL /* in a block, a bool becomes a uint */
+} lfx_hint;
+
+/* Fills in the draft's hints, and takes the initialisers off its uniforms. With `keep_defaults`,
+ * `main` starts by storing each in a variable named with LFX_DEFAULT_PREFIX. */
+void lfx_note_uniforms(lfx_draft *draft, bool keep_defaults);
+
+/* `owner` is the struct or block of a member, and "" otherwise. Names may have luafx's prefix. */
+bool lfx_has_hint(const lfx_draft *draft, lfx_hint hint, const char *owner, const char *name);

@@ -1,0 +1,133 @@
+/* ir_query.c: questions about a module's names, decorations, types and variables. */
+#include "spirv/ir.h"
+
+const char *lfx_ir_name(const lfx_ir *ir, uint32_t id) {
+    const char *name = ir->ids.items[id].name;
+    return name ? name : "";
+}
+
+const char *lfx_ir_member_name(const lfx_ir *ir, uint32_t type, uint32_t member) {
+    const lfx_ir_id *about = &ir->ids.items[type];
+    const char *name = member < about->member_names.count ? about->member_names.items[member] : "";
+    return name ? name : "";
+}
+
+const char *lfx_ir_member_path(const lfx_ir *ir, uint32_t type, uint32_t member) {
+    return lfx_format(ir->arena, "%s.%s", lfx_ir_name(ir, type),
+                      lfx_ir_member_name(ir, type, member));
+}
+
+lfx_decoration *lfx_ir_find(const lfx_ir *ir, uint32_t id, uint32_t member, SpvDecoration kind) {
+    lfx_decoration *it = ir->ids.items[id].decorations;
+    while (it && (it->member != member || it->kind != kind))
+        it = it->next;
+    return it;
+}
+
+bool lfx_ir_has(const lfx_ir *ir, uint32_t id, SpvDecoration kind) {
+    return lfx_ir_find(ir, id, LFX_WHOLE, kind) != NULL;
+}
+
+uint32_t lfx_ir_value(const lfx_ir *ir, uint32_t id, uint32_t member, SpvDecoration kind) {
+    const lfx_decoration *found = lfx_ir_find(ir, id, member, kind);
+    return found && found->count ? found->values[0] : 0;
+}
+
+bool lfx_ir_is_constant(const lfx_ir *ir, uint32_t id) {
+    SpvOp code = lfx_ir_op(ir, id)->code;
+    return code >= SpvOpConstantTrue && code <= SpvOpSpecConstantOp;
+}
+
+bool lfx_ir_is_chain(const lfx_op *op) {
+    return op->code == SpvOpAccessChain || op->code == SpvOpInBoundsAccessChain;
+}
+
+uint32_t lfx_ir_number(const lfx_ir *ir, uint32_t id) {
+    const lfx_op *op = lfx_ir_op(ir, id);
+    return op->code == SpvOpConstant || op->code == SpvOpSpecConstant ? op->args[0] : 0;
+}
+
+uint32_t lfx_ir_pointee(const lfx_ir *ir, uint32_t pointer) {
+    return lfx_ir_op(ir, lfx_ir_op(ir, pointer)->type)->args[1];
+}
+
+uint32_t lfx_ir_length(const lfx_ir *ir, uint32_t type) {
+    const lfx_op *op = lfx_ir_op(ir, type);
+    switch (op->code) {
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+        return op->args[1];
+    case SpvOpTypeArray:
+        return lfx_ir_number(ir, op->args[1]);
+    case SpvOpTypeStruct:
+        return op->count;
+    default:
+        return 0;
+    }
+}
+
+uint32_t lfx_ir_part(const lfx_ir *ir, uint32_t type, uint32_t index) {
+    const lfx_op *op = lfx_ir_op(ir, type);
+    return op->args[op->code == SpvOpTypeStruct ? index : 0];
+}
+
+lfx_op *lfx_ir_element(const lfx_ir *ir, uint32_t type) {
+    lfx_op *op = lfx_ir_op(ir, type);
+    while (op->code == SpvOpTypeArray || op->code == SpvOpTypeRuntimeArray)
+        op = lfx_ir_op(ir, op->args[0]);
+    return op;
+}
+
+lfx_op *lfx_ir_scalar(const lfx_ir *ir, uint32_t type) {
+    lfx_op *op = lfx_ir_element(ir, type);
+    while (op->code == SpvOpTypeVector || op->code == SpvOpTypeMatrix)
+        op = lfx_ir_op(ir, op->args[0]);
+    return op;
+}
+
+char lfx_ir_scalar_letter(const lfx_ir *ir, uint32_t type) {
+    const lfx_op *scalar = lfx_ir_scalar(ir, type);
+    if (scalar->code == SpvOpTypeInt)
+        return scalar->args[1] ? 'i' : 'u';
+    if (scalar->code == SpvOpTypeFloat)
+        return 'f';
+    return scalar->code == SpvOpTypeBool ? 'b' : 0;
+}
+
+lfx_op *lfx_ir_block(const lfx_ir *ir, const lfx_op *variable) {
+    lfx_op *type = lfx_ir_element(ir, lfx_ir_pointee(ir, variable->id));
+    bool is_block = lfx_ir_has(ir, type->id, SpvDecorationBlock) ||
+                    lfx_ir_has(ir, type->id, SpvDecorationBufferBlock);
+    return is_block ? type : NULL;
+}
+
+bool lfx_ir_is_storage_block(const lfx_ir *ir, const lfx_op *variable) {
+    const lfx_op *block = lfx_ir_block(ir, variable);
+    return block && (variable->args[0] == SpvStorageClassStorageBuffer ||
+                     lfx_ir_has(ir, block->id, SpvDecorationBufferBlock));
+}
+
+bool lfx_ir_is_builtin(const lfx_ir *ir, const lfx_op *variable) {
+    const lfx_op *block = lfx_ir_block(ir, variable);
+    return block ? lfx_ir_find(ir, block->id, 0, SpvDecorationBuiltIn) != NULL
+                 : lfx_ir_has(ir, variable->id, SpvDecorationBuiltIn);
+}
+
+bool lfx_ir_is_varying(const lfx_ir *ir, const lfx_op *global) {
+    bool is_vertex = lfx_ir_stage(ir) == SpvExecutionModelVertex;
+    return global->code == SpvOpVariable &&
+           global->args[0] == (is_vertex ? SpvStorageClassOutput : SpvStorageClassInput) &&
+           !lfx_ir_is_builtin(ir, global);
+}
+
+uint32_t lfx_ir_location(const lfx_ir *ir, const lfx_op *variable) {
+    const lfx_op *block = lfx_ir_block(ir, variable);
+    if (block && !lfx_ir_has(ir, variable->id, SpvDecorationLocation))
+        return lfx_ir_value(ir, block->id, 0, SpvDecorationLocation);
+    return lfx_ir_value(ir, variable->id, LFX_WHOLE, SpvDecorationLocation);
+}
+
+const char *lfx_ir_resource_name(const lfx_ir *ir, const lfx_op *variable) {
+    const lfx_op *block = lfx_ir_block(ir, variable);
+    return lfx_ir_name(ir, block ? block->id : variable->id);
+}
