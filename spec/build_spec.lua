@@ -84,7 +84,7 @@ describe("luafx build", function()
   it("shows progress on a terminal, and wipes it", function()
     local project <close> = folder.new({
       ["show.lua"] = [[
-local line <close> = require("luafx.progress").start("building")
+local line <close> = require("luafx.log.progress").start("building")
 local clock = require("luafx.core.system").clock
 local start = clock()
 while line.update and clock() < start + 0.6 do line.update(1, 4) os.execute("sleep 0.05") end
@@ -125,7 +125,7 @@ describe("the real workloads #workloads #slow", function()
     return result.out
   end
 
-  for name, counts in require("luafx.tables").sorted(COUNTS) do
+  for name, counts in require("luafx.util.tables").sorted(COUNTS) do
     it(name .. " builds with its known counts, into modules that spirv-val accepts", function()
       local out <close> = folder.new({})
       local data = json.decode(run(out, "build", name, "--no-cache", "--json"))
@@ -143,7 +143,11 @@ describe("the real workloads #workloads #slow", function()
   end
 
   for name, tag in
-    require("luafx.tables").sorted({ gltf_small = "", minetest_nodes = "", gltf_medium = " #heavy" })
+    require("luafx.util.tables").sorted({
+      gltf_small = "",
+      minetest_nodes = "",
+      gltf_medium = " #heavy",
+    })
   do
     it(name .. " verifies whole, and has the same bytes with -j 1" .. tag, function()
       local out <close> = folder.new({})

@@ -97,7 +97,7 @@ describe("the cache", function()
       ["count.lua"] = [[
         require("luafx").build({})
         local loaded = package.loaded
-        print(loaded["luafx.targets"], loaded["luafx.search"], loaded["luafx.bundle"])]],
+        print(loaded["luafx.project.targets"], loaded["luafx.search"], loaded["luafx.bundle"])]],
     })
     assert.not_equal("nil\tnil\tnil\n", at:luafx("run", "count.lua").out)
     assert.equal("nil\tnil\tnil\n", at:luafx("run", "count.lua").out)

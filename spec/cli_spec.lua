@@ -1,6 +1,6 @@
-local diagnostics = require("luafx.diagnostics")
+local diagnostics = require("luafx.log.diagnostics")
 local folder = require("spec.support.folder")
-local json = require("luafx.json")
+local json = require("luafx.util.json")
 
 describe("the command line", function()
   it("has help and a version", function()

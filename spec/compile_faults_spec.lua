@@ -204,7 +204,7 @@ describe("a shader past a limit of the compiler", function()
     ["65536 elements"] = body("c = big[0][0];", "uniform Big { mat4 big[75000000]; };"),
     ["67108864 elements"] = body("c = big[0][0];", "buffer Big { mat4 big[75000000]; };"),
   }
-  for limit, source in require("luafx.tables").sorted(CASES) do
+  for limit, source in require("luafx.util.tables").sorted(CASES) do
     it("is refused: " .. limit, function()
       local fault = only_error({ fragment = source })
       assert.matches("passes the limit of " .. limit, fault.message, 1, true)

@@ -15,7 +15,7 @@ local function effect(fields, fragment)
 end
 
 local function build(files, root)
-  local project = folder.new(require("luafx.tables").merged(SHADERS, files))
+  local project = folder.new(require("luafx.util.tables").merged(SHADERS, files))
   local call = { path = project:path(root or ""), platforms = { "descriptor" }, cache = false }
   local summary, problems = require("luafx").build(call)
   return project, summary, problems[1] and problems[1].message
@@ -89,7 +89,7 @@ describe("the descriptor platform", function()
   end)
 
   for state, value in
-    require("luafx.tables").sorted({
+    require("luafx.util.tables").sorted({
       Blend = '"Additive"',
       Cull = '"Front"',
       DepthCompare = '"Equal"',

@@ -3,7 +3,7 @@ local folder = require("spec.support.folder")
 local json = require("dkjson")
 local slurm = require("spec.support.slurm")
 local studio = require("spec.support.studio")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local PLATFORMS = { "-p", "vulkan", "-p", "gles3" }
 

@@ -1,6 +1,6 @@
 local folder = require("spec.support.folder")
 local studio = require("spec.support.studio")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local assert_like_clean, build = studio.assert_like_clean, studio.build
 

@@ -1,9 +1,9 @@
 local files = require("luafx.core.files")
 local folder = require("spec.support.folder")
-local guess = require("luafx.draft.guess")
+local guess = require("luafx.scaffold.guess")
 local luafx = require("luafx")
-local survey = require("luafx.draft.survey")
-local text = require("luafx.draft.text")
+local survey = require("luafx.scaffold.survey")
+local text = require("luafx.scaffold.text")
 
 --- The table that the draft for one source gives.
 local function drafted(source, given)

@@ -1,5 +1,5 @@
 local loading = require("spec.support.loading")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local fields, refuses, target_of = loading.fields, loading.refuses, loading.target
 

@@ -1,6 +1,6 @@
 local judges = require("spec.support.judges")
 local platforms = require("spec.support.platforms")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 --- Each fixture with its uniforms, and the platforms that must refuse it.
 local CASES = {

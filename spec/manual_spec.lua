@@ -51,9 +51,9 @@ describe("the manual", function()
   end)
 
   it("has no broken links", function()
-    local paths = require("luafx.paths")
+    local paths = require("luafx.util.paths")
     for _, page in
-      ipairs(require("luafx.tables").joined(luafx.glob("*.md"), luafx.glob("docs/*.md")))
+      ipairs(require("luafx.util.tables").joined(luafx.glob("*.md"), luafx.glob("docs/*.md")))
     do
       local prose = read(page):gsub("\n```.-\n```", "")
       for file, anchor in prose:gmatch("%]%(([%w_./-]*)#?([%w_-]*)%)") do

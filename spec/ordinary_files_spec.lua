@@ -3,7 +3,7 @@ local building = require("spec.support.building")
 local folder = require("spec.support.folder")
 local judges = require("spec.support.judges")
 local platforms = require("spec.support.platforms")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local EVERY = tables.joined({ "vulkan" }, platforms.ALL)
 

@@ -13,8 +13,8 @@ local SAMPLED = 4
 local function every_program(path, platform, bundle)
   local log = require("luafx.log").new()
   local project = assert(require("luafx.project").open(path, log))
-  local recipe = assert(require("luafx.recipe").load(project, platform, log))
-  local targets = require("luafx.targets").load(project, { recipe }, log)[recipe.name]
+  local recipe = assert(require("luafx.project.recipe").load(project, platform, log))
+  local targets = require("luafx.project.targets").load(project, { recipe }, log)[recipe.name]
   local programs = {}
   for _, search in ipairs(require("luafx.search").run(targets, log, {})) do
     for _, shader in ipairs(search.shaders) do

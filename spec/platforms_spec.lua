@@ -2,7 +2,7 @@ local folder = require("spec.support.folder")
 local judges = require("spec.support.judges")
 local luafx = require("luafx")
 local platforms = require("spec.support.platforms")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local fixtures = require("spec.fixtures.platforms.effects")
 local EFFECTS, MODERN = fixtures.everywhere, fixtures.modern

@@ -275,7 +275,7 @@ describe("luafx preview #slow", function()
 
     it("shows each value once where there are too many, with the keys that it needs", function()
       local list, is_complete = labels(7, function(keys)
-        local names = require("luafx.tables").sorted_keys(keys)
+        local names = require("luafx.util.tables").sorted_keys(keys)
         return (table.concat(names):gsub("A", keys.G and "A" or ""))
       end)
       assert.same(

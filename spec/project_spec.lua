@@ -1,8 +1,8 @@
 local folder = require("spec.support.folder")
 local loading = require("spec.support.loading")
 local logs = require("luafx.log")
-local recipes = require("luafx.recipe")
-local targets = require("luafx.targets")
+local recipes = require("luafx.project.recipe")
+local targets = require("luafx.project.targets")
 
 local fields, refuses = loading.fields, loading.refuses
 local EFFECT = loading.effect()

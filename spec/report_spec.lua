@@ -3,7 +3,7 @@ local folder = require("spec.support.folder")
 local json = require("dkjson")
 local luafx = require("luafx")
 local searching = require("spec.support.searching")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local MARKUP = "</script><img src=x onerror=document.title='harmed'><!--"
 local ODD_NAME = "a<img src=x onerror=alert(1)>"

@@ -3,7 +3,7 @@ local cpp = require("spec.support.cpp")
 local folder = require("spec.support.folder")
 local random_shader = require("spec.support.random_shader")
 local searching = require("spec.support.searching")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local tokens = searching.tokens
 

@@ -2,7 +2,7 @@ local building = require("spec.support.building")
 local folder = require("spec.support.folder")
 local logs = require("luafx.log")
 local random_program = require("spec.support.random_program")
-local splicing = require("luafx.build.splicing")
+local splicing = require("luafx.cross.splicing")
 
 -- building.run also verifies: it compares every variant with a direct compile.
 
@@ -33,7 +33,7 @@ describe("sharing", function()
       .. STATEMENTS
       .. "} }",
   }
-  for place, source in require("luafx.tables").sorted(PLACES) do
+  for place, source in require("luafx.util.tables").sorted(PLACES) do
     it("compiles a few variants for all, with the conditions in " .. place, function()
       local built = building.ok({ fragment = source, fields = KEYS })
       assert.same({ 32, 32 }, { stage_of(built).variants, stage_of(built).linked })
@@ -194,7 +194,7 @@ describe("verify", function()
       return encode(builts, about)
     end
     assert(
-      require("luafx.build").run(
+      require("luafx.pipeline").run(
         { path = project.root, platforms = { platform }, cache = false },
         logs.new()
       )

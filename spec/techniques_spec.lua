@@ -4,7 +4,7 @@ local folder = require("spec.support.folder")
 local luafx = require("luafx")
 local reference = require("luafx.schema.reference")
 local runtime = require("luafx.core.runtime")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local SHADERS = {
   ["a.vert"] = "void main() { gl_Position = vec4(0.0); }",

@@ -1,10 +1,10 @@
-local diagnostics = require("luafx.diagnostics")
+local diagnostics = require("luafx.log.diagnostics")
 local folder = require("spec.support.folder")
 local list = require("luafx.usage.list")
 local loading = require("spec.support.loading")
 local runtime = require("luafx.core.runtime")
 local studio = require("spec.support.studio")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 -- Each branch leaves a number of its own in the code.
 local FRAGMENT = [[

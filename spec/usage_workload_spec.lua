@@ -2,7 +2,7 @@ local files = require("luafx.core.files")
 local folder = require("spec.support.folder")
 local runtime = require("luafx.core.runtime")
 local studio = require("spec.support.studio")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 describe("a usage list, with every flag on demand,", function()
   it("builds 200 materials of the glTF shader #workloads #slow", function()

@@ -137,7 +137,9 @@ function cli.main(arguments)
   local result, bug = cli.attempt(log, command_named(args.command).run, args, log)
   local flushed, problem = io.stdout:flush()
   if not flushed then log:error(nil, "cannot write to standard output: " .. problem) end
-  if #log.items > 0 then require("luafx.diagnostics").print(log, { form = args.diagnostics }) end
+  if #log.items > 0 then
+    require("luafx.log.diagnostics").print(log, { form = args.diagnostics })
+  end
   if bug then
     io.stderr:write("luafx: internal error: ", bug.traceback, "\n")
     return INTERNAL_ERROR

@@ -1,5 +1,5 @@
 --- Lists of values for the domains of number keys.
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local domains = {}
 

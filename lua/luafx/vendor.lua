@@ -2,8 +2,8 @@
 ---
 ---   return { extends = "d3d11", finish = require("luafx.vendor").direct3d("fxc") }
 local files = require("luafx.core.files")
-local journal = require("luafx.journal")
-local tables = require("luafx.tables")
+local journal = require("luafx.cache.journal")
+local tables = require("luafx.util.tables")
 
 local vendor = {}
 

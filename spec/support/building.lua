@@ -1,5 +1,5 @@
 --- Builds small projects in this process, and looks at the results as a game would.
-local diagnostics = require("luafx.diagnostics")
+local diagnostics = require("luafx.log.diagnostics")
 local folder = require("spec.support.folder")
 local logs = require("luafx.log")
 local runtime = require("luafx.core.runtime")
@@ -71,10 +71,10 @@ function building.run(parts, options)
   local call = { path = project.root, platforms = { platform }, share = options.share }
   call.jobs, call.optimize, call.cache = options.jobs, options.optimize, false
   local log = logs.new()
-  local result = require("luafx.build").run(call, log)
+  local result = require("luafx.pipeline").run(call, log)
   local outcome = { items = log.items, messages = messages_of(log.items, project.root) }
   if result then
-    outcome.summary, outcome.platform = require("luafx.build.summary").data(result), platform
+    outcome.summary, outcome.platform = require("luafx.pipeline.summary").data(result), platform
     outcome.bytes = project:read(("out/%s.fxb"):format(platform))
     outcome.bundle = assert(runtime.open(outcome.bytes))
     local checks = logs.new()

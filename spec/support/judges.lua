@@ -3,7 +3,7 @@
 local chromium = require("spec.support.chromium")
 local files = require("luafx.core.files")
 local folder = require("spec.support.folder")
-local json = require("luafx.json")
+local json = require("luafx.util.json")
 
 local judges = {}
 

@@ -1,11 +1,11 @@
 --- Loads a temporary project's targets, for the specs of effect files, projects and recipes.
-local diagnostics = require("luafx.diagnostics")
+local diagnostics = require("luafx.log.diagnostics")
 local folder = require("spec.support.folder")
 local logs = require("luafx.log")
 local projects = require("luafx.project")
-local recipes = require("luafx.recipe")
-local tables = require("luafx.tables")
-local targets = require("luafx.targets")
+local recipes = require("luafx.project.recipe")
+local tables = require("luafx.util.tables")
+local targets = require("luafx.project.targets")
 
 local loading = {}
 

@@ -110,7 +110,7 @@ end
 --- a `background`, and more items to draw `after` it. Gives the pictures, each with the `lights` of
 --- its draws, and the driver's name.
 function pictures.draw(project, platform, size, items)
-  local names, list, drawn = require("luafx.tables").sorted_keys(items), {}, {}
+  local names, list, drawn = require("luafx.util.tables").sorted_keys(items), {}, {}
   for index, name in ipairs(names) do
     list[index] = items[name]
   end

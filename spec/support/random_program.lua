@@ -228,7 +228,8 @@ local RARITIES = {
 function random_program.shader(seed, stage)
   local own = STAGES[stage]
   local w = setmetatable({ state = seed, stage = stage, effects = own.effects }, Writer)
-  w.callees, w.rarities = { "bump(%s)" }, require("luafx.tables").joined(RARITIES, own.rarities)
+  w.callees, w.rarities =
+    { "bump(%s)" }, require("luafx.util.tables").joined(RARITIES, own.rarities)
   local version = w:pick({ "450", "310 es" })
   if version == "450" then
     table.insert(w.rarities, "float(double(u) * 2.0lf) + float(shape.length())")

@@ -8,8 +8,8 @@ local searching = {}
 function searching.file(path, options)
   local log = logs.new()
   local project = assert(require("luafx.project").open(path, log))
-  local recipe = assert(require("luafx.recipe").load(project, "vulkan", log))
-  local targets = require("luafx.targets").load(project, { recipe }, log, options).vulkan
+  local recipe = assert(require("luafx.project.recipe").load(project, "vulkan", log))
+  local targets = require("luafx.project.targets").load(project, { recipe }, log, options).vulkan
   return require("luafx.search").run(targets, log, options)[1], log
 end
 
@@ -43,7 +43,8 @@ function searching.positions(search, values)
   for number, key in ipairs(search.target.keys) do
     positions[number] = key.default
     if values[key.name] ~= nil then
-      positions[number] = assert(require("luafx.tables").index_of(key.values, values[key.name]))
+      positions[number] =
+        assert(require("luafx.util.tables").index_of(key.values, values[key.name]))
     end
   end
   return positions
@@ -81,7 +82,7 @@ function searching.assignments(keys)
     local longer = {}
     for _, shorter in ipairs(all) do
       for _, value in ipairs(key.values) do
-        table.insert(longer, require("luafx.tables").merged(shorter, { [key.name] = value }))
+        table.insert(longer, require("luafx.util.tables").merged(shorter, { [key.name] = value }))
       end
     end
     all = longer

@@ -1,9 +1,9 @@
 --- A small project with shared includes, and ways to build it, for the specs of the pipeline.
 local assert = require("luassert")
-local diagnostics = require("luafx.diagnostics")
+local diagnostics = require("luafx.log.diagnostics")
 local folder = require("spec.support.folder")
 local luafx = require("luafx")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local studio = {}
 

@@ -31,6 +31,6 @@ local OPTIONS = types.record("lfx.BuildCall", {
 return function(options)
   local log = logs.new()
   local checked = schema.check(OPTIONS, options or {}, spot.root(), log) --[[@as lfx.Entry]]
-  local result = not log:failed() and require("luafx.build").run(checked.value, log)
-  return result and require("luafx.build.summary").data(result) or nil, log.items
+  local result = not log:failed() and require("luafx.pipeline").run(checked.value, log)
+  return result and require("luafx.pipeline.summary").data(result) or nil, log.items
 end

@@ -1,8 +1,8 @@
 --- luafx.compile: one shader, with its keys fixed.
 local code = require("luafx.build.code")
-local effects = require("luafx.build.effects")
+local effects = require("luafx.pipeline.effects")
 local logs = require("luafx.log")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 ---@class lfx.CompileCall
 ---@field file string
@@ -28,8 +28,8 @@ return function(call)
   local log, shader, result = logs.new(), tables.merged(call), nil
   shader.platform, shader.optimize = nil, nil
   local project = require("luafx.project").empty(".")
-  local recipe = require("luafx.recipe").load(project, call.platform or "vulkan", log)
-  local target = recipe and require("luafx.targets").single(shader, recipe, log)
+  local recipe = require("luafx.project.recipe").load(project, call.platform or "vulkan", log)
+  local target = recipe and require("luafx.project.targets").single(shader, recipe, log)
   if recipe and target then
     effects.build({ { target = target, recipe = recipe } }, log, {
       jobs = 1,

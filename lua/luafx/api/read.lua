@@ -1,5 +1,5 @@
 --- luafx.read, from the working folder. A project's own scripts get one that starts at its root.
-local inputs = require("luafx.inputs")
+local inputs = require("luafx.project.inputs")
 
 ---@param path string
 ---@return string? bytes

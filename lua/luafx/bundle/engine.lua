@@ -1,10 +1,10 @@
 --- The bundle's tables for variables, techniques, lights and layers.
 --- core/runtime/engine_format.h has the same layout for the reader.
 local layout = require("luafx.bundle.layout")
-local promise = require("luafx.build.promise")
-local sorted = require("luafx.tables").sorted
+local promise = require("luafx.engine.promise")
+local sorted = require("luafx.util.tables").sorted
 local tables = require("luafx.bundle.tables")
-local values = require("luafx.values")
+local values = require("luafx.util.values")
 local variables = require("luafx.effect.variables")
 
 local engine = {}

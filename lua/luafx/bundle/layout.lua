@@ -1,7 +1,7 @@
 --- What a generated header says of one built effect, and the hash that guards it.
 local system = require("luafx.core.system")
-local tables = require("luafx.tables")
-local values = require("luafx.values")
+local tables = require("luafx.util.tables")
+local values = require("luafx.util.values")
 
 local layout = {}
 

@@ -1,8 +1,8 @@
 --- The record of a whole build. While its inputs and outputs are as it says, there is nothing to
 --- do: no effect file runs, and nothing is searched or packed.
-local journal = require("luafx.journal")
+local journal = require("luafx.cache.journal")
 local scripts = require("luafx.cache.scripts")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local builds = {}
 
@@ -53,7 +53,8 @@ end
 ---@param platform string
 ---@return string|false
 local function identify_platform(plan, platform)
-  local recipe = require("luafx.recipe").load(plan.project, platform, require("luafx.log").new())
+  local recipe =
+    require("luafx.project.recipe").load(plan.project, platform, require("luafx.log").new())
   return recipe and scripts.identify_recipe(recipe).whole or false
 end
 

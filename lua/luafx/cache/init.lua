@@ -2,7 +2,7 @@
 --- Any number of builds may share it without locks, because an entry is only ever replaced whole.
 local core = require("luafx.core.cache")
 local files = require("luafx.core.files")
-local paths = require("luafx.paths")
+local paths = require("luafx.util.paths")
 local plain = require("luafx.core.plain")
 
 local cache = {}

@@ -4,8 +4,8 @@
 ---   its code            see luafx.cache.code: saves compiling
 ---   its finished code   saves running the recipe's `finish`
 local code = require("luafx.cache.code")
-local finish = require("luafx.build.finish")
-local journal = require("luafx.journal")
+local finish = require("luafx.compile.finish")
+local journal = require("luafx.cache.journal")
 local space = require("luafx.search.space")
 
 local orders = {}

@@ -1,7 +1,7 @@
 --- Keeps a warning's place in a form that outlives edits to comments and dead code: as a token's
 --- position in a variant, or as the way to one of the target's own places.
 local plain = require("luafx.core.plain")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local places = {}
 

@@ -4,8 +4,8 @@
 --- names. It is self-contained if none of that can look outside Lua, as `os`, `io`, `require` and
 --- `luafx.read` can. Only then does the same identity promise the same results.
 local plain = require("luafx.core.plain")
-local recipes = require("luafx.recipe")
-local tables = require("luafx.tables")
+local recipes = require("luafx.project.recipe")
+local tables = require("luafx.util.tables")
 
 local scripts = {}
 

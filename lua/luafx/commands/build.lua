@@ -95,7 +95,7 @@ function build.declare(command)
     :option("--shard", "Build only share I of N, into the cache, and write no outputs.")
     :argname("I/N")
     :convert(function(text)
-      return require("luafx.build.shards").parse(text)
+      return require("luafx.pipeline.shards").parse(text)
     end)
   command:mutex(shard, no_cache):mutex(shard, depfile)
 end
@@ -105,8 +105,8 @@ end
 ---@param inputs lfx.Answers? gets what the build reads
 ---@return lfx.BuildResult?
 function build.build(args, log, inputs)
-  local line <close> = not args.quiet and require("luafx.progress").start("building")
-  return require("luafx.build").run({
+  local line <close> = not args.quiet and require("luafx.log.progress").start("building")
+  return require("luafx.pipeline").run({
     path = args.path,
     platforms = args.platform,
     output = args.output,
@@ -130,10 +130,10 @@ end
 ---@param options { one_line: boolean? }?
 function build.print_summary(args, result, options)
   if args.json then
-    local data = require("luafx.build.summary").data(result)
-    io.stdout:write(require("luafx.json").encode(data, options), "\n")
+    local data = require("luafx.pipeline.summary").data(result)
+    io.stdout:write(require("luafx.util.json").encode(data, options), "\n")
   elseif not args.quiet then
-    io.stdout:write(require("luafx.build.summary").text(result))
+    io.stdout:write(require("luafx.pipeline.summary").text(result))
   end
 end
 

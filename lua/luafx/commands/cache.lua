@@ -22,10 +22,10 @@ function cache.run(args, log)
   local entries, bytes = store:files()
   if args.json then
     local report = { folder = store.folder, entries = #entries, bytes = bytes, limit = store.limit }
-    io.stdout:write(require("luafx.json").encode(report), "\n")
+    io.stdout:write(require("luafx.util.json").encode(report), "\n")
     return
   end
-  local wording = require("luafx.wording")
+  local wording = require("luafx.log.wording")
   local held = ("%s in %s"):format(
     wording.counted(bytes, "byte"),
     wording.counted(#entries, "file")

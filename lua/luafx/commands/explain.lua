@@ -1,7 +1,7 @@
 --- luafx explain EFFECT_FILE [KEY] [-p PLATFORM] [--from KEY=VALUE...] [--to KEY=VALUE...] [--json]
-local build = require("luafx.build")
+local build = require("luafx.pipeline")
 local files = require("luafx.core.files")
-local spelling = require("luafx.spelling")
+local spelling = require("luafx.util.spelling")
 
 local command = { summary = "Show where an effect's variants come from, and what each key costs." }
 
@@ -50,7 +50,7 @@ local function explanation_of(plan, log)
     count = count + (shader.stopped_at or shader.count)
   end
   if count <= order.target.limit then
-    require("luafx.build.effects").build({ order }, log, {
+    require("luafx.pipeline.effects").build({ order }, log, {
       slots = plan.project.slots,
       on_finished = function(_, stages)
         whole = explain.search(stages[1].search, { order = order, stages = stages })
@@ -79,7 +79,9 @@ end
 ---@param log lfx.Log
 local function print_difference(plan, args, log)
   local parts = require("luafx.explain.compare").parts(plan, args.from or {}, args.to or {}, log)
-  if parts and args.json then return io.stdout:write(require("luafx.json").encode(parts), "\n") end
+  if parts and args.json then
+    return io.stdout:write(require("luafx.util.json").encode(parts), "\n")
+  end
   for _, each in ipairs(parts or {}) do
     io.stdout:write(each.diff ~= "" and each.diff or each.part .. ": no difference\n")
   end
@@ -107,7 +109,7 @@ function command.run(args, log)
     asked = key.name == args.key and key or asked
   end
   if args.json then
-    io.stdout:write(require("luafx.json").encode(asked or whole), "\n")
+    io.stdout:write(require("luafx.util.json").encode(asked or whole), "\n")
   else
     local text = require("luafx.explain.text")
     io.stdout:write(asked and text.key(whole, asked) or text.effect(whole))

@@ -3,8 +3,8 @@
 --- Files are named after their content and never after effects, so equal code is written once and
 --- no name can lead out of DIR.
 local files = require("luafx.core.files")
-local json = require("luafx.json")
-local tables = require("luafx.tables")
+local json = require("luafx.util.json")
+local tables = require("luafx.util.tables")
 
 local export =
   { summary = "Write a bundle's code and reflection as loose files, with a JSON index." }

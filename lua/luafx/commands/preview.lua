@@ -119,7 +119,7 @@ end
 ---@param log lfx.Log
 ---@return integer?
 function command.run(args, log)
-  local options = require("luafx.tables").merged(args, {
+  local options = require("luafx.util.tables").merged(args, {
     keys = by_name(args.keys, log),
     variables = by_name(args.variable, log),
     textures = by_name(args.texture, log),

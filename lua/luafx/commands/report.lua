@@ -1,6 +1,6 @@
 --- luafx report [PATH] [-p PLATFORM]... [-o FILE] [--against OLD.fxb] [-O] [--no-previews]
 local files = require("luafx.core.files")
-local wording = require("luafx.wording")
+local wording = require("luafx.log.wording")
 
 local command = { summary = "Write one HTML page of the effects' costs, keys and variants." }
 
@@ -73,7 +73,7 @@ function command.run(args, log)
   local report = require("luafx.report")
   local gathered
   do
-    local line <close> = require("luafx.progress").start("building")
+    local line <close> = require("luafx.log.progress").start("building")
     gathered = report.gather({
       path = args.path,
       platforms = args.platform,

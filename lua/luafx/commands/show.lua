@@ -1,6 +1,6 @@
 --- luafx show BUNDLE EFFECT STAGE [KEY=VALUE]... [--technique N] [--pass N] [--json]
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
 local value_text = require("luafx.bundle").value_text
 
 local show = { summary = "Print the code that the runtime picks, or its reflection and states." }
@@ -139,7 +139,7 @@ end
 ---@param args lfx.ShowArguments
 ---@return string
 local function as_json(bundle, hit, args)
-  return require("luafx.json").encode({
+  return require("luafx.util.json").encode({
     effect = args.effect,
     stage = args.stage,
     platform = bundle:platform(),

@@ -1,11 +1,11 @@
 --- luafx init [SHADER]... [--name NAME] [--editor]
 --- A file named init.lua would be the folder's own module, so this one is named otherwise.
-local editor = require("luafx.editor")
+local editor = require("luafx.scaffold.editor")
 local files = require("luafx.core.files")
-local paths = require("luafx.paths")
+local paths = require("luafx.util.paths")
 local projects = require("luafx.project")
-local tables = require("luafx.tables")
-local wording = require("luafx.wording")
+local tables = require("luafx.util.tables")
+local wording = require("luafx.log.wording")
 
 local command = { summary = "Start a project here, or draft an effect for shaders that you have." }
 
@@ -70,7 +70,7 @@ end
 
 ---@param log lfx.Log
 local function start_sample(log)
-  local sample = require("luafx.draft.starter")
+  local sample = require("luafx.scaffold.starter")
   for _, file in ipairs(sample) do
     if files.kind(file.path) then
       local help = "'luafx init A.vert A.frag' adds an effect to a project, and"
@@ -115,7 +115,8 @@ end
 ---@param project lfx.Project
 ---@param wanted { include_dirs: string[], usage: string? }
 local function ask_for_fields(project, wanted)
-  local literal, file = require("luafx.draft.text").literal, paths.join(project.root, "luafx.lua")
+  local literal, file =
+    require("luafx.scaffold.text").literal, paths.join(project.root, "luafx.lua")
   for _, folder in ipairs(wanted.include_dirs) do
     say("to do: in %s, add %s to include_dirs", file, literal(folder))
   end
@@ -127,7 +128,7 @@ end
 ---@param name string
 ---@param log lfx.Log
 local function write_draft(project, stages, name, log)
-  local draft, text = require("luafx.draft"), require("luafx.draft.text")
+  local draft, text = require("luafx.scaffold"), require("luafx.scaffold.text")
   local drafted, include_dirs, has_version = draft.new(project, stages)
   local path, fields = name .. ".effect", { include_dirs = include_dirs, domains = drafted.domains }
   local is_new = create(project.root, { path = "luafx.lua", text = text.project(fields) }, log)
@@ -174,10 +175,10 @@ local function start_draft(args, log)
     local help = "run 'luafx init' inside it, or name shader files"
     return log:error(nil, ("'%s' is a folder"):format(args.shaders[1]), help)
   end
-  local stages = require("luafx.draft.stages").of(args.shaders, log)
+  local stages = require("luafx.scaffold.stages").of(args.shaders, log)
   local project = stages and project_here(log)
   if not (stages and project) then return end
-  local name = args.name or require("luafx.draft.stages").effect_name(stages)
+  local name = args.name or require("luafx.scaffold.stages").effect_name(stages)
   name = name:gsub("%.effect$", "")
   if not name:find("^[^./\\%c][^/\\%c]*$") then
     local help = "give --name a file's name with no folder; the effect goes in the working folder"

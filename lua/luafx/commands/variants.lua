@@ -2,7 +2,7 @@
 local variants =
   { summary = "Count each effect's variants and list the keys read; compile nothing." }
 
-local wording = require("luafx.wording")
+local wording = require("luafx.log.wording")
 local counted, grouped = wording.counted, wording.grouped
 
 local WIDTH = 100
@@ -71,7 +71,7 @@ end
 ---@param platform string
 ---@return string
 local function as_json(searches, platform)
-  local json = require("luafx.json")
+  local json = require("luafx.util.json")
   local effects = json.object()
   for _, search in ipairs(searches) do
     local stages = json.object()
@@ -96,9 +96,10 @@ end
 function variants.run(args, log)
   local project = require("luafx.project").open(args.path or ".", log)
   if not project then return end
-  local recipe = require("luafx.recipe").load(project, args.platform or project.platforms[1], log)
+  local recipe =
+    require("luafx.project.recipe").load(project, args.platform or project.platforms[1], log)
   if not recipe then return end
-  local targets = require("luafx.targets").load(project, { recipe }, log)[recipe.name]
+  local targets = require("luafx.project.targets").load(project, { recipe }, log)[recipe.name]
   if not targets[1] and not log:failed() then
     local message = "there is no effect here that names a shader and is built for " .. recipe.name
     return log:error({ file = args.path or "." }, message)

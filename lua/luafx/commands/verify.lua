@@ -11,7 +11,7 @@ end
 function verify.run(args, log)
   local passed, skipped
   do
-    local line <close> = require("luafx.progress").start("verifying")
+    local line <close> = require("luafx.log.progress").start("verifying")
     passed, skipped = require("luafx.verify").run({
       path = args.path,
       platforms = args.platform,
@@ -21,7 +21,7 @@ function verify.run(args, log)
       progress = line.update,
     }, log)
   end
-  local counted = require("luafx.wording").counted
+  local counted = require("luafx.log.wording").counted
   for _, v in ipairs(passed) do
     local what = ("%s of %s"):format(counted(v.variants, "variant"), counted(v.effects, "effect"))
     io.stdout:write(("%s: checked %s; no difference\n"):format(v.path, what))

@@ -14,8 +14,8 @@ end
 ---@param answers lfx.Answers
 ---@return string[]
 local function folders_of(answers)
-  local files, paths = require("luafx.core.files"), require("luafx.paths")
-  local read, folders = require("luafx.journal").inputs(answers)
+  local files, paths = require("luafx.core.files"), require("luafx.util.paths")
+  local read, folders = require("luafx.cache.journal").inputs(answers)
   local all = {}
   for _, folder in ipairs(folders) do
     all[folder] = true
@@ -24,13 +24,13 @@ local function folders_of(answers)
     all[paths.folder(file)] = true
     all[paths.folder(files.real_path(file) or file)] = true
   end
-  return require("luafx.tables").sorted_keys(all)
+  return require("luafx.util.tables").sorted_keys(all)
 end
 
 --- It compares after it has started to listen, so a save during the build is not missed.
 ---@param answers lfx.Answers
 local function wait_for_change(answers)
-  local journal = require("luafx.journal")
+  local journal = require("luafx.cache.journal")
   local watcher <close> = require("luafx.core.watch").start(folders_of(answers))
   while journal.holds(answers) do
     local rounds = watcher:wait(POLL_SECONDS) and MOST_SETTLING_ROUNDS or 0
@@ -51,7 +51,7 @@ local function build_once(args, must_report)
   if bug then error(bug.traceback, 0) end
   -- A backup file that an editor leaves beside an effect changes a folder, and nothing else.
   if result and result.was_up_to_date and not must_report then return inputs end
-  require("luafx.diagnostics").print(log, { form = args.diagnostics })
+  require("luafx.log.diagnostics").print(log, { form = args.diagnostics })
   if result then
     build.print_summary(args, result, { one_line = true })
   elseif args.json then

@@ -1,7 +1,7 @@
 --- Makes the stages of a pass agree, although each is translated alone: on the names, qualifiers
 --- and precision of varyings, on the precision of uniforms, and on Direct3D's signatures.
 local dialect = require("luafx.cross.dialect")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local linkage = {}
 

@@ -1,8 +1,8 @@
 --- Checks the options that a language reads. A recipe may hold others, for its own functions.
 local dialect = require("luafx.cross.dialect")
 local schema = require("luafx.schema")
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
 local types = require("luafx.schema.types")
 
 local options = {}

@@ -1,6 +1,6 @@
 --- Adds to a module's reflection the names and slots under which the platform's API finds things.
 local dialect = require("luafx.cross.dialect")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local reflection = {}
 

@@ -3,9 +3,9 @@ local effect = require("luafx.effect")
 local faults = require("luafx.script.faults")
 local logs = require("luafx.log")
 local schema = require("luafx.schema")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 local types = require("luafx.schema.types")
-local values = require("luafx.values")
+local values = require("luafx.util.values")
 
 local defines = {}
 

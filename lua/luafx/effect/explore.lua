@@ -7,8 +7,8 @@
 local faults = require("luafx.script.faults")
 local keys = require("luafx.effect.keys")
 local sandbox = require("luafx.script.sandbox")
-local tables = require("luafx.tables")
-local values = require("luafx.values")
+local tables = require("luafx.util.tables")
+local values = require("luafx.util.values")
 
 local explore = {}
 

@@ -2,7 +2,7 @@
 local effects = require("luafx.effect")
 local files = require("luafx.core.files")
 local projects = require("luafx.project")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 local techniques = require("luafx.effect.techniques")
 
 local fallbacks = {}

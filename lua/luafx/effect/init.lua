@@ -1,11 +1,11 @@
 --- Loads an effect file, merged over the files that it extends and over the project's keys.
 local effect_schema = require("luafx.schema.effect")
 local files = require("luafx.core.files")
-local paths = require("luafx.paths")
+local paths = require("luafx.util.paths")
 local sandbox = require("luafx.script.sandbox")
 local schema = require("luafx.schema")
-local tables = require("luafx.tables")
-local values = require("luafx.values")
+local tables = require("luafx.util.tables")
+local values = require("luafx.util.values")
 
 local effect = {}
 

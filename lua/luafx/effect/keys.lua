@@ -1,10 +1,10 @@
 --- Makes an effect's keys: their kinds and values from the effect, then narrowed by domains.
 local schema = require("luafx.schema")
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
 local trusted = require("luafx.script.trusted")
 local types = require("luafx.schema.types")
-local values = require("luafx.values")
+local values = require("luafx.util.values")
 
 local keys = {}
 

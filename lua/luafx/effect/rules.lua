@@ -2,8 +2,8 @@
 local faults = require("luafx.script.faults")
 local keys = require("luafx.effect.keys")
 local schema = require("luafx.schema")
-local tables = require("luafx.tables")
-local values = require("luafx.values")
+local tables = require("luafx.util.tables")
+local values = require("luafx.util.values")
 
 local rules = {}
 

@@ -1,8 +1,8 @@
 --- Finds the shader files of an effect, and checks that its stages can go together.
 local effect = require("luafx.effect")
 local schema = require("luafx.schema")
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
 
 local shaders = {}
 

@@ -4,7 +4,7 @@ local logs = require("luafx.log")
 local sandbox = require("luafx.script.sandbox")
 local schema = require("luafx.schema")
 local states_schema = require("luafx.schema.states")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local states = {}
 

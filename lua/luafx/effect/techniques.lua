@@ -1,11 +1,11 @@
 --- Spells out an effect's techniques and passes, and keeps those that a platform can run.
 local faults = require("luafx.script.faults")
-local recipes = require("luafx.recipe")
+local recipes = require("luafx.project.recipe")
 local schema = require("luafx.schema")
 local shaders = require("luafx.effect.shaders")
 local states = require("luafx.effect.states")
-local tables = require("luafx.tables")
-local values = require("luafx.values")
+local tables = require("luafx.util.tables")
+local values = require("luafx.util.values")
 
 local techniques = {}
 

@@ -2,7 +2,7 @@
 local faults = require("luafx.script.faults")
 local keys = require("luafx.effect.keys")
 local schema = require("luafx.schema")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 local technique_schema = require("luafx.schema.techniques")
 
 local variables = {}

@@ -3,9 +3,9 @@ local diff = require("luafx.explain.diff")
 local explain = require("luafx.explain")
 local logs = require("luafx.log")
 local searches = require("luafx.search")
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
-local targets = require("luafx.targets")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
+local targets = require("luafx.project.targets")
 local typed_keys = require("luafx.usage.keys")
 
 local compare = {}
@@ -84,7 +84,7 @@ local function states_of(search)
       table.insert(all, choice.values[search.job:at(choice.diagram, positions)])
     end
   end
-  return require("luafx.json").encode(all) .. "\n"
+  return require("luafx.util.json").encode(all) .. "\n"
 end
 
 ---@param plan lfx.BuildPlan of one effect on one platform

@@ -1,6 +1,6 @@
 --- Puts a key set into words: "LIGHTING=true and (SHADOWS=true or MODE=A|B)".
-local tables = require("luafx.tables")
-local value_text = require("luafx.values").text
+local tables = require("luafx.util.tables")
+local value_text = require("luafx.util.values").text
 
 local conditions = {}
 

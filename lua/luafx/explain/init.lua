@@ -1,7 +1,7 @@
 --- Works out where an effect's variants come from, as plain data.
 local conditions = require("luafx.explain.conditions")
-local tables = require("luafx.tables")
-local value_text = require("luafx.values").text
+local tables = require("luafx.util.tables")
+local value_text = require("luafx.util.values").text
 
 local explain = {}
 
@@ -232,7 +232,7 @@ local function bytes_in(search, compiled, set)
     end
     return kept, code.pieces, job:relabel(diagram, labels)
   end)
-  return require("luafx.build.budget").bytes_of(built, compiled.order.recipe)
+  return require("luafx.pipeline.budget").bytes_of(built, compiled.order.recipe)
 end
 
 ---@class lfx.CompiledEffect

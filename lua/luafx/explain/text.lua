@@ -1,7 +1,7 @@
 --- An lfx.Explanation for the terminal.
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
-local wording = require("luafx.wording")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
+local wording = require("luafx.log.wording")
 
 local counted, grouped = wording.counted, wording.grouped
 

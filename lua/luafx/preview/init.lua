@@ -1,11 +1,11 @@
 --- What `luafx preview` does: builds a bundle, and has the viewer draw from it.
 local files = require("luafx.core.files")
 local jobs = require("luafx.preview.job")
-local paths = require("luafx.paths")
+local paths = require("luafx.util.paths")
 local report = require("luafx.preview.report")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 local viewer = require("luafx.preview.viewer")
-local wording = require("luafx.wording")
+local wording = require("luafx.log.wording")
 
 local preview = {}
 

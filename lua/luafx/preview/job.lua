@@ -1,12 +1,12 @@
 --- Makes the viewer's job: builds a bundle of what is to be drawn, and says what to draw from it.
-local build = require("luafx.build")
+local build = require("luafx.pipeline")
 local files = require("luafx.core.files")
 local keys = require("luafx.preview.keys")
-local paths = require("luafx.paths")
+local paths = require("luafx.util.paths")
 local projects = require("luafx.project")
 local sheet = require("luafx.preview.sheet")
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
 
 local job = {}
 

@@ -1,7 +1,7 @@
 --- Checks the keys given to `luafx preview`, and says which are fixed and which vary.
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
-local value_text = require("luafx.values").text
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
+local value_text = require("luafx.util.values").text
 
 local keys = {}
 

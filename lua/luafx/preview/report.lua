@@ -1,7 +1,7 @@
 --- Words what the viewer says it drew, and what it had to guess.
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
-local wording = require("luafx.wording")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
+local wording = require("luafx.log.wording")
 
 local report = {}
 

@@ -1,8 +1,8 @@
 --- Finds and runs luafx-viewer, the only program of ours that links a graphics API.
 local files = require("luafx.core.files")
-local paths = require("luafx.paths")
+local paths = require("luafx.util.paths")
 local system = require("luafx.core.system")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local viewer = {}
 

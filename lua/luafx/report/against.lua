@@ -3,8 +3,8 @@
 --- Hashes cannot tell, because one new variant may renumber the ids in all of a stage's SPIR-V. So
 --- a variant is new if no request that the old bundle answered leads to it.
 local space = require("luafx.search.space")
-local tables = require("luafx.tables")
-local value_text = require("luafx.values").text
+local tables = require("luafx.util.tables")
+local value_text = require("luafx.util.values").text
 
 local against = {}
 

@@ -1,14 +1,14 @@
 --- Builds a project in memory, and gathers all that `luafx report` shows.
 local against = require("luafx.report.against")
-local budget = require("luafx.build.budget")
-local build = require("luafx.build")
-local diagnostics = require("luafx.diagnostics")
+local budget = require("luafx.pipeline.budget")
+local build = require("luafx.pipeline")
+local diagnostics = require("luafx.log.diagnostics")
 local explain = require("luafx.explain")
 local files = require("luafx.core.files")
-local json = require("luafx.json")
+local json = require("luafx.util.json")
 local logs = require("luafx.log")
-local paths = require("luafx.paths")
-local tables = require("luafx.tables")
+local paths = require("luafx.util.paths")
+local tables = require("luafx.util.tables")
 local variants = require("luafx.report.variants")
 
 local report = {}
@@ -76,7 +76,7 @@ local function build_effects(plan, options, old, log)
       table.insert(effects, shown_as[order])
     end
   end
-  require("luafx.build.effects").build(plan.orders, log, {
+  require("luafx.pipeline.effects").build(plan.orders, log, {
     slots = plan.project.slots,
     jobs = options.jobs,
     progress = options.progress,
@@ -91,7 +91,7 @@ local function build_effects(plan, options, old, log)
     end,
   })
   local elsewhere = { path = options.path, slots = plan.project.slots }
-  require("luafx.build.engine").complete(plan, elsewhere, nil, log)
+  require("luafx.engine").complete(plan, elsewhere, nil, log)
   local effect
   for _, order in ipairs(plan.orders) do
     effect = shown_as[order] or effect

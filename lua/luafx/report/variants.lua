@@ -3,7 +3,7 @@
 --- Thousands of variants would be hundreds of megabytes of text. So the page gets what the search
 --- has: each stage's code once, as runs with their key sets, and the diagram that picks a variant.
 local explain = require("luafx.explain")
-local value_text = require("luafx.values").text
+local value_text = require("luafx.util.values").text
 
 local variants = {}
 

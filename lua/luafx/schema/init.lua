@@ -1,9 +1,9 @@
 --- Checks what a file gave against a schema, and merges it over a base.
 local faults = require("luafx.script.faults")
-local paths = require("luafx.paths")
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
-local values = require("luafx.values")
+local paths = require("luafx.util.paths")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
+local values = require("luafx.util.values")
 
 local schema = {}
 

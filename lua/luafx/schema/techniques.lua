@@ -1,6 +1,6 @@
 --- The fields of techniques, passes and render layers.
 local states = require("luafx.schema.states")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 local types = require("luafx.schema.types")
 
 local field, either, list = types.field, types.either, types.list

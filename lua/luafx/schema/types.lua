@@ -1,6 +1,6 @@
 --- The types that the schemas are written in. They are plain data, so that the checks, the
 --- reference pages and an editor's annotations can all come from the same source.
-local spelling = require("luafx.spelling")
+local spelling = require("luafx.util.spelling")
 
 local types = {}
 

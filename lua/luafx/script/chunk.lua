@@ -2,9 +2,9 @@
 local faults = require("luafx.script.faults")
 local files = require("luafx.core.files")
 local outline = require("luafx.script.outline")
-local paths = require("luafx.paths")
+local paths = require("luafx.util.paths")
 local spot = require("luafx.script.spot")
-local values = require("luafx.values")
+local values = require("luafx.util.values")
 
 local chunk = {}
 

@@ -3,9 +3,9 @@ local chunk = require("luafx.script.chunk")
 local faults = require("luafx.script.faults")
 local files = require("luafx.core.files")
 local library = require("luafx.script.library")
-local paths = require("luafx.paths")
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
+local paths = require("luafx.util.paths")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
 
 local environments = {}
 

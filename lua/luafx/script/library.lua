@@ -2,7 +2,7 @@
 --- limits, or differs from run to run. Orders and addresses differ, so what shows them is replaced.
 local faults = require("luafx.script.faults")
 local patience = require("luafx.script.patience")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local library = {}
 

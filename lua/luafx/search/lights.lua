@@ -1,6 +1,6 @@
 --- Works out, from the finished variants, how many lights each pass holds.
 local space = require("luafx.search.space")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 local variables = require("luafx.effect.variables")
 
 local lights = {}

@@ -1,7 +1,7 @@
 --- Warns of what builds without an error but is seldom what the artist meant.
 local space = require("luafx.search.space")
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
 
 local mistakes = {}
 

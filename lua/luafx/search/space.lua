@@ -4,9 +4,9 @@
 --- behave as the key's default, and are not allowed. A request with one is right to get the
 --- default's code exactly where the key is not read.
 local core = require("luafx.core.search")
-local macro_text = require("luafx.values").macro_text
-local tables = require("luafx.tables")
-local value_text = require("luafx.values").text
+local macro_text = require("luafx.util.values").macro_text
+local tables = require("luafx.util.tables")
+local value_text = require("luafx.util.values").text
 
 local space = {}
 

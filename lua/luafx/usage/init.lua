@@ -1,14 +1,14 @@
 --- Decides which combinations of an effect's keys are built, from OnDemand, the project's usage
 --- lists and `--set`. docs/usage-lists.md has the rules.
 local files = require("luafx.core.files")
-local glob = require("luafx.glob")
+local glob = require("luafx.util.glob")
 local keys = require("luafx.usage.keys")
 local list = require("luafx.usage.list")
-local paths = require("luafx.paths")
+local paths = require("luafx.util.paths")
 local schema = require("luafx.schema")
-local spelling = require("luafx.spelling")
-local tables = require("luafx.tables")
-local values = require("luafx.values")
+local spelling = require("luafx.util.spelling")
+local tables = require("luafx.util.tables")
+local values = require("luafx.util.values")
 local wanted = require("luafx.usage.wanted")
 
 local usage = {}
@@ -314,7 +314,7 @@ function Usage:report(key_names, log)
   for _, complaint in ipairs(self.complaints) do
     local others = #tables.sorted_keys(complaint.lines) - 1
     local more = others > 0
-      and (" (and on %s)"):format(require("luafx.wording").counted(others, "more line"))
+      and (" (and on %s)"):format(require("luafx.log.wording").counted(others, "more line"))
     log:warn("usage", complaint, complaint.message .. (more or ""), complaint.help)
   end
 end

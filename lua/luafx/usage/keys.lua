@@ -1,6 +1,6 @@
 --- What typed values mean to a key, and how `--set` and usage lists change which are built.
-local tables = require("luafx.tables")
-local values = require("luafx.values")
+local tables = require("luafx.util.tables")
+local values = require("luafx.util.values")
 
 local keys = {}
 
@@ -44,7 +44,7 @@ function keys.help(key)
   for index, value in ipairs(key.values) do
     texts[index] = values.text(value)
   end
-  return "use " .. require("luafx.spelling").list(texts, "or")
+  return "use " .. require("luafx.util.spelling").list(texts, "or")
 end
 
 ---@param key lfx.Key

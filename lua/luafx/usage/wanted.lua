@@ -1,7 +1,7 @@
 --- Turns the requests that can be built into a target's keys, and its wanted combinations.
 local keys = require("luafx.usage.keys")
 local plain = require("luafx.core.plain")
-local tables = require("luafx.tables")
+local tables = require("luafx.util.tables")
 
 local wanted = {}
 

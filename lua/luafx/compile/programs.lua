@@ -1,0 +1,147 @@
+--- Compiles the shaders of some searches. Platforms and effects whose shader comes to the same
+--- variants share one program.
+local Stage = require("luafx.compile.stage")
+local core = require("luafx.core.compile")
+local files = require("luafx.core.files")
+local tables = require("luafx.util.tables")
+
+local programs = {}
+
+---@param recipe lfx.Recipe
+---@return integer minor version
+function programs.vulkan_of(recipe)
+  return math.tointeger(tostring(recipe.options.vulkan or "1.0"):match("^1%.([0-3])$")) or 0
+end
+
+--- glslang takes longer to start than a small effect takes to search, so it starts meanwhile.
+---@param target lfx.Target
+---@param recipe lfx.Recipe
+---@return userdata? close it before the process ends
+function programs.warm_up(target, recipe)
+  local stages = target.techniques[1].passes[1].stages
+  local text = files.read_text((stages.fragment or stages.vertex or stages.compute).file) or ""
+  local version = text:match("#%s*version%s+(%d+ es)") or text:match("#%s*version%s+(%d+)")
+  return core.warm_up(version or target.version, programs.vulkan_of(recipe))
+end
+
+---@param search lfx.Search
+---@param shader lfx.Shader
+---@param recipe lfx.Recipe
+---@param options lfx.BuildOptions
+---@return lfx.ProgramOptions
+function programs.options_for(search, shader, recipe, options)
+  -- A rewrite with nothing to do is left out, so that the platform shares with those that lack it.
+  local rewrites = {}
+  for _, rewrite in
+    ipairs(recipe.rewrites[1] and require("luafx.compile.rewrites").of(recipe) or {})
+  do
+    rewrites[#rewrites + 1] = core.mentions(search.job, shader.index, rewrite.word) and rewrite
+      or nil
+  end
+  local reason
+  if options.share == false then
+    reason = "sharing is turned off"
+  elseif options.optimize or recipe.optimize then
+    reason = "the optimiser works on whole modules"
+  end
+  return { vulkan = programs.vulkan_of(recipe), direct_reason = reason, rewrites = rewrites }
+end
+
+--- The programs of one batch. Closing it frees them.
+---@class lfx.Programs
+---@field distinct lfx.Program[]
+---@field private alike table<string, lfx.Program[]> those that may turn out equal
+---@field private digests table<lfx.Program, string>
+---@field private of table<lfx.Shader, lfx.Program>
+---@field private described table<lfx.Program, lfx.Described>
+local Programs = {}
+Programs.__index = Programs
+
+---@return lfx.Programs
+function programs.new()
+  return setmetatable(
+    { distinct = {}, alike = {}, digests = {}, of = {}, described = {} },
+    Programs
+  )
+end
+
+function Programs:__close()
+  for _, program in ipairs(self.distinct) do
+    local _ <close> = program
+  end
+end
+
+---@private
+---@param program lfx.Program
+---@return string
+function Programs:digest(program)
+  self.digests[program] = self.digests[program] or program:digest()
+  return self.digests[program]
+end
+
+---@param search lfx.Search
+---@param shader lfx.Shader
+---@param options lfx.ProgramOptions
+function Programs:add(search, shader, options)
+  local program = core.new_program(search.job, shader.index, options)
+  local pass = search.target.techniques[shader.technique].passes[shader.pass]
+  local kind =
+    { pass.stages[shader.stage].file, shader.count, options.vulkan, options.direct_reason or "" }
+  for _, rewrite in ipairs(options.rewrites) do
+    table.insert(kind, require("luafx.util.json").encode(rewrite))
+  end
+  local key = table.concat(kind, "\0")
+  self.alike[key] = self.alike[key] or {}
+  for _, other in ipairs(self.alike[key]) do
+    if self:digest(other) == self:digest(program) then
+      local _ <close> = program
+      self.of[shader] = other
+      return
+    end
+  end
+  table.insert(self.alike[key], program)
+  table.insert(self.distinct, program)
+  self.of[shader] = program
+end
+
+---@param threads lfx.Threads
+---@return integer compilations
+function Programs:compile(threads)
+  core.run(self.distinct, threads)
+  local compilations = 0
+  for _, program in ipairs(self.distinct) do
+    self.described[program] = program:describe()
+    compilations = compilations + self.described[program].compilations
+  end
+  return compilations
+end
+
+--- A search's compiled stages. Their faults go to the log.
+---@param search lfx.Search
+---@param log lfx.Log
+---@return lfx.CompiledStage[]
+function Programs:stages_of(search, log)
+  local stages = {}
+  for i, shader in ipairs(search.shaders) do
+    local program = self.of[shader]
+    stages[i] = Stage.new(search, shader, program, self.described[program])
+    for _, shared in ipairs(stages[i].described.faults) do
+      local fault = tables.merged(shared)
+      local rewording = require("luafx.compile.rewording")
+      fault.is_in = nil
+      if fault.severity == "error" then
+        rewording.reword(fault, search)
+        if not rewording.is_echo(fault, stages[i].described.faults) then
+          stages[i]:report_variants(log, fault, shared.is_in)
+        end
+      else
+        -- Only the compiled variants could tell of a warning, so it names no keys.
+        fault.name, fault.when = "compiler", 1
+        search:report(log, fault)
+      end
+    end
+  end
+  return stages
+end
+
+return programs

@@ -1,0 +1,238 @@
+--- Turns the linked SPIR-V of an effect's stages into the platform's own code.
+local Stage = require("luafx.compile.stage")
+local code = require("luafx.build.code")
+local core = require("luafx.core.compile")
+local cross = require("luafx.cross")
+local finish = require("luafx.compile.finish")
+local programs = require("luafx.compile.programs")
+local splicing = require("luafx.cross.splicing")
+local tables = require("luafx.util.tables")
+
+local text = {}
+
+---@class lfx.TextModule: lfx.CrossModule
+---@field position integer among the stage's finished variants
+---@field linked lfx.Reflection as the SPIR-V has it
+
+--- What the translation of one effect works with.
+---@class lfx.TextJob
+---@field translator lfx.Translator
+---@field log lfx.Log
+---@field options lfx.EffectOptions
+
+---@param stage lfx.CompiledStage
+---@return lfx.TextModule[]
+local function modules_of(stage)
+  local modules = {}
+  for position, variant in ipairs(stage.variants) do
+    local module = { position = position, reflection = variant.reflection, linkage = {} }
+    module.linked = variant.reflection
+    function module.spirv()
+      return code.join(variant, stage.pieces)
+    end
+    modules[position] = module
+  end
+  return modules
+end
+
+---@param job lfx.TextJob
+---@param pass table<lfx.StageName, lfx.CompiledStage>
+---@return lfx.Linker
+local function linker_for(job, pass)
+  local sets = select(2, next(pass)).search.job
+  local linker = { recipe = job.translator.recipe, sets = sets }
+  function linker.set_of(name, modules)
+    local stage, labels = pass[name], {}
+    for position = 1, #stage.variants do
+      labels[position] = 0
+    end
+    for _, module in ipairs(modules) do
+      labels[module.position] = 1
+    end
+    return sets:both(sets:relabel(stage.diagram, labels), stage.search.allowed)
+  end
+  function linker.report(fault)
+    pass.fragment:report(job.log, fault)
+  end
+  return linker
+end
+
+--- The slots of a linked module, for the same variant of another program.
+---@param module lfx.TextModule
+---@param described lfx.Described
+---@return lfx.Layout
+local function layout_like(module, described)
+  local linked, layout = {}, {}
+  for _, resource in ipairs(module.linked.resources) do
+    linked[resource.kind .. " " .. resource.name] = resource
+  end
+  for number, resource in ipairs(described.resources) do
+    local same = linked[resource.kind .. " " .. resource.name]
+    layout[number] = same and { set = same.set, slot = same.slot }
+  end
+  return layout
+end
+
+--- Linked modules have no lines, so a faulty one is compiled again with them.
+---@param job lfx.TextJob
+---@param stage lfx.CompiledStage
+---@param module lfx.TextModule
+---@param faults lfx.CrossFault[] without lines
+---@return lfx.Fault[]
+local function place_faults(job, stage, module, faults)
+  local origin, threads = stage.origins[module.position], { jobs = 1 }
+  local options =
+    programs.options_for(stage.search, stage.shader, job.translator.recipe, { share = false })
+  options.only, options.with_lines = origin, true
+  local program <close> = core.new_program(stage.search.job, stage.shader.index, options)
+  core.run({ program }, threads)
+  local layout = layout_like(module, program:describe())
+  local variants, pieces = program:link({ origin }, { layout }, threads)
+  local codes, placed = { code.join(variants[1], pieces) }, {}
+  local again = job.translator:translate(stage.shader.stage, { module.linkage }, codes, threads)[1]
+  for index, fault in ipairs(again.faults or faults) do
+    local message, help = job.translator:explain(fault)
+    local where = fault.line == 0 and fault.detail or fault.line
+    placed[index] = tables.merged(program:fault_at(origin, where, message), { help = help })
+  end
+  return placed
+end
+
+--- Finding a line costs a compilation. Past this many, variants with the same faults as one that
+--- was looked at are taken to have them at the same places.
+local MOST_PLACED = 64
+
+---@param job lfx.TextJob
+---@param stage lfx.CompiledStage
+---@param failures { module: lfx.TextModule, faults: lfx.CrossFault[] }[]
+local function report_failures(job, stage, failures)
+  local found, known, by_kinds = {}, {}, {}
+  for index, failure in ipairs(failures) do
+    local kinds = ""
+    for _, fault in ipairs(failure.faults) do
+      kinds = ("%s%s %s\n"):format(kinds, fault.feature, fault.detail)
+    end
+    if index % (#failures // MOST_PLACED + 1) == 0 or not by_kinds[kinds] then
+      by_kinds[kinds] = place_faults(job, stage, failure.module, failure.faults)
+    end
+    for _, fault in ipairs(by_kinds[kinds]) do
+      local key = ("%s:%s:%s"):format(fault.file, fault.line, fault.message)
+      if not known[key] then
+        known[key] = { fault = fault, is_in = {} }
+        table.insert(found, known[key])
+      end
+      known[key].is_in[stage.origins[failure.module.position]] = true
+    end
+  end
+  for _, it in ipairs(found) do
+    stage:report_variants(job.log, it.fault, it.is_in)
+  end
+end
+
+--- Equal modules with other linkages give other text, so they must not count as one piece.
+---@param stage lfx.CompiledStage
+---@param modules lfx.TextModule[]
+local function tell_linkages_apart(stage, modules)
+  local first = {}
+  for position, variant in ipairs(stage.variants) do
+    local linkage = modules[position].linkage
+    first[variant.hash] = first[variant.hash] or linkage
+    if first[variant.hash] ~= linkage then variant.hash = variant.hash + position end
+  end
+end
+
+---@param job lfx.TextJob
+---@param stage lfx.CompiledStage as it was linked
+---@param modules lfx.TextModule[]
+---@param faults_of table<integer, lfx.CrossFault[]> filled in, by position
+---@return lfx.Translate
+local function translation(job, stage, modules, faults_of)
+  local variants, pieces, done, progress = stage.variants, stage.pieces, 0, job.options.progress
+  local threads = { jobs = job.options.jobs }
+  threads.progress = progress and function(more)
+    progress(done + more, #modules)
+  end
+  return function(positions, take)
+    for first = 1, #positions, code.BATCH do
+      local linkages, codes = {}, {}
+      for index = first, math.min(first + code.BATCH - 1, #positions) do
+        table.insert(linkages, modules[positions[index]].linkage)
+        table.insert(codes, code.join(variants[positions[index]], pieces))
+      end
+      local results = job.translator:translate(stage.shader.stage, linkages, codes, threads)
+      for index, result in ipairs(results) do
+        faults_of[positions[first + index - 1]] = result.faults
+        take(positions[first + index - 1], result)
+      end
+      done = done + #codes
+    end
+  end
+end
+
+---@param stage lfx.CompiledStage
+---@param modules lfx.TextModule[]
+---@param translate lfx.Translate
+local function translate_whole(stage, modules, translate)
+  tell_linkages_apart(stage, modules)
+  code.replace(stage, function(_, positions)
+    local texts = {}
+    translate(positions, function(_, result)
+      table.insert(texts, result.code or "")
+    end)
+    return texts
+  end)
+end
+
+---@param job lfx.TextJob
+---@param stage lfx.CompiledStage
+---@param modules lfx.TextModule[]
+local function translate_stage(job, stage, modules)
+  local faults_of, failures, options = {}, {}, job.options
+  local translate = translation(job, stage, modules, faults_of)
+  local is_spliced = splicing.applies(stage, job.translator.recipe, options)
+  if is_spliced then
+    local dialect = job.translator:stage(stage.shader.stage).dialect
+    stage.translated_whole = splicing.run(stage, modules, dialect, translate, options.jobs)
+  else
+    translate_whole(stage, modules, translate)
+    stage.translated_whole = #stage.variants
+  end
+  for position, variant in ipairs(stage.variants) do
+    variant.reflection = modules[position].reflection
+    if faults_of[position] then
+      table.insert(failures, { module = modules[position], faults = faults_of[position] })
+    end
+  end
+  report_failures(job, stage, failures)
+  if is_spliced and options.on_spliced and not failures[1] then
+    options.on_spliced(stage, translate)
+  end
+end
+
+---@type table<lfx.Recipe, lfx.Translator>
+local translators = setmetatable({}, { __mode = "k" })
+
+--- Replaces the stages' pieces, and their variants' reflection.
+---@param stages lfx.CompiledStage[] all those of one effect
+---@param recipe lfx.Recipe
+---@param log lfx.Log
+---@param options lfx.EffectOptions
+function text.translate(stages, recipe, log, options)
+  translators[recipe] = translators[recipe] or cross.translator(recipe)
+  local job = { translator = translators[recipe], log = log, options = options }
+  local optimize = (options.optimize or recipe.optimize) and cross.may_optimize(recipe)
+  for _, pass in ipairs(Stage.by_pass(stages)) do
+    local modules = {}
+    for name, stage in pairs(pass) do
+      modules[name] = modules_of(stage)
+    end
+    job.translator:link(modules, linker_for(job, pass), options.jobs)
+    for name, stage in tables.sorted(pass) do
+      if not optimize or finish.optimize(stage, recipe, log, options) then
+        translate_stage(job, stage, modules[name])
+      end
+    end
+  end
+end
+
+return text

@@ -1,0 +1,82 @@
+--- The loose uniforms that an effect's sources use in any branch. A platform builds only some
+--- techniques and values, yet whether "Globals" has a member must not depend on the platform. The
+--- other code may not even compile here, so this reads the text without preprocessing it.
+local files = require("luafx.core.files")
+local paths = require("luafx.util.paths")
+local tables = require("luafx.util.tables")
+
+local declared = {}
+
+---@class lfx.Mentions
+---@field includes string[] names in quotes or brackets, or of compositions
+---@field uniforms string[]
+---@field used table<string, true> the names outside declarations of uniforms
+
+---@param text string
+---@return string
+local function without_comments(text)
+  local parts, at = {}, 1
+  while true do
+    local start, _, kind = text:find("/([/*])", at)
+    table.insert(parts, text:sub(at, (start or 0) - 1))
+    local _, stop = text:find(kind == "*" and "*/" or "\n", (start or #text) + 2, true)
+    if not (start and stop) then return table.concat(parts, "\n") end
+    at = stop + 1
+  end
+end
+
+---@param text string
+---@return lfx.Mentions
+local function scan(text)
+  local found = { includes = {}, uniforms = {}, used = {} }
+  text = without_comments(text)
+  for name in text:gmatch('#%s*include%s*["<]?([^">\r\n]*[^">%s])') do
+    table.insert(found.includes, name)
+  end
+  text = text:gsub("%f[%w_]uniform%s([^;{]*);", function(declaration)
+    for part in declaration:gsub("%b()", ""):gsub("%b[]", ""):gmatch("[^,]+") do
+      found.uniforms[#found.uniforms + 1] = part:match("^[^=]*"):match("([%a_][%w_]*)%s*$")
+    end
+    return ""
+  end)
+  for name in text:gmatch("[%a_][%w_]*") do
+    found.used[name] = true
+  end
+  return found
+end
+
+--- A function that gives an effect's names, sorted. It reads each file once.
+---@return fun(target: lfx.Target): string[]
+function declared.lister()
+  local scanned = {}
+  return function(target)
+    local pending, seen, all, names = tables.joined(target.shader_files), {}, {}, {}
+    while pending[1] do
+      local file = table.remove(pending)
+      local identity = files.real_path(file) or file
+      if not seen[identity] then
+        scanned[file] = scanned[file] or scan(files.read_text(file) or "")
+        seen[identity], all[#all + 1] = true, scanned[file]
+        local folders = tables.joined({ paths.folder(file) }, target.search_folders)
+        for _, name in ipairs(scanned[file].includes) do
+          local path = target.compose[name]
+          for _, folder in ipairs(folders) do
+            local near = paths.join(folder, paths.with_slashes(name))
+            path = path or files.kind(near) == "file" and near or nil
+          end
+          pending[#pending + 1] = path
+        end
+      end
+    end
+    for _, declaring in ipairs(all) do
+      for _, name in ipairs(declaring.uniforms) do
+        for _, using in ipairs(all) do
+          names[name] = names[name] or using.used[name]
+        end
+      end
+    end
+    return tables.sorted_keys(names)
+  end
+end
+
+return declared

@@ -1,0 +1,334 @@
+--- Takes targets through every step, up to the lfx.Built that a recipe writes.
+local Stage = require("luafx.compile.stage")
+local agreement = require("luafx.compile.agreement")
+local finish = require("luafx.compile.finish")
+local journal = require("luafx.cache.journal")
+local link = require("luafx.compile.link")
+local logs = require("luafx.log")
+local programs = require("luafx.compile.programs")
+local recipes = require("luafx.project.recipe")
+local searches = require("luafx.search")
+local slots = require("luafx.slots")
+local tables = require("luafx.util.tables")
+
+local effects = {}
+
+--- Enough to keep the cores busy, and few enough that memory does not grow with the project.
+local TARGETS_A_BATCH = 48
+
+---@class lfx.Order one effect to build for one platform
+---@field target lfx.Target
+---@field recipe lfx.Recipe
+---@field built lfx.Built? filled in unless it fails
+---@field counts lfx.EffectCounts?
+
+---@class lfx.EffectCounts
+---@field combinations number
+---@field lights integer? the promise, if it is not 0
+---@field stages lfx.StageCounts[]
+
+---@class lfx.StageCounts
+---@field stage lfx.StageName
+---@field technique integer
+---@field pass integer
+---@field variants integer
+---@field direct table<string, integer>
+---@field translated_whole integer?
+
+---@class lfx.EffectOptions: lfx.BuildOptions
+---@field slots table? the project's
+---@field cached lfx.OrderCache?
+---@field on_linked fun(order: lfx.Order, stages: lfx.CompiledStage[])? sees the stages as SPIR-V
+---@field on_spliced fun(stage: lfx.CompiledStage, translate: lfx.Translate)?
+---@field on_finished fun(order: lfx.Order, stages: lfx.CompiledStage[])?
+
+---@param stage lfx.CompiledStage
+---@param recipe lfx.Recipe
+---@param log lfx.Log
+local function check_uniforms(stage, recipe, log)
+  local limits, loose = recipe.limits, nil
+  local stage_limit = limits[stage.shader.stage .. "_uniform_bytes"] or limits.uniform_bytes
+  for number, resource in ipairs(stage.described.resources) do
+    local limit = not resource.is_loose and limits.block_bytes or stage_limit
+    loose = resource.is_loose and number or loose
+    if limit and resource.kind == "uniform_block" and resource.field.size > limit then
+      local message = "the block '%s' passes %d bytes, which is all that %s guarantees"
+      stage:report(log, {
+        name = resource.name,
+        when = stage:having(number),
+        warning = "uniform-storage",
+        message = message:format(resource.name, limit, recipe.name),
+      })
+    end
+  end
+  for number, resource in ipairs(loose and stage.described.resources or {}) do
+    if resource.name == "Globals" and not resource.is_loose then
+      stage:report(log, {
+        name = resource.name,
+        when = stage:having(number),
+        message = "'Globals' is the name that this shader's loose uniforms go by",
+        help = "rename the block, or move the loose uniforms into it",
+      })
+    end
+  end
+end
+
+--- The stages whose slots and names are settled together.
+---@param stages lfx.CompiledStage[]
+---@param recipe lfx.Recipe
+---@return lfx.CompiledStage[][]
+local function groups_of(stages, recipe)
+  if not recipe.separate_stages then return { stages } end
+  local groups = {}
+  for i, stage in ipairs(stages) do
+    groups[i] = { stage }
+  end
+  return groups
+end
+
+---@param order lfx.Order
+---@param stages lfx.CompiledStage[]
+---@param log lfx.Log
+---@param options lfx.EffectOptions
+local function finish_code(order, stages, log, options)
+  local recipe = order.recipe
+  local optimize, is_translated = options.optimize or recipe.optimize, recipes.is_translated(recipe)
+  for _, stage in ipairs(recipe.language == "spirv" and stages or {}) do
+    finish.check_unusual(stage, recipe, log)
+  end
+  for _, group in ipairs(is_translated and groups_of(stages, recipe) or {}) do
+    require("luafx.cross.text").translate(group, recipe, log, options)
+  end
+  for _, stage in ipairs(stages) do
+    if optimize and not is_translated and not log:failed() then
+      finish.optimize(stage, recipe, log, options)
+    end
+  end
+end
+
+---@param order lfx.Order
+---@param search lfx.Search
+---@param stages lfx.CompiledStage[]
+---@param log lfx.Log
+---@param options lfx.EffectOptions
+---@return lfx.StageCode[]?
+local function code_of(order, search, stages, log, options)
+  for _, pass in ipairs(Stage.by_pass(stages)) do
+    if pass.vertex and pass.fragment then agreement.check(pass.vertex, pass.fragment, log) end
+  end
+  local layouts = {}
+  for _, group in ipairs(groups_of(stages, order.recipe)) do
+    layouts = tables.merged(layouts, slots.assign(group, order.recipe, options.slots or {}, log))
+  end
+  for _, stage in ipairs(stages) do
+    check_uniforms(stage, order.recipe, log)
+  end
+  if search.failed then return end
+  for _, stage in ipairs(stages) do
+    link.stage(stage, layouts[stage], options)
+  end
+  if options.on_linked then options.on_linked(order, stages) end
+  finish_code(order, stages, log, options)
+  if log:failed() then return end
+  local codes = {}
+  for i, stage in ipairs(stages) do
+    codes[i] = { variants = stage.variants, pieces = stage.pieces, diagram = stage.diagram }
+    codes[i].direct, codes[i].translated_whole = stage.described.direct, stage.translated_whole
+    local loose_read = stage.program:loose_read()
+    for position, variant in ipairs(stage.variants) do
+      local names = loose_read[stage.origins[position]]
+      variant.loose_read = names ~= " " and names or nil
+    end
+  end
+  return codes
+end
+
+--- All that a cached order and a compiled one have in common belongs here.
+---@param order lfx.Order
+---@param search lfx.Search
+---@param codes lfx.StageCode[]
+local function fill_in(order, search, codes)
+  local code_of_shader = {}
+  order.counts = { combinations = search.combinations, stages = {} }
+  for i, shader in ipairs(search.shaders) do
+    code_of_shader[shader] = codes[i]
+    order.counts.stages[i] = {
+      stage = shader.stage,
+      technique = shader.technique,
+      pass = shader.pass,
+      variants = shader.count,
+      direct = codes[i].direct,
+      translated_whole = codes[i].translated_whole,
+    }
+  end
+  order.built = search:tables(function(shader)
+    local own = code_of_shader[shader]
+    return own.variants, own.pieces, own.diagram
+  end)
+end
+
+--- An order between its search and its end.
+---@class lfx.Work
+---@field order lfx.Order
+---@field search lfx.Search
+---@field warnings lfx.Diagnostic[] the search's
+---@field cached lfx.OrderCache?
+
+---@param work lfx.Work
+---@param log lfx.Log
+---@return boolean done
+local function take_from_cache(work, log)
+  local order, search, cached = work.order, work.search, work.cached
+  if not cached then return false end
+  local codes, warnings = cached:find_code(order, search)
+  if not (codes and warnings) then return false end
+  fill_in(order, search, codes)
+  if not cached:finish(order) then return false end
+  for _, warning in ipairs(warnings) do
+    log:add(warning)
+  end
+  cached:keep_record(order, search, codes, tables.joined(work.warnings, warnings))
+  return true
+end
+
+---@param work lfx.Work
+---@param batch lfx.Programs
+---@param parent_log lfx.Log
+---@param options lfx.EffectOptions
+local function complete(work, batch, parent_log, options)
+  local order, search, cached, warnings = work.order, work.search, work.cached, {}
+  local about = { effect = search.target.name, platform = search.target.platform }
+  local log = parent_log:overheard(warnings):about(about)
+  local stages = batch:stages_of(search, log)
+  local codes = stages[1] and code_of(order, search, stages, log, options)
+  if not codes then return end
+  fill_in(order, search, codes)
+  if cached then
+    cached:keep_code(order, search, codes, warnings)
+    cached:keep_record(order, search, codes, tables.joined(work.warnings, warnings))
+  end
+  if order.recipe.finish then
+    if not finish.by_recipe(order.built, order.recipe, stages, log) then
+      order.built, order.counts = nil, nil
+      return
+    end
+    if cached then cached:keep_finished(order) end
+  end
+  if options.on_finished then options.on_finished(order, stages) end
+end
+
+---@param orders lfx.Order[]
+---@param log lfx.Log
+---@param options lfx.EffectOptions
+---@return lfx.Work[]
+local function search_all(orders, log, options)
+  local targets, heard, works = {}, {}, {}
+  for i, order in ipairs(orders) do
+    targets[i] = order.target
+  end
+  for i, search in ipairs(searches.run(targets, log:overheard(heard), { jobs = options.jobs })) do
+    journal.note(search.job:inputs())
+    local work = { order = orders[i], search = search, warnings = {} }
+    if options.cached and not search.failed and options.cached:serves(orders[i]) then
+      work.cached = options.cached
+    end
+    for _, d in ipairs(heard) do
+      local is_own = d.effect == search.target.name and d.platform == search.target.platform
+      if is_own then table.insert(work.warnings, d) end
+    end
+    works[i] = work
+  end
+  return works
+end
+
+---@param orders lfx.Order[]
+---@param log lfx.Log
+---@param options lfx.EffectOptions
+---@return integer compilations
+local function build_batch(orders, log, options)
+  local works, left = search_all(orders, log, options), {}
+  local batch <close> = programs.new()
+  for _, work in ipairs(works) do
+    local search, recipe = work.search, work.order.recipe
+    if not take_from_cache(work, log) then
+      table.insert(left, work)
+      for _, shader in ipairs(search.shaders) do
+        batch:add(search, shader, programs.options_for(search, shader, recipe, options))
+      end
+    end
+  end
+  local compilations = batch:compile(options)
+  for _, work in ipairs(left) do
+    complete(work, batch, log, options)
+  end
+  for _, work in ipairs(works) do
+    local _ <close> = work.search.job
+  end
+  return compilations
+end
+
+--- A log whose diagnostics go on to `log` when it is closed, in the order of the orders. What is
+--- said, and which effect a shared fault is reported in, then does not depend on what was cached.
+---@param orders lfx.Order[]
+---@param log lfx.Log
+---@return lfx.Log
+---@return table closer
+local function ordering_log(orders, log)
+  local heard = {}
+  local function pass_on()
+    local own, others = {}, {}
+    for _, order in ipairs(orders) do
+      own[order.target.name .. "\0" .. order.target.platform] = {}
+    end
+    for _, d in ipairs(heard) do
+      table.insert(own[(d.effect or "") .. "\0" .. (d.platform or "")] or others, d)
+    end
+    for _, order in ipairs(orders) do
+      for _, d in ipairs(own[order.target.name .. "\0" .. order.target.platform]) do
+        log:add(d)
+      end
+    end
+    for _, d in ipairs(others) do
+      log:add(d)
+    end
+  end
+  return logs.new():overheard(heard), setmetatable({}, { __close = pass_on })
+end
+
+--- Fills in each order that has no errors.
+---@param all lfx.Order[] those of one effect side by side, so that they can share their SPIR-V
+---@param parent_log lfx.Log
+---@param options lfx.EffectOptions
+---@return integer compilations
+function effects.build(all, parent_log, options)
+  local log, _ <close> = ordering_log(all, parent_log)
+  local orders, cached = {}, options.cached
+  for _, order in ipairs(all) do
+    if not (cached and cached:serves(order) and cached:recall(order, log)) then
+      table.insert(orders, order)
+    end
+  end
+  if not orders[1] then return 0 end
+  local _ <close> = options.jobs ~= 1 and programs.warm_up(orders[1].target, orders[1].recipe)
+    or nil
+  local compilations, batch, done = 0, {}, 0
+  for i, order in ipairs(orders) do
+    table.insert(batch, order)
+    local following = orders[i + 1]
+    if
+      not following or (#batch >= TARGETS_A_BATCH and following.target.name ~= order.target.name)
+    then
+      -- Progress is counted in targets, of which a batch is a known share.
+      local progress = options.progress
+        and function(part, whole)
+          options.progress(done + #batch * part / math.max(whole, 1), #orders)
+        end
+      compilations = compilations
+        + build_batch(batch, log, tables.merged(options, { progress = progress }))
+      batch, done = {}, i
+    end
+  end
+  return compilations
+end
+
+return effects

@@ -1,0 +1,264 @@
+--- What `luafx build` does: from a path to the files that each platform's recipe writes.
+--- A build with nothing to do must be quick, so the later steps are loaded when they are reached.
+local journal = require("luafx.cache.journal")
+local system = require("luafx.core.system")
+local tables = require("luafx.util.tables")
+
+local build = {}
+
+---@class lfx.BuildOptions: lfx.Threads
+---@field path string? a project's folder or one effect file; by default this folder
+---@field platforms string[]? by default the project's
+---@field output string?
+---@field optimize boolean?
+---@field share boolean? false compiles every variant directly
+---@field set table<string, string[]>? for some keys, the only values to build, as they are typed
+---@field cache (string|false)? a folder, or false for none
+---@field cache_limit integer? in bytes
+---@field depfile string?
+---@field header string? the path of a C header to write
+---@field alone boolean? leaves out the fallbacks that the path does not cover
+---@field werror boolean?
+---@field shard lfx.Shard? builds only into the cache
+---@field inputs lfx.Answers? gets what the build reads, even if it fails
+
+---@class lfx.BuildPlan
+---@field project lfx.Project
+---@field recipes lfx.Recipe[]
+---@field orders lfx.Order[] by effect, then by platform
+---@field output string
+---@field extras table<string, lfx.Extras> by platform
+
+---@class lfx.Output
+---@field path string
+---@field bytes integer
+---@field changed boolean
+
+---@class lfx.PlatformResult
+---@field name string
+---@field effects table<string, lfx.EffectCounts>
+---@field outputs lfx.Output[]
+
+---@class lfx.BuildResult
+---@field compilations integer how often glslang ran
+---@field seconds number?
+---@field platforms lfx.PlatformResult[]
+---@field was_up_to_date boolean?
+
+--- Runs the project file and the recipes. The plan has no orders yet.
+---@param options lfx.BuildOptions
+---@param log lfx.Log
+---@return lfx.BuildPlan?
+local function open(options, log)
+  local project = require("luafx.project").open(options.path or ".", log)
+  if not project then return nil end
+  local recipes, seen = {}, {}
+  local named = options.platforms and options.platforms[1] and options.platforms
+  for _, name in ipairs(named or project.platforms) do
+    local recipe = require("luafx.project.recipe").load(project, name, log)
+    if recipe and not seen[recipe.name] then
+      table.insert(recipes, recipe)
+      seen[recipe.name] = true
+    end
+  end
+  local output = (options.output or project.output):gsub("(.)/+$", "%1")
+  return { project = project, recipes = recipes, orders = {}, extras = {}, output = output }
+end
+
+---@param plan lfx.BuildPlan
+---@param options lfx.BuildOptions
+---@param log lfx.Log
+local function add_orders(plan, options, log)
+  local given = { set = options.set, with_fallbacks = not options.alone }
+  local targets, extras =
+    require("luafx.project.targets").load(plan.project, plan.recipes, log, given)
+  local by_effect, orders = {}, plan.orders
+  plan.extras = extras
+  for _, recipe in ipairs(plan.recipes) do
+    for _, target in ipairs(targets[recipe.name]) do
+      by_effect[target.name] = by_effect[target.name] or {}
+      table.insert(by_effect[target.name], { target = target, recipe = recipe })
+    end
+  end
+  for _, own in tables.sorted(by_effect) do
+    table.move(own, 1, #own, #orders + 1, orders)
+  end
+  if not orders[1] and not log:failed() then
+    local help = "a recipe's exclude, or the Needs of every technique, leaves them all out"
+    log:error({ file = options.path or "." }, "there is no effect to build here", help)
+  end
+end
+
+--- Reads the project, its recipes and its effects. Faulty effects are left out.
+---@param options lfx.BuildOptions
+---@param log lfx.Log
+---@return lfx.BuildPlan?
+function build.plan(options, log)
+  local plan = open(options, log)
+  if plan then add_orders(plan, options, log) end
+  return plan
+end
+
+--- One run of `build.run`.
+---@class lfx.Run
+---@field plan lfx.BuildPlan
+---@field options lfx.BuildOptions
+---@field log lfx.Log
+---@field opening lfx.Answers what the project file and the recipes read
+---@field inputs lfx.Answers what was read after that
+---@field setting lfx.CacheSetting?
+---@field header string? the text for `options.header`
+
+--- Builds the orders and, unless this is a shard, gives each platform's files.
+---@param run lfx.Run
+---@return integer compilations
+---@return lfx.File[][]
+local function make(run)
+  local plan, options, log, wanted = run.plan, run.options, run.log, {}
+  local _ <close> = journal.keep(run.inputs)
+  add_orders(plan, options, log)
+  if options.shard then
+    plan.orders = require("luafx.pipeline.shards").pick(plan.orders, options.shard)
+  end
+  local cached = run.setting and require("luafx.cache.orders").new(run.setting)
+  local effect_options = tables.merged(options, { slots = plan.project.slots, cached = cached })
+  local compilations = require("luafx.pipeline.effects").build(plan.orders, log, effect_options)
+  if options.shard then return compilations, wanted end
+  local cache = run.setting and run.setting.cache
+  compilations = compilations + require("luafx.engine").complete(plan, effect_options, cache, log)
+  if options.header and not log:failed() then
+    run.header = require("luafx.bundle.header").text(plan, options.header, log)
+  end
+  for i, recipe in ipairs(plan.recipes) do
+    wanted[i] = not log:failed()
+      and require("luafx.pipeline.outputs").of(plan, recipe, options, log)
+  end
+  for i, recipe in ipairs(log:failed() and {} or plan.recipes) do
+    require("luafx.pipeline.budget").check(plan, recipe, wanted[i], log)
+  end
+  return compilations, wanted
+end
+
+---@param plan lfx.BuildPlan
+---@param wanted lfx.File[][]
+---@return lfx.PlatformResult[]
+local function results_of(plan, wanted)
+  local platforms = {}
+  for i, recipe in ipairs(plan.recipes) do
+    platforms[i] = { name = recipe.name, effects = {}, outputs = {} }
+    for _, order in ipairs(plan.orders) do
+      if order.recipe == recipe then platforms[i].effects[order.target.name] = order.counts end
+    end
+    for position, file in ipairs(wanted[i] or {}) do
+      platforms[i].outputs[position] =
+        { path = file.path, bytes = #file.bytes, changed = file.changed }
+    end
+  end
+  return platforms
+end
+
+--- The last word on warnings, and then the depfile. That goes before the outputs, because writing
+--- it may change a folder that it lists.
+---@param run lfx.Run
+---@param platforms lfx.PlatformResult[]
+---@return boolean may_save
+local function approve(run, platforms)
+  local plan, options, log = run.plan, run.options, run.log
+  if options.werror then log:harden() end
+  if log:failed() or not options.depfile then return not log:failed() end
+  local targets = {}
+  for _, platform in ipairs(platforms) do
+    for _, output in ipairs(platform.outputs) do
+      table.insert(targets, output.path)
+    end
+  end
+  local read = tables.merged(run.opening, run.inputs)
+  local written = { plan.output, run.setting and run.setting.cache.folder }
+  targets[1] = targets[1] or plan.output
+  local text = require("luafx.pipeline.depfile").text(targets, read, plan.project.root, written)
+  return require("luafx.pipeline.outputs").save({ { path = options.depfile, bytes = text } }, log)
+end
+
+--- Saves some outputs together with the header.
+---@param run lfx.Run
+---@param outputs lfx.File[]
+---@return boolean
+local function save(run, outputs)
+  local all =
+    tables.joined(outputs, { run.header and { path = run.options.header, bytes = run.header } })
+  return not all[1] or require("luafx.pipeline.outputs").save(all, run.log)
+end
+
+---@param run lfx.Run
+---@return lfx.BuildResult?
+local function bring_up_to_date(run)
+  local plan, log, setting = run.plan, run.log, run.setting
+  local builds = require("luafx.cache.builds")
+  local may_recall = not run.options.shard and not log:failed()
+  local key = setting and may_recall and builds.key(setting, plan, run.options, run.opening, log)
+  local platforms
+  if setting and key then
+    platforms, run.header = builds.recall(setting, key, plan, run.inputs, log)
+  end
+  if platforms then
+    local result = { compilations = 0, platforms = platforms, was_up_to_date = true }
+    return approve(run, platforms) and save(run, {}) and result or nil
+  end
+
+  local compilations, wanted = make(run)
+  if not approve(run, results_of(plan, wanted)) then return nil end
+  local all = {}
+  for _, own in ipairs(wanted) do
+    table.move(own, 1, #own, #all + 1, all)
+  end
+  if not save(run, all) then return nil end
+  platforms = results_of(plan, wanted)
+  if setting and key then
+    local done = { inputs = run.inputs, files = all, platforms = platforms, header = run.header }
+    builds.keep(setting, key, plan, done, log)
+  end
+  return { compilations = compilations, platforms = platforms }
+end
+
+--- A build does without a cache that it cannot write, but a shard has no other result.
+---@param cache lfx.Cache
+---@param is_shard boolean
+---@param log lfx.Log
+local function close_cache(cache, is_shard, log)
+  cache:trim_if_due()
+  if not cache.problem then return end
+  local place, message = { file = cache.folder }, "cannot write to the cache: " .. cache.problem
+  if is_shard then return log:error(place, message) end
+  log:warn("cache", place, message, "name another folder with --cache, or pass --no-cache")
+end
+
+--- Nothing is written unless every effect builds for every platform.
+---@param options lfx.BuildOptions
+---@param log lfx.Log
+---@return lfx.BuildResult?
+function build.run(options, log)
+  local started, inputs = system.clock(), options.inputs or {}
+  local _ <close> = journal.keep(nil)
+  local plan
+  do
+    local _ <close> = journal.keep(inputs)
+    plan = open(options, log)
+  end
+  if not plan then return nil end
+  local run = { plan = plan, options = options, log = log, opening = inputs, inputs = {} }
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      journal.add(inputs, run.inputs)
+    end,
+  })
+  local cache = options.cache ~= false
+    and require("luafx.cache").open(plan.project.root, options, log)
+  run.setting = cache and require("luafx.cache.setting").new(cache, plan, options) or nil
+  local result = bring_up_to_date(run)
+  if cache then close_cache(cache, options.shard ~= nil, log) end
+  if not result or log:failed() then return nil end
+  result.seconds = system.clock() - started
+  return result
+end
+
+return build

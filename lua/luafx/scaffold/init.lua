@@ -1,0 +1,115 @@
+--- Drafts an effect for shaders that have none, and tries it out.
+local build = require("luafx.pipeline")
+local files = require("luafx.core.files")
+local guess = require("luafx.scaffold.guess")
+local logs = require("luafx.log")
+local paths = require("luafx.util.paths")
+local schema = require("luafx.schema")
+local survey = require("luafx.scaffold.survey")
+local tables = require("luafx.util.tables")
+
+local draft = {}
+
+--- Tried in turn for sources with no #version, after the default.
+local VERSIONS = { "310 es", "100", "120" }
+
+--- The way from one folder to a file or a folder. Both must exist.
+---@param folder string
+---@param path string
+---@return string
+function draft.way(folder, path)
+  local from, to, up = assert(files.real_path(folder)), assert(files.real_path(path)), ""
+  while not paths.below(from, to) do
+    from, up = paths.folder(from), up .. "../"
+  end
+  return paths.tidy(up .. paths.below(from, to))
+end
+
+--- A folder below the root in which an include that is not found would be.
+---@param project lfx.Project
+---@param found lfx.Survey
+---@param folders string[]
+---@return string?
+local function folder_of_missing(project, found, folders)
+  for _, include in ipairs(found.includes) do
+    local name = paths.with_slashes(include.name)
+    if not paths.find(name, tables.joined({ paths.folder(include.from) }, folders)) then
+      local match = not name:find("[*?]") and project.inputs:glob("**/" .. name)[1]
+      local folder = match and match:sub(-#name - 1) == "/" .. name and match:sub(1, -#name - 2)
+      if folder and not tables.index_of(folders, paths.join(project.root, folder)) then
+        return folder
+      end
+    end
+  end
+end
+
+---@param project lfx.Project
+---@param stages { stage: lfx.StageName, file: string }[]
+---@return lfx.Draft for an effect in the working folder
+---@return string[] include_dirs that the project lacks
+---@return boolean has_version
+function draft.new(project, stages)
+  local shaders, placed, missing = {}, {}, {}
+  for i, each in ipairs(stages) do
+    shaders[i] = each.file
+    local folder = each.file:find("^/") and draft.way(".", paths.folder(each.file))
+    local path = folder and paths.join(folder, each.file:match("[^/]*$")) or each.file
+    placed[i] = { stage = each.stage, path = path }
+  end
+  local folders = tables.joined(project.include_dirs, { project.root })
+  local found
+  repeat
+    found = survey.of(shaders, folders)
+    local folder = folder_of_missing(project, found, folders)
+    missing[#missing + 1] = folder
+    folders[#folders + 1] = folder and paths.join(project.root, folder)
+  until not folder
+  local given = schema.parts(project.fields, "keys")
+  local result = guess.from(found, tables.merged(given, schema.parts(project.fields, "defines")))
+  ---@cast result lfx.Draft
+  result.stages = placed
+  return result, missing, found.has_version == true
+end
+
+---@param path string of an effect
+---@return lfx.BuildPlan?
+local function plan_of(path)
+  local plan = build.plan({ path = path }, logs.new())
+  return plan and plan.orders[1] and plan or nil
+end
+
+--- How many variants an effect has on its first platform; nil if it has a fault.
+---@param path string
+---@return integer? count
+---@return boolean? is_past_limit
+function draft.count(path)
+  local plan = plan_of(path)
+  if not plan then return nil end
+  local target, count = plan.orders[1].target, 0
+  local search = require("luafx.search").run({ target }, logs.new(), { past_limit = true })[1]
+  for _, shader in ipairs(search.shaders) do
+    count = count + (shader.stopped_at or shader.count)
+  end
+  -- A search also ends with no shaders when the keys are too many to reason about.
+  return not search.failed and count or nil, count > target.limit or not search.shaders[1]
+end
+
+--- The version under which an effect compiles with the fewest errors; nil for the default.
+---@param path string
+---@return string?
+function draft.best_version(path)
+  local plan = plan_of(path)
+  if not plan then return nil end
+  local order, best, fewest = plan.orders[1], nil, math.huge
+  for i, version in ipairs(tables.joined({ order.target.version }, VERSIONS)) do
+    local log, target = logs.new(), tables.merged(order.target, { version = version })
+    require("luafx.pipeline.effects").build({ { target = target, recipe = order.recipe } }, log, {})
+    if log.errors < fewest and (i == 1 or log.errors == 0 or i == 2) then
+      best, fewest = i > 1 and version or nil, log.errors
+    end
+    if fewest == 0 then break end
+  end
+  return best
+end
+
+return draft

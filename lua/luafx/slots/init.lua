@@ -1,0 +1,262 @@
+--- Gives every resource its slot. A name has one slot in the whole effect if the platform has
+--- enough; failing that, names that never meet share; failing that, each variant is packed alone.
+local Stage = require("luafx.compile.stage")
+local claims = require("luafx.slots.claims")
+local packing = require("luafx.slots.packing")
+local tables = require("luafx.util.tables")
+
+local slots = {}
+
+--- A stage's slots, by the positions of its resources.
+---@alias lfx.Layout table<integer, { set: integer, slot: integer? }>
+
+---@class lfx.Layouts
+---@field list lfx.Layout[]
+---@field diagram lfx.Labelled? which one an assignment gets, if there are several
+
+local function always()
+  return true
+end
+
+---@param search lfx.Search
+---@return lfx.Meets
+local function meeting_test(search)
+  -- A request that no usage list names can still hit, with each stage from another listed one.
+  local sets, within = {}, search.target.wanted and search.possible
+  local function set_of(claim)
+    if not sets[claim] then
+      sets[claim] = 0
+      for _, use in ipairs(claim.uses) do
+        sets[claim] = search.job:either(sets[claim], use.stage:having(use.number, within))
+      end
+    end
+    return sets[claim]
+  end
+  return function(a, b)
+    return search.job:meets(set_of(a), set_of(b))
+  end
+end
+
+---@param claim lfx.Claim
+---@param slot integer
+---@return { set: integer, slot: integer }
+local function slot_of(claim, slot)
+  return { set = claim.may_move and 0 or claim.set, slot = slot }
+end
+
+---@param claim lfx.Claim
+---@param slot integer
+---@param log lfx.Log
+local function warn_if_moved(claim, slot, log)
+  if not claim.given or claim.may_move or slot == claim.given then return end
+  local use = claim.uses[1]
+  local message = "'%s' moves to binding %d, since another kind of resource has binding %d"
+  use.stage:report(log, {
+    name = claim.name,
+    when = use.stage:having(use.number),
+    warning = "moved-binding",
+    message = message:format(claim.name, slot, claim.given),
+    help = "blocks, samplers and images share one numbering here; reflection gives the real slot",
+  })
+end
+
+--- A stage's interfaces, told apart only by the crowded claims that they have.
+---@param stage lfx.CompiledStage?
+---@param claim_of table<lfx.CompiledStage, table<integer, lfx.Claim>>
+---@return lfx.Labelled
+---@return integer[][] resources by label
+local function project(stage, claim_of)
+  if not stage then return 1, { {} } end
+  local labels, lists, known = {}, {}, {}
+  for i, interface in ipairs(stage.described.interfaces) do
+    local crowded = {}
+    for _, number in ipairs(interface) do
+      crowded[#crowded + 1] = claim_of[stage][number] and number or nil
+    end
+    local key = table.concat(crowded, " ")
+    if not known[key] then
+      table.insert(lists, crowded)
+      known[key] = #lists
+    end
+    labels[i] = known[key]
+  end
+  return stage.search.job:relabel(stage.interface_diagram, labels), lists
+end
+
+---@class lfx.Crowding
+---@field spaces table<string, lfx.Claim[]> those in which the effect does not fit as a whole
+---@field claim_of table<lfx.CompiledStage, table<integer, lfx.Claim>>
+---@field recipe lfx.Recipe
+
+--- Packs the resources of one draw, and adds their slots to each stage's layout.
+---@param crowding lfx.Crowding
+---@param parts { stage: lfx.CompiledStage, numbers: integer[], layout: lfx.Layout }[]
+---@param only_bindings boolean? true for descriptors alone, false for the rest, nil for both
+---@return lfx.Claim? unplaced
+local function pack_draw(crowding, parts, only_bindings)
+  local sizes = {}
+  for _, part in ipairs(parts) do
+    for _, number in ipairs(part.numbers) do
+      local claim = crowding.claim_of[part.stage][number]
+      local size = math.min(claim.size, part.stage.described.resources[number].slot_count)
+      sizes[claim] = math.max(sizes[claim] or 0, size)
+    end
+  end
+  for space, all in tables.sorted(crowding.spaces) do
+    local present = {}
+    for _, claim in ipairs(all) do
+      local is_wanted = only_bindings == nil or only_bindings == (space ~= claim.group)
+      present[#present + 1] = sizes[claim] and is_wanted and claim or nil
+    end
+    local placed, unplaced = packing.pack({
+      claims = present,
+      reserved = {},
+      meets = always,
+      keeps_apart = always,
+      size_of = function(claim)
+        return sizes[claim]
+      end,
+    })
+    if not placed then return unplaced end
+    for _, part in ipairs(parts) do
+      for _, number in ipairs(part.numbers) do
+        local claim = crowding.claim_of[part.stage][number]
+        if placed[claim] then part.layout[number] = slot_of(claim, placed[claim]) end
+      end
+    end
+  end
+end
+
+---@param crowding lfx.Crowding
+---@param parts table[]
+---@return lfx.Claim? unplaced
+local function pack_parts(crowding, parts)
+  if not crowding.recipe.bindings_by_stage then return pack_draw(crowding, parts) end
+  local unplaced = pack_draw(crowding, parts, false)
+  for _, part in ipairs(parts) do
+    unplaced = unplaced or pack_draw(crowding, { part }, true)
+  end
+  return unplaced
+end
+
+---@param claim lfx.Claim
+---@param when lfx.Set
+---@param recipe lfx.Recipe
+---@param log lfx.Log
+local function report_overflow(claim, when, recipe, log)
+  for _, use in ipairs(claim.uses) do
+    local here = use.stage.search.job:both(when, use.stage:having(use.number))
+    if here ~= 0 then
+      local message = "there is no slot for '%s': %s has %s for %s"
+      return use.stage:report(log, {
+        name = use.stage.described.resources[use.number].name,
+        when = here,
+        message = message:format(
+          claim.name,
+          recipe.name,
+          claim.limit,
+          (claim.group:gsub("_", " "))
+        ),
+        help = "use fewer at once, or rule the combination out with Exclusive or Constraints",
+      })
+    end
+  end
+end
+
+---@param layouts lfx.Layouts
+---@param known table<string, integer>
+---@param base lfx.Layout
+---@param part { numbers: integer[], layout: lfx.Layout }
+---@return integer
+local function layout_number(layouts, known, base, part)
+  local words = {}
+  for i, number in ipairs(part.numbers) do
+    words[i] = number .. "=" .. part.layout[number].slot
+  end
+  local key = table.concat(words, " ")
+  if not known[key] then
+    table.insert(layouts.list, tables.merged(base, part.layout))
+    known[key] = #layouts.list
+  end
+  return known[key]
+end
+
+---@param pass table<lfx.StageName, lfx.CompiledStage>
+---@param crowding lfx.Crowding
+---@param result table<lfx.CompiledStage, lfx.Layouts>
+---@param log lfx.Log
+local function pack_each_variant(pass, crowding, result, log)
+  local stages = {}
+  for _, stage in tables.sorted(pass) do
+    table.insert(stages, stage)
+  end
+  local search = stages[1].search
+  local first, first_lists = project(stages[1], crowding.claim_of)
+  local second, second_lists = project(stages[2], crowding.claim_of)
+  local diagram, draws = search.job:pair(first, second)
+  local sides, failures, failed_claims = {}, {}, {}
+  for i, stage in ipairs(stages) do
+    sides[i] = { base = result[stage].list[1], known = {}, labels = {} }
+    result[stage] = { list = {} }
+  end
+  for label, draw in ipairs(draws) do
+    local parts = {}
+    for i, stage in ipairs(stages) do
+      parts[i] =
+        { stage = stage, numbers = (i == 1 and first_lists or second_lists)[draw[i]], layout = {} }
+    end
+    failures[label] = pack_parts(crowding, parts) or false
+    if failures[label] and not tables.index_of(failed_claims, failures[label]) then
+      table.insert(failed_claims, failures[label])
+    end
+    for i, side in ipairs(sides) do
+      side.labels[label] = failures[label] and 0
+        or layout_number(result[stages[i]], side.known, side.base, parts[i])
+    end
+  end
+  for _, claim in ipairs(failed_claims) do
+    local labels = {}
+    for label, failure in ipairs(failures) do
+      labels[label] = failure == claim and 1 or 0
+    end
+    report_overflow(claim, search.job:relabel(diagram, labels), crowding.recipe, log)
+  end
+  for i, stage in ipairs(stages) do
+    result[stage].diagram = search.job:relabel(diagram, sides[i].labels)
+  end
+end
+
+---@param stages lfx.CompiledStage[] all those of one effect
+---@param recipe lfx.Recipe
+---@param project_slots table
+---@param log lfx.Log
+---@return table<lfx.CompiledStage, lfx.Layouts>
+function slots.assign(stages, recipe, project_slots, log)
+  local result, crowding = {}, { spaces = {}, claim_of = {}, recipe = recipe }
+  for _, stage in ipairs(stages) do
+    result[stage], crowding.claim_of[stage] = { list = { {} } }, {}
+  end
+  local reserved, meets = claims.reserved(project_slots, recipe), meeting_test(stages[1].search)
+  for space, list in tables.sorted(claims.collect(stages, recipe, project_slots, log)) do
+    local p =
+      { claims = list, reserved = reserved[space] or {}, meets = meets, keeps_apart = always }
+    local placed = packing.pack(p) or packing.pack(tables.merged(p, { keeps_apart = meets }))
+    crowding.spaces[space] = not placed and list or nil
+    for _, claim in ipairs(list) do
+      for _, use in ipairs(claim.uses) do
+        if placed then
+          result[use.stage].list[1][use.number] = slot_of(claim, placed[claim])
+        else
+          crowding.claim_of[use.stage][use.number] = claim
+        end
+      end
+      if placed then warn_if_moved(claim, placed[claim], log) end
+    end
+  end
+  for _, pass in ipairs(next(crowding.spaces) and Stage.by_pass(stages) or {}) do
+    pack_each_variant(pass, crowding, result, log)
+  end
+  return result
+end
+
+return slots
