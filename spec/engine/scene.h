@@ -1,4 +1,4 @@
-/* scene.h: what the tests of the layers for engines share. spec/engine_spec.lua builds
+/* scene.h: what the tests of the layers for engines share. spec/core/runtime/engine_spec.lua builds
  * spec/fixtures/engine/, then compiles these and runs them in the output folder. */
 #pragma once
 #include <setjmp.h>
