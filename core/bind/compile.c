@@ -11,8 +11,8 @@
 enum { LAST_VULKAN = 3 };
 
 /* A program reads its job, which is its user value. Pushes nothing. */
-static lfx_program *check_program(lua_State *L, int index, const lfx_job **job) {
-    lfx_program *program = lfx_check_owner(L, index, PROGRAM_TYPE);
+static lfx_shader_program *check_program(lua_State *L, int index, const lfx_job **job) {
+    lfx_shader_program *program = lfx_check_owner(L, index, PROGRAM_TYPE);
     lua_getiuservalue(L, index, 1);
     const lfx_job *own = lfx_check_job(L, -1);
     lua_pop(L, 1);
@@ -21,14 +21,14 @@ static lfx_program *check_program(lua_State *L, int index, const lfx_job **job) 
     return program;
 }
 
-static lfx_program *check_compiled(lua_State *L, const lfx_job **job) {
-    lfx_program *program = check_program(L, 1, job);
+static lfx_shader_program *check_compiled(lua_State *L, const lfx_job **job) {
+    lfx_shader_program *program = check_program(L, 1, job);
     luaL_argcheck(L, program->is_finished, 1, "the program is not compiled");
     return program;
 }
 
 static int l_digest(lua_State *L) {
-    const lfx_program *program = check_program(L, 1, NULL);
+    const lfx_shader_program *program = check_program(L, 1, NULL);
     lfx_hash digest = program->shader->digest;
     lua_pushlstring(L, (const char *)&digest, sizeof digest);
     return 1;
@@ -36,7 +36,7 @@ static int l_digest(lua_State *L) {
 
 static int l_describe(lua_State *L) {
     const lfx_job *job;
-    const lfx_program *program = check_compiled(L, &job);
+    const lfx_shader_program *program = check_compiled(L, &job);
     lfx_push_description(L, program, lfx_push_scratch(L));
     lua_newtable(L);
     for (uint32_t i = 0; i < program->faults.count; i++) {
@@ -55,7 +55,7 @@ static int l_describe(lua_State *L) {
 }
 
 static int l_loose_read(lua_State *L) {
-    const lfx_program *program = check_compiled(L, NULL);
+    const lfx_shader_program *program = check_compiled(L, NULL);
     lua_createtable(L, (int)program->count, 0);
     for (uint32_t v = 0; v < program->count; v++) {
         luaL_Buffer names;
@@ -76,8 +76,8 @@ static int l_loose_read(lua_State *L) {
 
 static int l_fault_at(lua_State *L) {
     const lfx_job *job;
-    const lfx_program *program = check_program(L, 1, &job);
-    const lfx_value *values =
+    const lfx_shader_program *program = check_program(L, 1, &job);
+    const lfx_value_index *values =
         lfx_program_example(program, lfx_check_number(L, 2, 1, program->count));
     lfx_diag fault = {.message = luaL_checkstring(L, 4), .when = LFX_ALL};
     lfx_draft draft = lfx_draft_start(lfx_push_scratch(L), program->shader, values);
@@ -89,7 +89,8 @@ static int l_fault_at(lua_State *L) {
     return 1;
 }
 
-static const lfx_slot *check_layout(lua_State *L, const lfx_program *program, lfx_arena *arena) {
+static const lfx_slot *check_layout(lua_State *L, const lfx_shader_program *program,
+                                    lfx_arena *arena) {
     lfx_slot *slots = LFX_NEW(arena, lfx_slot, program->resources.count);
     luaL_checktype(L, -1, LUA_TTABLE);
     for (uint32_t i = 0; i < program->resources.count; i++) {
@@ -102,7 +103,7 @@ static const lfx_slot *check_layout(lua_State *L, const lfx_program *program, lf
 }
 
 static int l_link(lua_State *L) {
-    lfx_program *program = check_compiled(L, NULL);
+    lfx_shader_program *program = check_compiled(L, NULL);
     luaL_checktype(L, 3, LUA_TTABLE);
     lfx_arena *scratch = lfx_push_scratch(L);
     uint32_t threads = lfx_batch_options(L, 4, scratch).threads;
@@ -127,7 +128,7 @@ static int l_link(lua_State *L) {
 enum { MAX_DIFFERENCE = 160 };
 
 typedef struct comparing {
-    const lfx_program *program;
+    const lfx_shader_program *program;
     lfx_words variants;
     lfx_span *codes;
     char (*differences)[MAX_DIFFERENCE];
@@ -136,7 +137,7 @@ typedef struct comparing {
 static void compare_task(void *context, uint32_t i, uint32_t thread, lfx_arena *scratch) {
     const comparing *c = context;
     (void)thread;
-    const lfx_value *values = lfx_program_example(c->program, c->variants.items[i]);
+    const lfx_value_index *values = lfx_program_example(c->program, c->variants.items[i]);
     lfx_compile_options options = c->program->options;
     options.keep_defaults = false;
     const uint32_t *words = lfx_copy(scratch, c->codes[i].data, c->codes[i].size);
@@ -203,7 +204,7 @@ static lfx_rewrite check_rewrite(lua_State *L, lfx_arena *arena) {
     return rewrite;
 }
 
-static void check_rewrites(lua_State *L, lfx_program *program) {
+static void check_rewrites(lua_State *L, lfx_shader_program *program) {
     int top = lua_gettop(L);
     if (lua_getfield(L, 3, "rewrites") == LUA_TTABLE) {
         for (lua_Integer i = 1; lua_rawgeti(L, -1, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
@@ -240,7 +241,7 @@ static int l_new_program(lua_State *L) {
     lua_Integer vulkan = lfx_integer_field(L, 3, "vulkan", 0),
                 only = lfx_integer_field(L, 3, "only", 0);
     luaL_argcheck(L, vulkan >= 0 && vulkan <= LAST_VULKAN, 3, "no such version of Vulkan");
-    lfx_program *program = lfx_push_owner(L, PROGRAM_TYPE, sizeof *program, methods);
+    lfx_shader_program *program = lfx_push_owner(L, PROGRAM_TYPE, sizeof *program, methods);
     lua_pushvalue(L, 1);
     lua_setiuservalue(L, -2, 1);
     program->shader = shader;
@@ -261,9 +262,9 @@ static int l_run(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     lfx_arena *scratch = lfx_push_scratch(L);
     lfx_batch threads = lfx_batch_options(L, 2, scratch);
-    LFX_VEC(lfx_program *) programs = {0};
+    LFX_VEC(lfx_shader_program *) programs = {0};
     for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i++) {
-        lfx_program *program = check_program(L, -1, NULL);
+        lfx_shader_program *program = check_program(L, -1, NULL);
         if (!program->has_started)
             LFX_PUSH(scratch, programs, program);
         program->has_started = true;

@@ -101,18 +101,19 @@ lfx_set lfx_check_set(lua_State *L, int index, const lfx_space *space) {
     return lfx_check_number(L, index, 0, last_set(space));
 }
 
-lfx_value *lfx_check_positions(lua_State *L, int index, const lfx_space *space, lfx_arena *arena) {
+lfx_value_index *lfx_check_positions(lua_State *L, int index, const lfx_space *space,
+                                     lfx_arena *arena) {
     luaL_checktype(L, index, LUA_TTABLE);
-    lfx_value *values = LFX_NEW(arena, lfx_value, space->key_count);
+    lfx_value_index *values = LFX_NEW(arena, lfx_value_index, space->key_count);
     for (uint32_t key = 0; key < space->key_count; key++) {
         lua_rawgeti(L, index, key + 1);
-        values[key] = (lfx_value)lfx_check_number(L, -1, 1, space->keys[key].arity);
+        values[key] = (lfx_value_index)lfx_check_number(L, -1, 1, space->keys[key].arity);
         lua_pop(L, 1);
     }
     return values;
 }
 
-static int push_positions(lua_State *L, const lfx_space *space, const lfx_value *values) {
+static int push_positions(lua_State *L, const lfx_space *space, const lfx_value_index *values) {
     lua_createtable(L, (int)space->key_count, 0);
     for (uint32_t key = 0; key < space->key_count; key++) {
         lua_pushinteger(L, values[key] + 1);
@@ -203,7 +204,7 @@ static int pick_member(lua_State *L, uint64_t *seed) {
     const lfx_space *space = check_space(L);
     lfx_set set = lfx_check_set(L, 2, space);
     luaL_argcheck(L, set != LFX_EMPTY, 2, "the set is empty");
-    lfx_value *values = LFX_NEW(lfx_push_scratch(L), lfx_value, space->key_count);
+    lfx_value_index *values = LFX_NEW(lfx_push_scratch(L), lfx_value_index, space->key_count);
     if (seed)
         lfx_set_sample(space, set, seed, values);
     else
@@ -222,7 +223,7 @@ static int l_example_positions(lua_State *L) {
 static int l_at(lua_State *L) {
     const lfx_space *space = check_space(L);
     lfx_set diagram = lfx_check_set(L, 2, space);
-    const lfx_value *values = lfx_check_positions(L, 3, space, lfx_push_scratch(L));
+    const lfx_value_index *values = lfx_check_positions(L, 3, space, lfx_push_scratch(L));
     return push_set(L, lfx_set_at(space, diagram, values));
 }
 

@@ -55,7 +55,7 @@ static void push_resource(lua_State *L, const lfx_resource_info *info) {
     lua_setfield(L, -2, "field");
 }
 
-static void put_interfaces(lua_State *L, const lfx_program *program) {
+static void put_interfaces(lua_State *L, const lfx_shader_program *program) {
     lua_newtable(L);
     for (uint32_t i = 0; i < program->interfaces.count; i++) {
         const lfx_interface *interface = &program->interfaces.items[i];
@@ -71,7 +71,7 @@ static void put_interfaces(lua_State *L, const lfx_program *program) {
     lua_setfield(L, -2, "interfaces");
 }
 
-static void put_variants(lua_State *L, const lfx_program *program, lfx_arena *scratch) {
+static void put_variants(lua_State *L, const lfx_shader_program *program, lfx_arena *scratch) {
     uint32_t *interfaces = LFX_NEW(scratch, uint32_t, program->count);
     lua_newtable(L);
     for (uint32_t v = 0; v < program->count; v++) {
@@ -89,7 +89,7 @@ static void put_variants(lua_State *L, const lfx_program *program, lfx_arena *sc
     lua_setfield(L, -2, "interface_of");
 }
 
-void lfx_push_description(lua_State *L, const lfx_program *program, lfx_arena *scratch) {
+void lfx_push_description(lua_State *L, const lfx_shader_program *program, lfx_arena *scratch) {
     lua_newtable(L);
     lfx_put_integer(L, "compilations", program->compilations);
     lua_newtable(L);

@@ -4,4 +4,4 @@
 #include "link/program.h"
 
 /* An lfx.Described. */
-void lfx_push_description(lua_State *L, const lfx_program *program, lfx_arena *scratch);
+void lfx_push_description(lua_State *L, const lfx_shader_program *program, lfx_arena *scratch);

@@ -147,7 +147,7 @@ static int l_key_costs(lua_State *L) {
 static int l_source(lua_State *L) {
     const lfx_shader *shader = lfx_check_shader(L);
     lfx_arena *scratch = lfx_push_scratch(L);
-    const lfx_value *values = lfx_check_positions(L, 3, shader->space, scratch);
+    const lfx_value_index *values = lfx_check_positions(L, 3, shader->space, scratch);
     lfx_listing listing = lfx_list(shader, scratch, values);
     lfx_push_span(L, lfx_listing_text(scratch, &shader->sources->symbols, &listing));
     return 1;
@@ -157,8 +157,9 @@ static void read_keys(lua_State *L, planned_job *plan) {
     lfx_arena *arena = &plan->job.arena;
     LFX_VEC(lfx_key_shape) keys = {0};
     EACH_IN_FIELD (L, 1, "keys") {
-        lfx_key_shape key = {.arity = (lfx_value)(number_field(L, -1, "arity", 1, UINT16_MAX) + 1)};
-        key.preferred = (lfx_value)number_field(L, -1, "preferred", 1, key.arity);
+        lfx_key_shape key = {
+            .arity = (lfx_value_index)(number_field(L, -1, "arity", 1, UINT16_MAX) + 1)};
+        key.preferred = (lfx_value_index)number_field(L, -1, "preferred", 1, key.arity);
         LFX_PUSH(arena, keys, key);
     }
     plan->keys = keys.items;

@@ -23,4 +23,5 @@ void lfx_push_from_one(lua_State *L, lfx_words indices);
 
 lfx_set lfx_check_set(lua_State *L, int index, const lfx_space *space);
 /* An assignment, from a list with one position for each key. */
-lfx_value *lfx_check_positions(lua_State *L, int index, const lfx_space *space, lfx_arena *arena);
+lfx_value_index *lfx_check_positions(lua_State *L, int index, const lfx_space *space,
+                                     lfx_arena *arena);

@@ -130,8 +130,8 @@ static int l_compare_values(lua_State *L) {
     lfx_space *space = &lfx_check_job(L, 1)->space;
     lfx_set diagram = lfx_check_set(L, 2, space);
     uint32_t key = lfx_check_number(L, 3, 1, space->key_count);
-    lfx_value a = (lfx_value)lfx_check_number(L, 4, 1, space->keys[key].arity);
-    lfx_value b = (lfx_value)lfx_check_number(L, 5, 1, space->keys[key].arity);
+    lfx_value_index a = (lfx_value_index)lfx_check_number(L, 4, 1, space->keys[key].arity);
+    lfx_value_index b = (lfx_value_index)lfx_check_number(L, 5, 1, space->keys[key].arity);
     lua_pushinteger(L, lfx_set_compare_values(space, lfx_push_scratch(L), diagram, key, a, b));
     return 1;
 }

@@ -23,7 +23,7 @@ static int l_fingerprint(lua_State *L) {
 }
 
 static lfx_tokens tokens_of(const lfx_shader *shader, uint32_t variant, lfx_arena *scratch) {
-    lfx_value *values = LFX_NEW(scratch, lfx_value, shader->space->key_count);
+    lfx_value_index *values = LFX_NEW(scratch, lfx_value_index, shader->space->key_count);
     lfx_variant_example(shader, variant, values);
     return lfx_list(shader, scratch, values).tokens;
 }

@@ -65,7 +65,7 @@ bool lfx_is_declarator(const lfx_token *tokens, uint32_t at, uint32_t count) {
 
 /* A block with no name declares its members. A size's name may slip in, which only keeps more. */
 static void add_members(cursor *c, uint32_t brace) {
-    LFX_EACH (const lfx_run, run, c->declaration->runs) {
+    LFX_EACH (const lfx_token_run, run, c->declaration->runs) {
         uint32_t end = run->first + run->count;
         for (uint32_t at = run->first; at < end; at++) {
             lfx_symbol next = at + 1 < end ? c->tokens[at + 1].text : ';';

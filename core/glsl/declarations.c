@@ -41,7 +41,7 @@ static void unshare(splitter *s, reader *r) {
     lfx_declaration *own = r->declaration = LFX_NEW(s->arena, lfx_declaration, 1);
     own->set = r->set;
     lfx_words_append(s->arena, &own->outline, shared->outline.items, shared->outline.count);
-    LFX_EACH (const lfx_run, run, shared->runs) {
+    LFX_EACH (const lfx_token_run, run, shared->runs) {
         if (lfx_set_meets(s->space, run->set, r->set))
             LFX_PUSH(s->arena, own->runs, *run);
     }
@@ -52,7 +52,7 @@ static void add_token(splitter *s, lfx_declaration *d, uint32_t token, lfx_set s
     if (d->runs.count && end == token && LFX_LAST(d->runs).set == set)
         LFX_LAST(d->runs).count++;
     else if (end <= token)
-        LFX_PUSH(s->arena, d->runs, (lfx_run){token, 1, set});
+        LFX_PUSH(s->arena, d->runs, (lfx_token_run){token, 1, set});
 }
 
 static void finish(splitter *s, reader *r) {
@@ -160,7 +160,7 @@ lfx_declarations lfx_split_declarations(lfx_scan *scan, lfx_space *space, lfx_se
                                         lfx_place *culprit) {
     splitter s = {
         .arena = space->arena, .space = space, .scan = scan, .culprit = culprit, .idle = LFX_ALL};
-    LFX_EACH (const lfx_run, run, scan->runs) {
+    LFX_EACH (const lfx_token_run, run, scan->runs) {
         for (uint32_t token = run->first; token < run->first + run->count; token++)
             read_token(&s, token, run->set);
     }

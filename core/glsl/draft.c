@@ -4,7 +4,8 @@
 
 #include "glsl/extensions.h"
 
-lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader, const lfx_value *values) {
+lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader,
+                          const lfx_value_index *values) {
     lfx_draft draft = {.arena = arena, .shader = shader, .symbols = &shader->sources->symbols};
     draft.listing = lfx_list(shader, arena, values);
     return draft;

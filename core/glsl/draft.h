@@ -36,7 +36,8 @@ typedef struct lfx_draft {
     lfx_diags diags; /* their `when` is not filled in */
 } lfx_draft;
 
-lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader, const lfx_value *values);
+lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader,
+                          const lfx_value_index *values);
 
 /* The token at `at`, or an empty one if there is none. */
 const lfx_token *lfx_draft_token(const lfx_draft *draft, uint32_t at);

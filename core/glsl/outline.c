@@ -57,7 +57,7 @@ lfx_digest lfx_digest_start(const lfx_outliner *o) {
 }
 
 void lfx_bind(lfx_outliner *o, lfx_symbol name, lfx_digest digest) {
-    LFX_PUSH(o->draft->arena, o->bindings, (lfx_binding){digest, name, o->binding_of[name]});
+    LFX_PUSH(o->draft->arena, o->bindings, (lfx_bound_name){digest, name, o->binding_of[name]});
     o->binding_of[name] = o->bindings.count - 1;
 }
 
@@ -189,7 +189,7 @@ lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx
                       .setting =
                           lfx_hash_bytes(&draft->listing.version, sizeof draft->listing.version),
                       .buffer = LFX_NEW(arena, uint32_t, BUFFER_WORDS)};
-    LFX_PUSH(arena, o.bindings, (lfx_binding){0});
+    LFX_PUSH(arena, o.bindings, (lfx_bound_name){0});
 
     lfx_digest initialisers = {0};
     uint32_t prologue = LFX_NONE;

@@ -10,11 +10,11 @@ typedef struct lfx_digest {
     bool is_catching; /* whatever names the thing declared is notable too */
 } lfx_digest;
 
-typedef struct lfx_binding {
+typedef struct lfx_bound_name {
     lfx_digest digest;
     lfx_symbol name;
     uint32_t shadowed;
-} lfx_binding;
+} lfx_bound_name;
 
 typedef struct lfx_outliner {
     const lfx_draft *draft;
@@ -23,9 +23,9 @@ typedef struct lfx_outliner {
     const uint32_t *run_of; /* by token: equal where no condition lies between two tokens */
     lfx_cut_depth depth;
     lfx_outline outline;
-    LFX_VEC(lfx_binding) bindings; /* the first is no binding */
-    uint32_t *binding_of;          /* by symbol */
-    lfx_hash setting;              /* the precision statements and the like so far */
+    LFX_VEC(lfx_bound_name) bindings; /* the first is no binding */
+    uint32_t *binding_of;             /* by symbol */
+    lfx_hash setting;                 /* the precision statements and the like so far */
     lfx_hash scope;
     lfx_table places;
     uint32_t *buffer;

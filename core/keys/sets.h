@@ -10,7 +10,7 @@
 #include "base/arena.h"
 
 typedef uint32_t lfx_set;
-typedef uint16_t lfx_value; /* an assignment is one of these for each key */
+typedef uint16_t lfx_value_index; /* an assignment is one of these for each key */
 
 enum {
     LFX_EMPTY = 0,
@@ -21,8 +21,8 @@ enum {
 };
 
 typedef struct lfx_key_shape {
-    lfx_value arity;
-    lfx_value preferred; /* the value that examples take where they can */
+    lfx_value_index arity;
+    lfx_value_index preferred; /* the value that examples take where they can */
 } lfx_key_shape;
 
 typedef struct lfx_space {
@@ -72,7 +72,8 @@ static inline lfx_set lfx_set_branch(const lfx_space *space, lfx_set set, uint32
 }
 
 /* The leaf that an assignment reaches: for a set, whether it is a member. */
-static inline uint32_t lfx_set_at(const lfx_space *space, lfx_set set, const lfx_value *values) {
+static inline uint32_t lfx_set_at(const lfx_space *space, lfx_set set,
+                                  const lfx_value_index *values) {
     while (!lfx_is_leaf(set))
         set = lfx_node_child(space, set, values[lfx_node_key(space, set)]);
     return set;

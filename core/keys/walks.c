@@ -50,25 +50,25 @@ double lfx_set_size(const lfx_space *space, lfx_arena *scratch, lfx_set set) {
 }
 
 /* Moves each key on from its value in `values` only as far as membership needs. */
-static void steer_into(const lfx_space *space, lfx_set set, lfx_value *values) {
+static void steer_into(const lfx_space *space, lfx_set set, lfx_value_index *values) {
     while (!lfx_is_leaf(set)) {
         uint32_t key = lfx_node_key(space, set);
         while (lfx_node_child(space, set, values[key]) == LFX_EMPTY)
-            values[key] = (lfx_value)((values[key] + 1) % space->keys[key].arity);
+            values[key] = (lfx_value_index)((values[key] + 1) % space->keys[key].arity);
         set = lfx_node_child(space, set, values[key]);
     }
 }
 
-void lfx_set_example(const lfx_space *space, lfx_set set, lfx_value *values) {
+void lfx_set_example(const lfx_space *space, lfx_set set, lfx_value_index *values) {
     for (uint32_t key = 0; key < space->key_count; key++)
         values[key] = space->keys[key].preferred;
     steer_into(space, set, values);
 }
 
-void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_value *values) {
+void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_value_index *values) {
     for (uint32_t key = 0; key < space->key_count; key++) {
         *seed = lfx_hash_add((lfx_hash){*seed, 0}, key).low;
-        values[key] = (lfx_value)(*seed % space->keys[key].arity);
+        values[key] = (lfx_value_index)(*seed % space->keys[key].arity);
     }
     steer_into(space, set, values);
 }
@@ -159,7 +159,7 @@ typedef struct comparison {
     lfx_arena *scratch;
     lfx_table results; /* each plus 1 */
     uint32_t key;
-    lfx_value a, b;
+    lfx_value_index a, b;
 } comparison;
 
 static lfx_set compare(comparison *c, lfx_set x, lfx_set y) {
@@ -183,7 +183,7 @@ static lfx_set compare(comparison *c, lfx_set x, lfx_set y) {
 }
 
 lfx_set lfx_set_compare_values(lfx_space *space, lfx_arena *scratch, lfx_set diagram, uint32_t key,
-                               lfx_value a, lfx_value b) {
+                               lfx_value_index a, lfx_value_index b) {
     comparison c = {.space = space, .scratch = scratch, .key = key, .a = a, .b = b};
     return compare(&c, diagram, diagram);
 }

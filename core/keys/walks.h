@@ -12,10 +12,10 @@ static inline lfx_hash lfx_pair_id(lfx_set a, lfx_set b) {
 double lfx_set_size(const lfx_space *space, lfx_arena *scratch, lfx_set set);
 
 /* Fills `values` with a member of the set, which must not be empty, near the preferred values. */
-void lfx_set_example(const lfx_space *space, lfx_set set, lfx_value *values);
+void lfx_set_example(const lfx_space *space, lfx_set set, lfx_value_index *values);
 
 /* A member chosen by `*seed`, which it advances. Not uniform, but any member can come up. */
-void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_value *values);
+void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_value_index *values);
 
 /* Replaces each leaf L other than 0 by `labels[L - 1]`, which may be 0. Past the list, it is 0. */
 lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram, lfx_words labels);
@@ -36,7 +36,7 @@ enum { LFX_ALIKE = 1, LFX_DIFFERENT };
 /* For each assignment of the other keys, whether the values `a` and `b` of `key` lead to the same
  * leaf: LFX_ALIKE or LFX_DIFFERENT, and 0 where either leads to 0. */
 lfx_set lfx_set_compare_values(lfx_space *space, lfx_arena *scratch, lfx_set diagram, uint32_t key,
-                               lfx_value a, lfx_value b);
+                               lfx_value_index a, lfx_value_index b);
 
 /* The diagram with leaf `i + 1` for `sets[i]`. The sets must not overlap. */
 lfx_set lfx_set_index(lfx_space *space, const lfx_set *sets, uint32_t count);

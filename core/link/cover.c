@@ -4,7 +4,7 @@
 #include "link/greedy.h"
 #include "link/steps.h"
 
-static void cover_all_units(lfx_program *program, lfx_arena *scratch) {
+static void cover_all_units(lfx_shader_program *program, lfx_arena *scratch) {
     lfx_words *wanted = LFX_NEW(scratch, lfx_words, program->count);
     for (uint32_t v = 0; v < program->count; v++) {
         const lfx_program_variant *variant = &program->variants[v];
@@ -21,7 +21,7 @@ static void cover_all_units(lfx_program *program, lfx_arena *scratch) {
         program->variants[*v].progress = LFX_NEEDS_COMPILING;
 }
 
-void lfx_choose_cover(lfx_program *program, lfx_arena *scratch) {
+void lfx_choose_cover(lfx_shader_program *program, lfx_arena *scratch) {
     if (program->rounds++ == 0) {
         cover_all_units(program, scratch);
         return;

@@ -122,8 +122,8 @@ uint32_t lfx_local_node(lfx_cutter *c, uint32_t id, lfx_hash identity) {
 uint32_t lfx_member_node(lfx_cutter *c, uint32_t member) {
     const lfx_module *module = c->module;
     uint32_t block = lfx_variable_type(module, c->gathered_block);
-    lfx_member made = {.name = lfx_member_name_of(module, block, member),
-                       .type = lfx_global_node(c, lfx_definition(module, block)[2 + member])};
+    lfx_loose_member made = {.name = lfx_member_name_of(module, block, member),
+                             .type = lfx_global_node(c, lfx_definition(module, block)[2 + member])};
     LFX_EACH (const uint32_t, at, module->notes[block]) {
         lfx_instruction note = module->words + *at;
         if (lfx_opcode(note) == SpvOpMemberDecorate && note[2] == member &&

@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
-static const char *kept_string(lfx_program *program, const char *string) {
+static const char *kept_string(lfx_shader_program *program, const char *string) {
     return string ? lfx_string(&program->arena, lfx_span_of(string)) : NULL;
 }
 
-static lfx_program_fault *fault_like(lfx_program *program, const lfx_diag *diag) {
+static lfx_program_fault *fault_like(lfx_shader_program *program, const lfx_diag *diag) {
     LFX_EACH (lfx_program_fault, known, program->faults) {
         if (lfx_diag_find(&(lfx_diags){&known->diag, 1, 1}, diag))
             return known;
@@ -31,7 +31,7 @@ static const lfx_unit *unit_at(const lfx_draft *draft, const lfx_outline *outlin
     return NULL;
 }
 
-void lfx_record_faults(lfx_program *program, uint32_t variant, const lfx_draft *draft,
+void lfx_record_faults(lfx_shader_program *program, uint32_t variant, const lfx_draft *draft,
                        const lfx_outline *outline) {
     for (uint32_t i = 0; i < draft->diags.count; i++) {
         const lfx_diag *diag = &draft->diags.items[i];
@@ -54,7 +54,7 @@ void lfx_record_faults(lfx_program *program, uint32_t variant, const lfx_draft *
     }
 }
 
-void lfx_infer_faults(lfx_program *program, lfx_arena *scratch) {
+void lfx_infer_faults(lfx_shader_program *program, lfx_arena *scratch) {
     LFX_EACH (lfx_program_fault, fault, program->faults) {
         bool *is_faulty = LFX_NEW(scratch, bool, program->units.count);
         LFX_EACH (const uint32_t, unit, fault->units)
@@ -77,7 +77,7 @@ static int by_order(const void *left, const void *right) {
     return a->order < b->order ? -1 : 1;
 }
 
-void lfx_sort_faults(lfx_program *program) {
+void lfx_sort_faults(lfx_shader_program *program) {
     if (program->faults.count)
         qsort(program->faults.items, program->faults.count, sizeof(lfx_program_fault), by_order);
 }

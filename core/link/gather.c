@@ -14,7 +14,7 @@ typedef struct local_use {
 } local_use;
 
 typedef struct gathering {
-    lfx_program *program;
+    lfx_shader_program *program;
     lfx_store *store;
     lfx_arena *scratch;
     lfx_program_variant *variant;
@@ -231,7 +231,7 @@ static visit_states new_states(lfx_arena *arena, uint32_t count) {
     return (visit_states){.items = LFX_NEW(arena, visit_state, count), .capacity = count};
 }
 
-void lfx_gather_variants(lfx_program *program, lfx_arena *scratch) {
+void lfx_gather_variants(lfx_shader_program *program, lfx_arena *scratch) {
     gathering g = {.program = program, .store = &program->store, .scratch = scratch};
     uint32_t entry = lfx_function_node(g.store, "main", 0);
     g.visited = new_states(scratch, g.store->nodes.count);

@@ -14,7 +14,7 @@ typedef struct node_state {
 } node_state;
 
 typedef struct finishing {
-    lfx_program *program;
+    lfx_shader_program *program;
     lfx_store *store;
     lfx_arena *scratch;
     lfx_loose_block *loose;
@@ -100,7 +100,7 @@ static uint32_t entry_point(finishing *f) {
 }
 
 static uint32_t interface_number(finishing *f) {
-    lfx_program *program = f->program;
+    lfx_shader_program *program = f->program;
     lfx_interface kept = f->interface;
     lfx_hash hash = lfx_hash_join(sort_and_hash(kept.resources),
                                   lfx_hash_bytes(kept.workgroup, sizeof kept.workgroup));
@@ -131,7 +131,7 @@ static void finish(finishing *f, lfx_program_variant *variant) {
     variant->interface = interface_number(f);
 }
 
-void lfx_finish_variants(lfx_program *program, lfx_arena *scratch) {
+void lfx_finish_variants(lfx_shader_program *program, lfx_arena *scratch) {
     finishing f = {.program = program, .store = &program->store, .scratch = scratch};
     f.loose = lfx_lay_out_loose(program, scratch);
     f.states.capacity = f.store->nodes.count;

@@ -20,7 +20,7 @@ typedef struct atom {
 } atom;
 
 typedef struct linker {
-    lfx_program *program;
+    lfx_shader_program *program;
     lfx_store *store;
     lfx_arena *arena;
     const lfx_link_order *orders;
@@ -259,7 +259,7 @@ static void forget_joined_atoms(linker *l) {
     }
 }
 
-lfx_linked lfx_link(lfx_program *program, const lfx_link_order *orders, uint32_t count,
+lfx_linked lfx_link(lfx_shader_program *program, const lfx_link_order *orders, uint32_t count,
                     lfx_arena *arena) {
     linker l = {.program = program,
                 .store = &program->store,

@@ -19,5 +19,5 @@ typedef struct lfx_linked {
 } lfx_linked;
 
 /* The program must have no errors. The result lives in `arena`. */
-lfx_linked lfx_link(lfx_program *program, const lfx_link_order *orders, uint32_t count,
+lfx_linked lfx_link(lfx_shader_program *program, const lfx_link_order *orders, uint32_t count,
                     lfx_arena *arena);

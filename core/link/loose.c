@@ -65,7 +65,7 @@ static int in_layout_order(const void *left, const void *right) {
     return strcmp(a->name, b->name);
 }
 
-lfx_loose_block *lfx_lay_out_loose(lfx_program *program, lfx_arena *scratch) {
+lfx_loose_block *lfx_lay_out_loose(lfx_shader_program *program, lfx_arena *scratch) {
     lfx_store *store = &program->store;
     lfx_loose_block *block = LFX_NEW(scratch, lfx_loose_block, 1);
     *block = (lfx_loose_block){.store = store,
@@ -114,7 +114,7 @@ static uint32_t index_constant(lfx_loose_block *block, uint32_t member, uint32_t
 
 enum { STRUCT_ID, POINTER_ID, OWN_IDS };
 
-static void sketch_member(lfx_sketch *s, const lfx_member *member, uint32_t index,
+static void sketch_member(lfx_sketch *s, const lfx_loose_member *member, uint32_t index,
                           uint32_t offset) {
     lfx_sketch_word(s, LFX_GLOBALS, LFX_NODE_ID, member->type);
     start(s, LFX_NAMES, SpvOpMemberName, 3 + lfx_string_words(member->name), LFX_OWN_ID, STRUCT_ID);
@@ -154,7 +154,7 @@ static uint32_t declare(lfx_loose_block *block, lfx_hash versions) {
     lfx_sketch_word(&s, LFX_DECORATIONS, LFX_LITERAL, SpvDecorationBlock);
     start(&s, LFX_GLOBALS, SpvOpTypeStruct, 2 + block->uniforms.count, LFX_OWN_ID, STRUCT_ID);
     for (uint32_t i = 0; i < block->uniforms.count; i++) {
-        const lfx_member *member = store->nodes.items[block->versions[i]].member;
+        const lfx_loose_member *member = store->nodes.items[block->versions[i]].member;
         lfx_field_info field = *member->field;
         field.offset = block->uniforms.items[i].offset;
         info->field.size = field.offset + field.size;

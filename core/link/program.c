@@ -6,17 +6,17 @@
 /* A typo should not cost the compilation of every variant. */
 enum { MOST_COMPILED_FOR_FAULTS = 256 };
 
-const lfx_value *lfx_program_example(const lfx_program *program, uint32_t variant) {
+const lfx_value_index *lfx_program_example(const lfx_shader_program *program, uint32_t variant) {
     return program->examples + (size_t)variant * program->shader->space->key_count;
 }
 
-void lfx_program_start(lfx_program *program) {
+void lfx_program_start(lfx_shader_program *program) {
     const lfx_shader *shader = program->shader;
     const uint32_t count = program->count = shader->classes.count, keys = shader->space->key_count;
     program->store.arena = &program->arena;
     program->options.keep_defaults = true;
     program->depth = LFX_BY_BLOCK;
-    program->examples = LFX_NEW(&program->arena, lfx_value, (size_t)count * keys);
+    program->examples = LFX_NEW(&program->arena, lfx_value_index, (size_t)count * keys);
     program->variants = LFX_NEW(&program->arena, lfx_program_variant, count);
     if (count == 1 && !program->direct_reason)
         program->direct_reason = "it is the only variant of its stage";
@@ -37,7 +37,7 @@ void lfx_program_start(lfx_program *program) {
 
 /* One variant's turn on a thread. */
 typedef struct task {
-    lfx_program *program;
+    lfx_shader_program *program;
     uint32_t variant;
 } task;
 
@@ -53,14 +53,14 @@ typedef struct attempt {
 } attempt;
 
 static attempt start_attempt(task t, lfx_arena *scratch) {
-    const lfx_value *values = lfx_program_example(t.program, t.variant);
+    const lfx_value_index *values = lfx_program_example(t.program, t.variant);
     return (attempt){.task = t,
                      .variant = &t.program->variants[t.variant],
                      .draft = lfx_draft_start(scratch, t.program->shader, values)};
 }
 
 static void add_outline(attempt *a) {
-    const lfx_program *program = a->task.program;
+    const lfx_shader_program *program = a->task.program;
     lfx_outline outline = lfx_make_outline(&a->draft, program->word_classes, program->depth);
     a->outline = lfx_copy(a->draft.arena, &outline, sizeof outline);
 }
@@ -79,7 +79,7 @@ static void outline_task(void *context, uint32_t index, uint32_t thread, lfx_are
 
 static void adopt_module(void *context) {
     attempt *a = context;
-    lfx_program *program = a->task.program;
+    lfx_shader_program *program = a->task.program;
     lfx_cut cut;
     program->compilations++;
     if (a->has_compiled && lfx_cut_module(&program->store, &a->draft, &a->module, a->outline, &cut))
@@ -121,7 +121,7 @@ static void compile_task(void *context, uint32_t index, uint32_t thread, lfx_are
         compile_variant(t, false, scratch);
 }
 
-static void restart_gathered(lfx_program *program, lfx_progress progress) {
+static void restart_gathered(lfx_shader_program *program, lfx_progress progress) {
     for (uint32_t v = 0; v < program->count; v++) {
         lfx_program_variant *variant = &program->variants[v];
         bool shares = !variant->direct_reason ||
@@ -136,7 +136,7 @@ static void restart_gathered(lfx_program *program, lfx_progress progress) {
 }
 
 /* Gathers what it can, and decides what the next round does with the rest. */
-static void settle(lfx_program *program, lfx_arena *scratch) {
+static void settle(lfx_shader_program *program, lfx_arena *scratch) {
     bool cut_failed = false, is_done = true;
     for (uint32_t v = 0; v < program->count; v++)
         cut_failed |= program->variants[v].direct_reason == uncuttable &&
@@ -176,15 +176,15 @@ static void settle(lfx_program *program, lfx_arena *scratch) {
 
 static void cover_task(void *context, uint32_t index, uint32_t thread, lfx_arena *scratch) {
     (void)thread;
-    lfx_choose_cover(((lfx_program **)context)[index], scratch);
+    lfx_choose_cover(((lfx_shader_program **)context)[index], scratch);
 }
 
 static void settle_task(void *context, uint32_t index, uint32_t thread, lfx_arena *scratch) {
     (void)thread;
-    settle(((lfx_program **)context)[index], scratch);
+    settle(((lfx_shader_program **)context)[index], scratch);
 }
 
-static tasks tasks_between(lfx_program **programs, uint32_t count, lfx_progress first,
+static tasks tasks_between(lfx_shader_program **programs, uint32_t count, lfx_progress first,
                            lfx_progress last, lfx_arena *scratch) {
     tasks found = {0};
     /* Fragment shaders come last and take longest, so starting there ends the batch more evenly. */
@@ -196,7 +196,7 @@ static tasks tasks_between(lfx_program **programs, uint32_t count, lfx_progress 
     return found;
 }
 
-void lfx_compile_programs(lfx_program **programs, uint32_t count, const lfx_batch *threads,
+void lfx_compile_programs(lfx_shader_program **programs, uint32_t count, const lfx_batch *threads,
                           lfx_arena *scratch) {
     programs = lfx_copy(scratch, programs, count * sizeof *programs);
     const uint32_t jobs = threads->threads;

@@ -61,14 +61,14 @@ typedef struct lfx_program_fault {
     uint64_t order;
 } lfx_program_fault;
 
-typedef struct lfx_program {
+typedef struct lfx_shader_program {
     /* Filled by the caller, and then by lfx_program_start. */
     lfx_arena arena;
     const lfx_shader *shader;
     lfx_compile_options options;
     const char *direct_reason; /* if no variant is to share */
     uint32_t count;
-    lfx_value *examples; /* an assignment for each variant */
+    lfx_value_index *examples; /* an assignment for each variant */
 
     /* Filled by lfx_compile_programs. */
     lfx_program_variant *variants;
@@ -85,13 +85,13 @@ typedef struct lfx_program {
     lfx_cut_depth depth;
     uint32_t rounds;
     bool has_started, has_errors, lost_trust, is_finished;
-} lfx_program;
+} lfx_shader_program;
 
 /* Adds to the shader's key space, so programs of one effect must start one at a time. */
-void lfx_program_start(lfx_program *program);
+void lfx_program_start(lfx_shader_program *program);
 
-const lfx_value *lfx_program_example(const lfx_program *program, uint32_t variant);
+const lfx_value_index *lfx_program_example(const lfx_shader_program *program, uint32_t variant);
 
 /* `threads` gives the job count and the listener, which hears of compilations. */
-void lfx_compile_programs(lfx_program **programs, uint32_t count, const lfx_batch *threads,
+void lfx_compile_programs(lfx_shader_program **programs, uint32_t count, const lfx_batch *threads,
                           lfx_arena *scratch);

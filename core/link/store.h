@@ -48,12 +48,12 @@ typedef enum lfx_node_kind {
 } lfx_node_kind;
 
 /* What the linker keeps of a loose uniform, to put it in a block. */
-typedef struct lfx_member {
+typedef struct lfx_loose_member {
     const char *name;
     uint32_t type;
     lfx_words decorations; /* each is its length, then its words */
     const lfx_field_info *field;
-} lfx_member;
+} lfx_loose_member;
 
 typedef struct lfx_node {
     lfx_node_kind kind;
@@ -67,7 +67,7 @@ typedef struct lfx_node {
     bool has_entry_label, ends_function;
     uint32_t storage; /* of a variable */
     const lfx_resource_info *resource;
-    const lfx_member *member;
+    const lfx_loose_member *member;
     /* Of a module's header. */
     uint32_t workgroup[3];
     bool is_unusual; /* it has a capability or a mode that not every target of SPIR-V has */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-uint32_t lfx_unit_number(lfx_program *program, lfx_hash key, lfx_unit_kind kind) {
+uint32_t lfx_unit_number(lfx_shader_program *program, lfx_hash key, lfx_unit_kind kind) {
     uint32_t number =
         lfx_table_add(&program->arena, &program->unit_numbers, key, program->units.count + 1) - 1;
     if (number == program->units.count)
@@ -16,14 +16,14 @@ void lfx_go_direct(lfx_program_variant *variant, const char *reason) {
     variant->direct_reason = reason;
 }
 
-static void add_step(lfx_program *program, lfx_program_variant *variant, const lfx_unit *unit,
-                     uint32_t part) {
+static void add_step(lfx_shader_program *program, lfx_program_variant *variant,
+                     const lfx_unit *unit, uint32_t part) {
     uint32_t number = lfx_unit_number(program, unit->key, unit->kind);
     program->units.items[number].is_notable = unit->is_notable;
     LFX_PUSH(&program->arena, variant->steps, (lfx_step){number, part});
 }
 
-void lfx_adopt_outline(lfx_program *program, lfx_program_variant *variant,
+void lfx_adopt_outline(lfx_shader_program *program, lfx_program_variant *variant,
                        const lfx_outline *outline) {
     if (outline->obstacle) {
         lfx_go_direct(variant, lfx_string(&program->arena, lfx_span_of(outline->obstacle)));
@@ -48,7 +48,7 @@ void lfx_adopt_outline(lfx_program *program, lfx_program_variant *variant,
     }
 }
 
-static void record(lfx_program *program, uint32_t number, const lfx_cut_unit *cut) {
+static void record(lfx_shader_program *program, uint32_t number, const lfx_cut_unit *cut) {
     lfx_known_unit *known = &program->units.items[number];
     const lfx_words parts = cut->parts;
     known->has_compiled = true;
@@ -63,8 +63,8 @@ static void record(lfx_program *program, uint32_t number, const lfx_cut_unit *cu
     }
 }
 
-void lfx_adopt_cut(lfx_program *program, lfx_program_variant *variant, const lfx_outline *outline,
-                   const lfx_cut *cut) {
+void lfx_adopt_cut(lfx_shader_program *program, lfx_program_variant *variant,
+                   const lfx_outline *outline, const lfx_cut *cut) {
     variant->progress = LFX_NEEDS_UNITS;
     variant->header = cut->header;
     if (!outline)

@@ -31,7 +31,7 @@ const char *lfx_version_text(lfx_arena *arena, lfx_version version) {
 }
 
 lfx_version lfx_scan_version(const lfx_scan *scan, const lfx_space *space,
-                             const lfx_value *values) {
+                             const lfx_value_index *values) {
     LFX_EACH (const lfx_version_set, entry, scan->versions) {
         if (lfx_set_at(space, entry->set, values))
             return entry->version;

@@ -36,12 +36,12 @@ typedef struct lfx_scan_desc {
     bool (*has_extension)(const char *name, lfx_version version);
 } lfx_scan_desc;
 
-typedef struct lfx_run {
+typedef struct lfx_token_run {
     uint32_t first, count; /* in the scan's tokens */
     lfx_set set;
-} lfx_run;
+} lfx_token_run;
 
-typedef LFX_VEC(lfx_run) lfx_runs;
+typedef LFX_VEC(lfx_token_run) lfx_runs;
 
 typedef struct lfx_version_set {
     lfx_version version;
@@ -86,4 +86,5 @@ void lfx_scan_file(lfx_sources *sources, lfx_space *space, lfx_arena *scratch,
 /* Records a fault if it can happen, and takes `set` out of what is known. */
 void lfx_scan_fault(lfx_scan *scan, lfx_space *space, lfx_set allowed, lfx_diag fault);
 
-lfx_version lfx_scan_version(const lfx_scan *scan, const lfx_space *space, const lfx_value *values);
+lfx_version lfx_scan_version(const lfx_scan *scan, const lfx_space *space,
+                             const lfx_value_index *values);

@@ -88,7 +88,7 @@ lfx_line lfx_items_line(lfx_scanner *s, const lfx_item *first, lfx_set part) {
 void lfx_emit(lfx_scanner *s, lfx_token token, lfx_set set) {
     lfx_scan *scan = s->scan;
     if (!scan->runs.count || LFX_LAST(scan->runs).set != set)
-        LFX_PUSH(s->sources->arena, scan->runs, (lfx_run){scan->tokens.count, 0, set});
+        LFX_PUSH(s->sources->arena, scan->runs, (lfx_token_run){scan->tokens.count, 0, set});
     LFX_LAST(scan->runs).count++;
     LFX_PUSH(s->sources->arena, scan->tokens, token);
 }

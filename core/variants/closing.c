@@ -224,7 +224,7 @@ bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *des
     return true;
 }
 
-static lfx_hash text_at(const lfx_space *space, steps all, const lfx_value *values) {
+static lfx_hash text_at(const lfx_space *space, steps all, const lfx_value_index *values) {
     class_text text = {0};
     LFX_EACH (const step, next, all)
         text = after(text, next, lfx_set_at(space, next->choice, values));
@@ -236,7 +236,7 @@ void lfx_key_costs(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc 
     enum { SAMPLES = 48 };
     steps all = steps_of(space, scratch, desc);
     lfx_set usable = lfx_set_and(space, desc->allowed, desc->scan->known);
-    lfx_value *values = LFX_NEW(scratch, lfx_value, space->key_count);
+    lfx_value_index *values = LFX_NEW(scratch, lfx_value_index, space->key_count);
     lfx_table texts = {0};
     uint64_t seed = 0;
     for (uint32_t key = 0; key < space->key_count; key++)
@@ -244,7 +244,7 @@ void lfx_key_costs(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc 
     for (int sample = 0; sample < SAMPLES && usable != LFX_EMPTY; sample++) {
         lfx_set_sample(space, usable, &seed, values);
         for (uint32_t key = 0; key < space->key_count; key++) {
-            lfx_value sampled = values[key];
+            lfx_value_index sampled = values[key];
             lfx_table_clear(&texts);
             for (values[key] = 0; values[key] < space->keys[key].arity; values[key]++)
                 if (lfx_set_at(space, usable, values))

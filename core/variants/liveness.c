@@ -43,7 +43,7 @@ static void use(analysis *a, lfx_symbol symbol, bool may_call, lfx_set set) {
 }
 
 static void read_declaration(analysis *a, uint32_t index) {
-    LFX_EACH (const lfx_run, run, a->declarations->items[index].runs) {
+    LFX_EACH (const lfx_token_run, run, a->declarations->items[index].runs) {
         lfx_set set = lfx_set_and(a->space, run->set, a->live[index]);
         const lfx_token *tokens = a->tokens + run->first;
         for (uint32_t at = 0; set != LFX_EMPTY && at < run->count; at++) {
@@ -69,7 +69,7 @@ static lfx_set side_effects(const analysis *a, const lfx_declaration *d) {
             sign = *token;
     }
     uint32_t passed = 0; /* of the outline */
-    LFX_EACH (const lfx_run, run, d->runs) {
+    LFX_EACH (const lfx_token_run, run, d->runs) {
         for (uint32_t at = run->first; at < run->first + run->count; at++) {
             const lfx_token *token = &a->tokens[at];
             bool in_outline = passed < d->outline.count && d->outline.items[passed] == at;
@@ -147,7 +147,7 @@ lfx_live_runs lfx_find_live_runs(const lfx_scan *scan, const lfx_symbols *symbol
 
     lfx_live_runs runs = {0};
     for (uint32_t i = 0; i < declarations->count; i++) {
-        LFX_EACH (const lfx_run, run, declarations->items[i].runs) {
+        LFX_EACH (const lfx_token_run, run, declarations->items[i].runs) {
             lfx_set set = lfx_set_and(space, run->set, a.live[i]);
             if (set != LFX_EMPTY)
                 LFX_PUSH(space->arena, runs, (lfx_live_run){run->first, run->count, set, i});

@@ -73,12 +73,12 @@ void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch) {
     LFX_PUSH(arena, shader->scan.diags, fault);
 }
 
-void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value *values) {
+void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value_index *values) {
     lfx_set set = lfx_set_and(shader->space, shader->classes.items[variant], shader->input.allowed);
     lfx_set_example(shader->space, set, values);
 }
 
-lfx_listing lfx_list(const lfx_shader *shader, lfx_arena *arena, const lfx_value *values) {
+lfx_listing lfx_list(const lfx_shader *shader, lfx_arena *arena, const lfx_value_index *values) {
     lfx_listing listing = {.version = lfx_scan_version(&shader->scan, shader->space, values)};
     size_t count = 0;
     LFX_RESERVE(arena, listing.runs, shader->live.count);

@@ -44,10 +44,10 @@ void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch);
 lfx_closing_desc lfx_closing_of(const lfx_shader *shader);
 
 /* An allowed assignment of a variant, counted from 0. It adds to the space: one thread only. */
-void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value *values);
+void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value_index *values);
 
 /* Safe on several threads. */
-lfx_listing lfx_list(const lfx_shader *shader, lfx_arena *arena, const lfx_value *values);
+lfx_listing lfx_list(const lfx_shader *shader, lfx_arena *arena, const lfx_value_index *values);
 
 /* The listing as GLSL that a person can read, starting with its #version. */
 lfx_span lfx_listing_text(lfx_arena *arena, const lfx_symbols *symbols, const lfx_listing *listing);

@@ -63,14 +63,14 @@ static void add_keys(trial *t) {
     }
 }
 
-static const char *text_at(trial *t, const lfx_value *values) {
+static const char *text_at(trial *t, const lfx_value_index *values) {
     lfx_listing listing = lfx_list(&t->shader, &t->scratch, values);
     return lfx_listing_text(&t->scratch, &t->sources.symbols, &listing).data;
 }
 
 /* Two assignments of one variant have one text. */
-static void check_variant(trial *t, uint32_t variant, const lfx_value *example) {
-    const lfx_value last[KEY_COUNT] = {1, 1, 2, 2};
+static void check_variant(trial *t, uint32_t variant, const lfx_value_index *example) {
+    const lfx_value_index last[KEY_COUNT] = {1, 1, 2, 2};
     if (lfx_set_at(&t->space, t->shader.diagram, example) != variant + 1)
         abort();
     if (lfx_set_at(&t->space, t->shader.diagram, last) == variant + 1 &&
@@ -78,7 +78,7 @@ static void check_variant(trial *t, uint32_t variant, const lfx_value *example) 
         abort();
 }
 
-static void prepare_variant(trial *t, const lfx_value *values, const uint8_t *classes) {
+static void prepare_variant(trial *t, const lfx_value_index *values, const uint8_t *classes) {
     lfx_rewrite_row row = {.pattern = "float(gl_VertexID >> 1)",
                            .text = "corner.x",
                            .input = "corner",
@@ -116,7 +116,7 @@ static void run(void *context) {
     lfx_find_variants(&t->shader, &t->scratch);
     const uint8_t *classes = lfx_classify_words(&t->arena, &t->sources.symbols);
     for (uint32_t v = 0; v < t->shader.classes.count && v < VARIANTS_PREPARED; v++) {
-        lfx_value values[KEY_COUNT];
+        lfx_value_index values[KEY_COUNT];
         lfx_variant_example(&t->shader, v, values);
         check_variant(t, v, values);
         prepare_variant(t, values, classes);

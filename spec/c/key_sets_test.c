@@ -20,7 +20,7 @@ typedef struct world {
     lfx_arena arena;
     lfx_space space;
     uint64_t seed;
-    lfx_value assignments[ASSIGNMENTS][KEYS];
+    lfx_value_index assignments[ASSIGNMENTS][KEYS];
     twin twins[SETS];
 } world;
 
@@ -29,7 +29,7 @@ static uint32_t random_below(world *w, uint32_t bound) {
     return (uint32_t)(w->seed >> 33) % bound;
 }
 
-static uint32_t number_of(const lfx_value *values) {
+static uint32_t number_of(const lfx_value_index *values) {
     uint32_t number = 0;
     for (uint32_t key = KEYS; key-- > 0;)
         number = number * shapes[key].arity + values[key];
@@ -74,7 +74,7 @@ static int make_world(void **state) {
     lfx_space_init(&w->space, &w->arena, KEYS, shapes, order);
     for (uint32_t i = 0; i < ASSIGNMENTS; i++) {
         for (uint32_t key = 0, rest = i; key < KEYS; rest /= shapes[key++].arity)
-            w->assignments[i][key] = (lfx_value)(rest % shapes[key].arity);
+            w->assignments[i][key] = (lfx_value_index)(rest % shapes[key].arity);
     }
     for (uint32_t i = 0; i < SETS; i++) {
         if (i < 3 * KEYS) {
@@ -137,7 +137,7 @@ static void sets_stay_canonical_while_the_tables_grow(void **state) {
 
 static void examples_are_members_and_prefer_the_defaults(void **state) {
     world *w = *state;
-    lfx_value preferred[KEYS], values[KEYS];
+    lfx_value_index preferred[KEYS], values[KEYS];
     for (uint32_t key = 0; key < KEYS; key++)
         preferred[key] = shapes[key].preferred;
     EACH_TWIN (t, w) {
@@ -154,7 +154,7 @@ static void samples_reach_every_member_and_nothing_else(void **state) {
     world *w = *state;
     for (const twin *t = w->twins; t < w->twins + SETS; t += 8) {
         bool seen[ASSIGNMENTS] = {0};
-        lfx_value values[KEYS];
+        lfx_value_index values[KEYS];
         for (int i = 0; t->set != LFX_EMPTY && i < 20 * ASSIGNMENTS; i++) {
             lfx_set_sample(&w->space, t->set, &w->seed, values);
             seen[number_of(values)] = true;
