@@ -2,12 +2,17 @@
 --- variants of a generated case. One with no goal is there for information.
 local cost_cases = require("tools.benchmark.cost_cases")
 local growth = require("tools.benchmark.growth")
+local workloads = require("tools.benchmark.workloads")
 
 ---@class bench.Row
 ---@field name string
 ---@field workload string?
 ---@field platform string? default "vulkan"
+---@field optimize boolean? both luafx and the oracle get -O
 ---@field peer ("oracle"|"everyday")?
+---@field against { platform: string?, flags: string? }? the peer is this other build by luafx
+---@field size boolean? compares that build's bundle, not its time
+---@field serial boolean? the CPU time that only one thread can use; see serial_share.c
 ---@field runtime ("size"|"lookup"|"copy")? measures the bundle instead; see runtime_costs.c
 ---@field meshes integer? plans and fills a frame of so many; see mesh_costs.c
 ---@field case bench.CostCase?
@@ -15,6 +20,7 @@ local growth = require("tools.benchmark.growth")
 ---@field build ("cold"|"idle"|"edit"|"growth")?
 ---@field growth integer? a position in growth.ALL
 ---@field min_ratio number? the peer's wall time, or size, over luafx's
+---@field max_ratio number? luafx's over the peer's
 ---@field max_megabytes number?
 ---@field max_seconds number?
 
@@ -28,20 +34,59 @@ for _, goal in ipairs({
   { "minetest_nodes", "vulkan", 1.5 },
   { "all_in_main", "vulkan", 8 },
   { "gltf_medium", "vulkan", 10 },
-  { "gltf_medium", "gles3", 10 },
-  { "gltf_medium", "d3d11", 10 },
-  { "gltf_medium", "metal", 2 },
-  { "gltf_large", "vulkan", 30, 500 },
+  { "gltf_medium", "gles3", 22 },
+  { "gltf_medium", "d3d11", 22 },
+  { "gltf_medium", "metal", 15 },
+  { "gltf_large", "vulkan", 30 },
+  { "babylon/pbr", "vulkan", 20 },
+  { "babylon/pbr", "gles3", 20 },
 }) do
-  local workload, platform, min_ratio, max_megabytes = table.unpack(goal)
+  local workload, platform, min_ratio = table.unpack(goal)
   table.insert(rows, {
     name = ("%s/%s"):format(workload, platform),
     workload = workload,
     platform = platform,
     peer = "oracle",
     min_ratio = min_ratio,
-    max_megabytes = max_megabytes,
   })
+end
+
+table.insert(rows, {
+  name = "gltf_medium/optimized",
+  workload = "gltf_medium",
+  optimize = true,
+  peer = "oracle",
+  min_ratio = 5,
+})
+table.insert(
+  rows,
+  { name = "gltf_large/serial", workload = "gltf_large", serial = true, max_ratio = 0.1 }
+)
+
+for _, platform in ipairs({ "vulkan", "gles3" }) do
+  table.insert(rows, {
+    name = "babylon/materials/" .. platform,
+    workload = "babylon/materials",
+    platform = platform,
+    against = { platform = platform, flags = "--no-share" },
+    min_ratio = 6,
+  })
+end
+
+-- Each text platform against Vulkan.
+for _, workload in ipairs(workloads.ENGINES) do
+  for _, measure in ipairs({ "time", "size" }) do
+    for _, platform in ipairs({ "gl330", "gles3", "d3d11", "metal" }) do
+      table.insert(rows, {
+        name = ("text/%s/%s/%s"):format(workload, measure, platform),
+        workload = workload,
+        platform = platform,
+        against = { platform = "vulkan" },
+        size = measure == "size",
+        max_ratio = measure == "size" and 1.5 or platform == "metal" and 3 or 2,
+      })
+    end
+  end
 end
 
 for _, goal in ipairs({

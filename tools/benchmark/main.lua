@@ -57,6 +57,8 @@ local processor = shell.output("sed -n '/^model name/{s/.*: //p;q}' /proc/cpuinf
 print(("%d cores, %s\n"):format(shell.cores(), processor))
 print(report.HEADER)
 local all_met = true
+---@type bench.Result
+local peak = { row = { name = "peak memory", max_megabytes = 500 }, luafx = { megabytes = 0 } }
 for _, row in ipairs(chosen) do
   io.stdout:flush()
   local ok, result = pcall(measure.row, row, setting)
@@ -64,11 +66,17 @@ for _, row in ipairs(chosen) do
     local line, met = report.line(result)
     print(line)
     all_met = all_met and met
+    peak.luafx.megabytes = math.max(peak.luafx.megabytes, result.luafx.megabytes or 0)
   else
     io.stderr:write(("bench: %s: %s\n"):format(row.name, result))
     print(("| `%s` | | | | | | **failed** |"):format(row.name))
     all_met = false
   end
+end
+if peak.luafx.megabytes > 0 then
+  local line, met = report.line(peak)
+  print(line)
+  all_met = all_met and met
 end
 shell.output("rm -rf " .. shell.quote(setting.scratch))
 os.exit(all_met, true)

@@ -24,7 +24,7 @@ local PEERS = {
 ---@field luafx bench.Timing|bench.Cost
 ---@field peer (bench.Timing|bench.Cost)?
 
----@alias bench.Cost { seconds: number?, bytes: number?, megabytes: nil }
+---@alias bench.Cost { seconds: number?, bytes: number?, megabytes: number? }
 
 --- A fast wrong answer must not count, so this checks the answer too.
 ---@param case bench.CostCase
@@ -81,6 +81,58 @@ local function measure_meshes(row, setting)
   return { row = row, luafx = { seconds = tonumber(ours) }, peer = { seconds = tonumber(peer) } }
 end
 
+---@param setting bench.Setting
+---@param workload string
+---@param platform string?
+---@param flags string?
+---@return string
+local function build_command(setting, workload, platform, flags)
+  return ("%s build %s -p %s --no-cache -o out %s"):format(
+    shell.quote(setting.luafx),
+    shell.quote(workloads.get(setting.workloads, workload).path),
+    platform or "vulkan",
+    flags or ""
+  )
+end
+
+--- Several rows compare the same build, so each is measured once.
+---@type table<string, { timing: bench.Timing, size: bench.Cost }>
+local builds = {}
+
+---@param command string
+---@param folder string
+---@param size boolean?
+---@return bench.Timing|bench.Cost
+local function measure_build(command, folder, size)
+  if not builds[command] then
+    local job = { folder = folder, command = "exec " .. command, reset = "rm -rf out" }
+    builds[command] = { timing = timing.measure(job), size = {} }
+    local bytes = shell.output(("cat %s/out/*.fxb | wc -c"):format(shell.quote(folder)))
+    builds[command].size.bytes = tonumber(bytes)
+  end
+  return size and builds[command].size or builds[command].timing
+end
+
+---@param row bench.Row
+---@param build string the command
+---@param folder string
+---@return bench.Result
+local function measure_serial(row, build, folder)
+  local quoted, runs = shell.quote(folder), {}
+  shell.output(("cc -O2 tools/benchmark/serial_share.c -o %s/serial_share"):format(quoted))
+  for run = 1, 5 do
+    local said =
+      shell.output(("cd %s && rm -rf out && ./serial_share %s -q -j 16"):format(quoted, build))
+    local serial, all = said:match("^(%S+) (%S+)$")
+    runs[run] =
+      { row = row, luafx = { seconds = tonumber(serial) }, peer = { seconds = tonumber(all) } }
+  end
+  table.sort(runs, function(a, b)
+    return a.luafx.seconds / a.peer.seconds < b.luafx.seconds / b.peer.seconds
+  end)
+  return runs[3]
+end
+
 ---@param row bench.Row
 ---@param setting bench.Setting
 ---@return bench.Result
@@ -91,20 +143,20 @@ function measure.row(row, setting)
   if row.growth then return growth.measure(row, setting) end
   if row.case then return { row = row, luafx = count_variants(row.case, setting) } end
 
-  local workload = workloads.get(setting.workloads, row.workload)
-  local command = ("exec %s build %s -p %s --no-cache -o out"):format(
-    shell.quote(setting.luafx),
-    shell.quote(workload.path),
-    row.platform or "vulkan"
-  )
-  if row.runtime then return measure_runtime(row, command, setting.scratch) end
-  local luafx =
-    timing.measure({ folder = setting.scratch, command = command, reset = "rm -rf out" })
-  if not row.peer then return { row = row, luafx = luafx } end
-
-  shell.empty_folder(setting.scratch)
-  local peer = timing.measure(PEERS[row.peer].prepare(workload, setting.scratch, row.platform))
-  return { row = row, luafx = luafx, peer = peer }
+  local folder, against = setting.scratch, row.against
+  local command = build_command(setting, row.workload, row.platform, row.optimize and "-O" or nil)
+  if row.runtime then return measure_runtime(row, command, folder) end
+  if row.serial then return measure_serial(row, command, folder) end
+  local result = { row = row, luafx = measure_build(command, folder, row.size) }
+  if against then
+    local other = build_command(setting, row.workload, against.platform, against.flags)
+    result.peer = measure_build(other, folder, row.size)
+  elseif row.peer then
+    shell.empty_folder(folder)
+    local workload = workloads.get(setting.workloads, row.workload)
+    result.peer = timing.measure(PEERS[row.peer].prepare(workload, folder, row))
+  end
+  return result
 end
 
 return measure

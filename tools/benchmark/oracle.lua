@@ -24,16 +24,27 @@ local function then_translate(job, platform)
   return job
 end
 
+--- glslc refuses WebGL's version and its old qualifiers, so the oracle has them replaced for free.
+---@param text string
+---@param stage string
+---@return string
+local function modernized(text, stage)
+  if not text:find("^#version 300 es") then return text end
+  local words = { attribute = "in", varying = stage == "vertex" and "out" or "in" }
+  return (text:gsub("300", "310", 1):gsub("[%w_]+", words))
+end
+
 ---@param workload bench.Workload
 ---@param folder string empty
----@param platform string?
+---@param row bench.Row
 ---@return bench.Job
-function oracle.prepare(workload, folder, platform)
+function oracle.prepare(workload, folder, row)
   local options = { keep_dead_code = true, limit = 100000 }
   local expansion = require("luafx").expand(workload.path, options)
   assert(expansion, "luafx cannot expand " .. workload.path)
 
-  local cores = math.min(shell.cores(), workload.texts.vertex + workload.texts.fragment)
+  local stages = expansion.stages
+  local cores = math.min(shell.cores(), #stages.vertex.variants + #stages.fragment.variants)
   local shares = {}
   for core = 1, cores do
     shares[core] = { bytes = 0, folder = ("%s/core%d"):format(folder, core) }
@@ -41,8 +52,9 @@ function oracle.prepare(workload, folder, platform)
   end
 
   for _, stage in ipairs(workloads.STAGES) do
-    local variants, expected = expansion.stages[stage.name].variants, workload.texts[stage.name]
-    if #variants ~= expected then
+    local variants = stages[stage.name].variants
+    local expected = workload.texts and workload.texts[stage.name]
+    if expected and #variants ~= expected then
       error(("%s has %d %s texts, not %d"):format(workload.name, #variants, stage.name, expected))
     end
     for index, variant in ipairs(variants) do
@@ -50,19 +62,20 @@ function oracle.prepare(workload, folder, platform)
       table.sort(shares, function(a, b)
         return a.bytes < b.bytes
       end)
-      local share, text = shares[1], variant:source()
+      local share, text = shares[1], modernized(variant:source(), stage.name)
       shell.write(("%s/%d.%s"):format(share.folder, index, stage.extension), text)
       share.bytes = share.bytes + #text
     end
   end
 
-  local compile = shell.quote(('cd "$0" && exec %s -c *'):format(workloads.GLSLC))
+  local glslc = workloads.GLSLC .. (row.optimize and " -O" or "")
+  local compile = shell.quote(('cd "$0" && exec %s -c *'):format(glslc))
   local job = {
     folder = folder,
     command = ("echo core* | xargs -n 1 -P %d sh -c %s"):format(cores, compile),
     reset = "find . -name '*.spv' -delete",
   }
-  return CROSS_OPTIONS[platform] and then_translate(job, platform --[[@as string]]) or job
+  return CROSS_OPTIONS[row.platform] and then_translate(job, row.platform) or job
 end
 
 return oracle

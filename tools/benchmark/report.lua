@@ -8,6 +8,7 @@ report.HEADER = [[
 ---@param cost bench.Timing|bench.Cost
 ---@return string
 local function amount(cost)
+  if not (cost.bytes or cost.seconds) then return "" end
   if cost.bytes then return ("%.0f KB"):format(cost.bytes / 1000) end
   if cost.seconds < 1e-3 then return ("%.2f us"):format(cost.seconds * 1e6) end
   return (cost.seconds < 1 and "%.3f s" or "%.2f s"):format(cost.seconds)
@@ -25,6 +26,10 @@ function report.line(result)
     met = met and holds
   end
   if row.min_ratio then goal(("at least %gx"):format(row.min_ratio), ratio >= row.min_ratio) end
+  if row.max_ratio then
+    ratio = 1 / ratio
+    goal(("at most %gx the peer"):format(row.max_ratio), ratio <= row.max_ratio)
+  end
   if row.max_seconds then
     goal(("under %g s"):format(row.max_seconds), luafx.seconds < row.max_seconds)
   end

@@ -5,8 +5,8 @@ local workloads = {}
 ---@field name string
 ---@field folder string the project that holds it
 ---@field path string its effect file
----@field combinations integer assignments of its keys that are allowed
----@field texts table<string, integer> distinct preprocessed texts by stage, checked against cpp
+---@field combinations integer? assignments of its keys that are allowed
+---@field texts table<string, integer>? distinct preprocessed texts by stage, checked against cpp
 
 local KNOWN = {
   gltf_small = { combinations = 384, texts = { vertex = 6, fragment = 60 } },
@@ -14,6 +14,16 @@ local KNOWN = {
   gltf_large = { combinations = 339738624, texts = { vertex = 4224, fragment = 11340 } },
   all_in_main = { combinations = 512, texts = { vertex = 1, fragment = 512 } },
   minetest_nodes = { combinations = 18432, texts = { vertex = 8, fragment = 104 } },
+}
+
+--- The other engines' effects. Each engine is a project of its own.
+workloads.ENGINES = {
+  "babylon/pbr",
+  "babylon/default",
+  "cesium/globe",
+  "playcanvas/lit",
+  "darkplaces/surface",
+  "ioquake3/lightall",
 }
 
 --- glslc tells a file's stage by its extension.
@@ -29,12 +39,13 @@ workloads.GLSLC = "glslc --target-env=opengl -fauto-map-locations -fauto-bind-un
 ---@param name string
 ---@return bench.Workload
 function workloads.get(folder, name)
+  local known = KNOWN[name] or {}
   return {
     name = name,
     folder = folder,
     path = ("%s/%s.effect"):format(folder, name),
-    combinations = KNOWN[name].combinations,
-    texts = KNOWN[name].texts,
+    combinations = known.combinations,
+    texts = known.texts,
   }
 end
 
