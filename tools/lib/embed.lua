@@ -1,5 +1,6 @@
 --- lua5.4 tools/lib/embed.lua OUTPUT.c [FOLDER]: writes the Lua modules that luafx carries as C, or
---- those below FOLDER. Run it from the repository's root.
+--- those below FOLDER. Run it from the repository's root. They are bytecode, with its lines and
+--- names, since parsing them would take a sixth of a small build.
 
 local FOLDER = arg[2]
 local LIBRARIES = FOLDER and {} or { "argparse", "dkjson" }
@@ -76,8 +77,9 @@ local lines = {
   "const lfx_embedded_file lfx_embedded_files[] = {",
 }
 for _, module in ipairs(collect_modules()) do
-  local name, path, text = c_string(module.name), c_string(module.path), c_string(module.text)
-  table.insert(lines, ENTRY:format(name, path, text, #module.text))
+  local bytecode = string.dump(assert(load(module.text, "@" .. module.path)))
+  local name, path = c_string(module.name), c_string(module.path)
+  table.insert(lines, ENTRY:format(name, path, c_string(bytecode), #bytecode))
 end
 table.insert(lines, "    {NULL, NULL, NULL, 0},\n};\n")
 
