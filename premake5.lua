@@ -8,11 +8,21 @@ local SANITIZERS = { "-fsanitize=address,undefined", "-fno-sanitize-recover=all"
 local GLSLANG_PREFIX = os.getenv("LUAFX_GLSLANG_PREFIX")
 if GLSLANG_PREFIX == "" then GLSLANG_PREFIX = nil end
 
+local function output_of(command)
+  local pipe = assert(io.popen(command))
+  local text = pipe:read("*a")
+  pipe:close()
+  return text
+end
+
+--- core/compile/libraries.cpp shortens glslang's start through a class that is private to it, and
+--- so only in the version that this was tested with.
+local WRAPS_BUILT_INS = not GLSLANG_PREFIX
+  and output_of("cpp -dM -include glslang/build_info.h /dev/null"):find("VERSION_MAJOR 12\n")
+
 --- The values of one kind of flag ("I" or "l") that pkg-config gives for some packages.
 local function pkg_config(flag, packages)
-  local pipe = assert(io.popen("pkg-config --cflags --libs " .. packages))
-  local text = " " .. pipe:read("*a")
-  pipe:close()
+  local text = " " .. output_of("pkg-config --cflags --libs " .. packages)
   assert(text:find("%S"), "pkg-config does not know " .. packages)
   local values = {}
   for value in text:gmatch("%s%-" .. flag .. "(%S+)") do
@@ -42,6 +52,7 @@ local function link_core_without_lua_and_uv()
   else
     links(pkg_config("l", "spirv glslang"))
   end
+  if WRAPS_BUILT_INS then linkoptions({ "-Wl,--wrap=_ZN7glslang9TBuiltInsC1Ev" }) end
   for _, part in ipairs({ "c", "cpp", "reflect", "hlsl", "msl", "glsl", "core" }) do
     links({ "spirv-cross-" .. part })
   end
@@ -68,6 +79,7 @@ for _, folder in ipairs(pkg_config("I", "lua5.4 spirv-cross-c-shared")) do
   buildoptions({ "-isystem" .. folder })
 end
 if GLSLANG_PREFIX then buildoptions({ ("'-isystem%s/include'"):format(GLSLANG_PREFIX) }) end
+if WRAPS_BUILT_INS then defines({ "LFX_WRAPS_BUILT_INS" }) end
 linkoptions({ "-pthread" })
 
 filter("configurations:release")

@@ -1,12 +1,21 @@
 #include "compile/libraries.h"
 
+#include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 #include <glslang/build_info.h>
+#include <mutex>
+#include <shared_mutex>
 #include <spirv-tools/optimizer.hpp>
+#include <string_view>
+
+#ifdef LFX_WRAPS_BUILT_INS
+#include <glslang/MachineIndependent/Initialize.h>
+#endif
 
 // The header may be that of an older glslang which is installed too.
 #if GLSLANG_VERSION_MAJOR < 14 && __has_include(<glslang/MachineIndependent/localintermediate.h>)
@@ -95,16 +104,101 @@ const auto RULES = EShMessages(EShMsgSpvRules | EShMsgVulkanRules | EShMsgCascad
 
 const EShLanguage LANGUAGES[] = {EShLangVertex, EShLangFragment, EShLangCompute};
 
-void start() {
+#ifdef LFX_WRAPS_BUILT_INS
+// glslang parses thousands of prototypes, for 14 stages, before its first shader: most of a small
+// build's time. Most belong to a few rare families. They are left out until a source mentions one,
+// and glslang then starts again with all of them.
+//
+// Each word is part of a function's name, or of an opaque type's. No other type converts to an
+// opaque one, so a source without these words cannot call a prototype that has one.
+const std::string_view RARE_WORDS[] = {
+    "subgroup",   "sparse",   "imageAtomic", "AMD",      "ClampARB", "f16sampler",
+    "f16texture", "f16image", "f16subpass",  "i64image", "u64image",
+};
+
+bool has_rare_word(std::string_view text) {
+    return std::any_of(std::begin(RARE_WORDS), std::end(RARE_WORDS),
+                       [text](std::string_view word) { return text.find(word) != text.npos; });
+}
+
+bool is_common(int stage) {
+    return stage == EShLangVertex || stage == EShLangFragment || stage == EShLangCompute;
+}
+
+std::shared_mutex tables; // glslang's own; held alone only to start it
+enum { STOPPED, WITH_COMMON, WITH_ALL } state;
+
+void drop_rare_prototypes(glslang::TString &declarations) {
+    std::string_view rest = declarations;
+    auto kept = declarations.begin();
+    while (!rest.empty()) {
+        std::string_view one = rest.substr(0, std::min(rest.find(';'), rest.size() - 1) + 1);
+        rest.remove_prefix(one.size());
+        bool is_prototype = one.size() > 2 && one.substr(one.size() - 2) == ");";
+        if (!is_prototype || !has_rare_word(one))
+            kept = std::copy(one.begin(), one.end(), kept);
+    }
+    declarations.erase(kept, declarations.end());
+}
+
+class common_built_ins : public glslang::TBuiltIns {
+  public:
+    using TBuiltIns::identifyBuiltIns;
+    using TBuiltIns::initialize;
+
+    void initialize(int version, EProfile profile, const glslang::SpvVersion &spirv) override {
+        TBuiltIns::initialize(version, profile, spirv);
+        if (state == WITH_ALL)
+            return;
+        drop_rare_prototypes(commonBuiltins);
+        for (int stage = 0; stage < EShLangCount; stage++) {
+            if (is_common(stage))
+                drop_rare_prototypes(stageBuiltins[stage]);
+            else
+                stageBuiltins[stage].clear();
+        }
+    }
+
+    void identifyBuiltIns(int version, EProfile profile, const glslang::SpvVersion &spirv,
+                          EShLanguage stage, glslang::TSymbolTable &symbols) override {
+        if (state == WITH_ALL || is_common(stage))
+            TBuiltIns::identifyBuiltIns(version, profile, spirv, stage, symbols);
+    }
+};
+
+// Has glslang ready to compile this text, for as long as the result is held.
+std::shared_lock<std::shared_mutex> start(const char *text, EShLanguage stage) {
+    // Set before waiting, so that other threads do not keep the lock among them.
+    static std::atomic<bool> wants_all;
+    if (!wants_all && (!is_common(stage) || has_rare_word(text)))
+        wants_all = true;
+    auto wanted = wants_all ? WITH_ALL : WITH_COMMON;
+    std::shared_lock<std::shared_mutex> reading(tables);
+    if (state >= wanted)
+        return reading;
+    reading.unlock();
+    if (std::lock_guard<std::shared_mutex> alone(tables); state < wanted) {
+        if (state != STOPPED)
+            glslang::FinalizeProcess();
+        state = STOPPED;
+        glslang::InitializeProcess();
+        state = wanted;
+    }
+    reading.lock();
+    return reading;
+}
+#else
+std::shared_lock<std::shared_mutex> start(const char *, EShLanguage) {
     static const bool started = glslang::InitializeProcess();
     (void)started;
+    return {};
 }
+#endif
 
 void prepare(glslang::TShader &shader, const char *const *text, uint32_t vulkan) {
     static const glslang::EShTargetLanguageVersion spirv[] = {
         glslang::EShTargetSpv_1_0, glslang::EShTargetSpv_1_3, glslang::EShTargetSpv_1_5,
         glslang::EShTargetSpv_1_6};
-    start();
     shader.setStrings(text, 1);
     shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
     shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetClientVersion(
@@ -146,8 +240,18 @@ lfx_library_result result_of(const std::vector<uint32_t> &words, const std::stri
 
 } // namespace
 
+#ifdef LFX_WRAPS_BUILT_INS
+// glslang has no way to choose its built-ins, so the linker sends its `new TBuiltIns` here.
+void construct_built_ins(void *place) __asm__("__wrap__ZN7glslang9TBuiltInsC1Ev");
+void construct_built_ins(void *place) {
+    static_assert(sizeof(common_built_ins) == sizeof(glslang::TBuiltIns));
+    ::new (place) common_built_ins;
+}
+#endif
+
 lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32_t vulkan,
                                        bool with_lines) try {
+    auto started = start(text, LANGUAGES[stage]);
     glslang::TShader shader(LANGUAGES[stage]);
     prepare(shader, &text, vulkan);
     if (!shader.parse(GetDefaultResources(), 450, false, RULES))
@@ -180,6 +284,7 @@ lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32
 }
 
 bool lfx_glslang_preprocesses(const char *text) try {
+    auto started = start("", EShLangFragment);
     glslang::TShader shader(EShLangFragment);
     prepare(shader, &text, 0);
     std::string output;
@@ -191,7 +296,7 @@ bool lfx_glslang_preprocesses(const char *text) try {
 }
 
 char *lfx_glslang_check(const char *text, lfx_stage stage) try {
-    start();
+    auto started = start(text, LANGUAGES[stage]);
     glslang::TShader shader(LANGUAGES[stage]);
     shader.setStrings(&text, 1);
     bool is_valid = shader.parse(GetDefaultResources(), 100, false, EShMsgSuppressWarnings);
