@@ -45,8 +45,9 @@ local function scan(text)
   return found
 end
 
---- A function that gives an effect's names, sorted. It reads each file once.
----@return fun(target: lfx.Target): string[]
+--- A function that gives an effect's uniforms, sorted, and for each of its files the names that it
+--- uses. It reads each file once.
+---@return fun(target: lfx.Target): string[], table<string, true>[]
 function declared.lister()
   local scanned = {}
   return function(target)
@@ -68,14 +69,16 @@ function declared.lister()
         end
       end
     end
-    for _, declaring in ipairs(all) do
+    local mentioned = {}
+    for position, declaring in ipairs(all) do
+      mentioned[position] = declaring.used
       for _, name in ipairs(declaring.uniforms) do
         for _, using in ipairs(all) do
           names[name] = names[name] or using.used[name]
         end
       end
     end
-    return tables.sorted_keys(names)
+    return tables.sorted_keys(names), mentioned
   end
 end
 

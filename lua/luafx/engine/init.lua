@@ -73,55 +73,27 @@ local function shelves_of(plan)
   return shelves
 end
 
---- Builds some effects for platforms that were not asked for, only to learn what they can do.
---- Their faults are for the builds of those platforms to report.
----@param options lfx.EffectOptions
----@param cache lfx.Cache?
----@param platforms string[]
----@param names table<string, true>
----@return table<string, lfx.Shelf>
----@return integer compilations
-local function try_elsewhere(options, cache, platforms, names)
-  local quiet, orders = require("luafx.log").new(), {}
-  options = tables.merged(options, { platforms = platforms })
-  options.progress, options.on_linked, options.on_finished = nil, nil, nil
-  local plan = require("luafx.pipeline").plan(options, quiet)
-  if not plan then return {}, 0 end
-  local setting = cache and require("luafx.cache.setting").new(cache, plan, options)
-  options.cached = setting and require("luafx.cache.orders").new(setting)
-  for _, recipe in ipairs(plan.recipes) do
-    local by_name = {}
-    for _, target in ipairs(plan.extras[recipe.name].targets) do
-      by_name[target.name] = target
-    end
-    for _, first in ipairs(tables.sorted_keys(names)) do
-      local name = first
-      while by_name[name] do
-        names = names[name] and names or tables.merged(names, { [name] = true })
-        name = by_name[name].fallback
-      end
-    end
-  end
-  for _, order in ipairs(plan.orders) do
-    orders[#orders + 1] = names[order.target.name] and order or nil
-  end
-  local compilations = require("luafx.pipeline.effects").build(orders, quiet, options)
-  return shelves_of(plan), compilations
-end
+--- Builds the named effects for other platforms. Gives their plan, and how often glslang ran.
+---@alias lfx.BuildElsewhere
+---| fun(platforms: string[], names: table<string, true>): lfx.BuildPlan?, integer
 
 --- Completes the built effects of a plan with what depends on other effects and platforms.
 ---@param plan lfx.BuildPlan
----@param options lfx.EffectOptions
----@param cache lfx.Cache?
+---@param build_elsewhere lfx.BuildElsewhere
 ---@param log lfx.Log
 ---@return integer compilations
-function engine.complete(plan, options, cache, log)
+function engine.complete(plan, build_elsewhere, log)
   local shelves, compilations = shelves_of(plan), 0
-  local list_uniforms = declared.lister()
+  local list_names = declared.lister()
+  for _, shelf in pairs(shelves) do
+    for _, item in pairs(shelf) do
+      item.built.declared_uniforms, item.mentioned = list_names(item.target)
+    end
+  end
   promise.settle(shelves, plan.project.platforms, function(platforms, names)
-    local others
-    others, compilations = try_elsewhere(options, cache, platforms, names)
-    return others
+    local other
+    other, compilations = build_elsewhere(platforms, names)
+    return other and shelves_of(other) or {}
   end, log)
   for platform, shelf in tables.sorted(shelves) do
     local extras = plan.extras[platform]
@@ -132,7 +104,6 @@ function engine.complete(plan, options, cache, log)
       if target.variables[1] then
         check_variables(target, built, log:about({ effect = built.name }))
       end
-      built.declared_uniforms = list_uniforms(target)
       table.insert(extras.builts, built)
     end
   end

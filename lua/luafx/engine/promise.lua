@@ -1,5 +1,6 @@
 --- The light promise: derives it where none is written, and holds every technique to it.
 local tables = require("luafx.util.tables")
+local variables = require("luafx.effect.variables")
 local wording = require("luafx.log.wording")
 
 local promise = {}
@@ -7,8 +8,13 @@ local promise = {}
 --- LFX_MAX_RUNS in luafx_tickets.h. A pass takes one run, or three if it is repeated.
 local MAX_RUNS, MOST_LIGHTS = 12, 0xFFFF
 
+---@class lfx.Shelved
+---@field target lfx.Target
+---@field built lfx.Built
+---@field mentioned table<string, true>[]? the names in each of its sources, in any branch
+
 --- One platform's effects, by name.
----@alias lfx.Shelf table<string, { target: lfx.Target, built: lfx.Built }>
+---@alias lfx.Shelf table<string, lfx.Shelved>
 
 --- The most lights that every lit pass of a technique holds; 0 if it has no such pass.
 ---@param technique lfx.BuiltTechnique
@@ -138,22 +144,43 @@ local function check(shelf, name, log)
   end)
 end
 
---- The effects whose promise depends on what other platforms can do, and their fallbacks.
+--- Whether code that this platform does not build could take lights.
+---@param item lfx.Shelved?
+---@param shelf lfx.Shelf
+---@return boolean
+local function mentions_lights(item, shelf)
+  if not item then return false end
+  for _, variable in pairs(item.target.ties or {}) do
+    if variable == "light count" then return true end
+  end
+  for _, variable in ipairs(item.target.variables) do
+    if variable.alias and variable.alias:find("^light") then return true end
+  end
+  for _, names in ipairs(item.mentioned) do
+    for name in pairs(names) do
+      if name == "lights" or variables.is_per_light(name) then return true end
+    end
+  end
+  return mentions_lights(shelf[item.target.fallback], shelf)
+end
+
+--- The effects whose promise depends on what other platforms can do.
 ---@param shelves lfx.Shelf[]
 ---@return table<string, true>
 local function undecided(shelves)
   local names = {}
   for _, shelf in ipairs(shelves) do
     for name, item in pairs(shelf) do
-      local takes_lights = asks_for_promise(item.target) or derive({ shelf }, name) ~= 0
-      names[name] = not item.target.lights and takes_lights or names[name]
+      local is_derived = asks_for_promise(item.target) and not item.target.lights
+      names[name] = is_derived and mentions_lights(item, shelf) or names[name]
     end
   end
   return names
 end
 
 --- Sets each built effect's `lights`. A derived promise comes from the project's own platforms, so
---- that it is the same whichever of them are built together.
+--- that it is the same whichever of them are built together. An effect that asks for none takes
+--- as many lights as it holds on each platform.
 ---@param shelves table<string, lfx.Shelf> by platform
 ---@param platforms string[] the project's
 ---@param fetch fun(platforms: string[], names: table<string, true>): table<string, lfx.Shelf>
@@ -173,7 +200,8 @@ function promise.settle(shelves, platforms, fetch, log)
   for _, shelf in ipairs(built) do
     for name, item in tables.sorted(shelf) do
       item.built.lights = item.target.lights
-        or names[name] and (derive(own, name) or derive({ shelf }, name))
+        or names[name] and derive(own, name)
+        or derive({ shelf }, name)
         or 0
       if asks_for_promise(item.target) then check(shelf, name, log) end
     end

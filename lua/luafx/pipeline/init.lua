@@ -125,7 +125,8 @@ local function make(run)
   local compilations = require("luafx.pipeline.effects").build(plan.orders, log, effect_options)
   if options.shard then return compilations, wanted end
   local cache = run.setting and run.setting.cache
-  compilations = compilations + require("luafx.engine").complete(plan, effect_options, cache, log)
+  local elsewhere = require("luafx.pipeline.elsewhere").builder(build.plan, effect_options, cache)
+  compilations = compilations + require("luafx.engine").complete(plan, elsewhere, log)
   if options.header and not log:failed() then
     run.header = require("luafx.bundle.header").text(plan, options.header, log)
   end

@@ -3,6 +3,8 @@ local against = require("luafx.report.against")
 local budget = require("luafx.pipeline.budget")
 local build = require("luafx.pipeline")
 local diagnostics = require("luafx.log.diagnostics")
+local elsewhere = require("luafx.pipeline.elsewhere")
+local engine = require("luafx.engine")
 local explain = require("luafx.explain")
 local files = require("luafx.core.files")
 local json = require("luafx.util.json")
@@ -90,8 +92,8 @@ local function build_effects(plan, options, old, log)
         or nil
     end,
   })
-  local elsewhere = { path = options.path, slots = plan.project.slots }
-  require("luafx.engine").complete(plan, elsewhere, nil, log)
+  local others = { path = options.path, slots = plan.project.slots }
+  engine.complete(plan, elsewhere.builder(build.plan, others), log)
   local effect
   for _, order in ipairs(plan.orders) do
     effect = shown_as[order] or effect

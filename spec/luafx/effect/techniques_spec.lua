@@ -154,6 +154,17 @@ describe("the light promise", function()
     assert.equal("e promises 6: 1=2", learnt(capped, "small"))
   end)
 
+  it("compiles no other platform for an effect that asks for none, or has no lights", function()
+    local lamps = [[VertexShader = "a.vert", FragmentShader = "lit.frag", Defines = { N = 3 }]]
+    for fields, lights in pairs({ [lamps] = 3, [FLAT .. "Techniques = { {}, {} }"] = 0 }) do
+      local project <close> = project_of(fields)
+      local among_others = build(project, { platforms = { "vulkan" } })
+      project:write("luafx.lua", 'return { platforms = { "vulkan" } }')
+      assert.equal(build(project).compilations, among_others.compilations)
+      assert.equal(lights, among_others.platforms.vulkan.effects.e.lights or 0)
+    end
+  end)
+
   it("refuses a technique or a fallback that cannot keep it on some platform", function()
     assert.equal(
       "e.effect:3: 'e' promises 9 lights, but on small technique 'slow' cannot keep that:"
