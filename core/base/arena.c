@@ -23,8 +23,12 @@ static char *add_chunk(lfx_arena *arena, size_t size) {
     return (char *)(chunk + 1);
 }
 
+static bool has_own_chunk(size_t size) {
+    return size >= CHUNK_SIZE / 4 + 1 || CHUNK_SIZE == 0;
+}
+
 void *lfx_alloc(lfx_arena *arena, size_t size) {
-    if (size >= CHUNK_SIZE / 4 + 1 || CHUNK_SIZE == 0)
+    if (has_own_chunk(size))
         return add_chunk(arena, size);
     size = (size + 7) & ~(size_t)7;
     if (size >= arena->room) {
@@ -48,6 +52,16 @@ void lfx_arena_release(lfx_arena *arena) {
         free(chunk);
     }
     *arena = (lfx_arena){0};
+}
+
+void lfx_give_back(lfx_arena *arena, void *memory, size_t size) {
+    if (!memory || !has_own_chunk(size))
+        return;
+    lfx_chunk *chunk = (lfx_chunk *)memory - 1, **link = &arena->chunks;
+    while (*link != chunk)
+        link = &(*link)->next;
+    *link = chunk->next;
+    free(chunk);
 }
 
 void *lfx_grow(lfx_arena *arena, void *items, size_t item_size, uint32_t *capacity, size_t wanted) {

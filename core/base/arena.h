@@ -17,6 +17,8 @@ typedef struct lfx_arena {
 void *lfx_alloc(lfx_arena *arena, size_t size);
 void *lfx_copy(lfx_arena *arena, const void *data, size_t size);
 void lfx_arena_release(lfx_arena *arena);
+/* Frees a large allocation early. A small one stays until the arena is released. */
+void lfx_give_back(lfx_arena *arena, void *memory, size_t size);
 
 #define LFX_NEW(arena, type, count) ((type *)lfx_alloc((arena), sizeof(type) * (size_t)(count)))
 #define LFX_COUNT(array) (sizeof(array) / sizeof *(array))
@@ -47,5 +49,12 @@ void *lfx_grow(lfx_arena *arena, void *items, size_t item_size, uint32_t *capaci
     for (type *item = (vec).items; item && item < (vec).items + (vec).count; item++)
 
 typedef LFX_VEC(uint32_t) lfx_words;
+
+static inline bool lfx_words_have(lfx_words words, uint32_t word) {
+    for (uint32_t at = 0; at < words.count; at++)
+        if (words.items[at] == word)
+            return true;
+    return false;
+}
 
 void lfx_words_append(lfx_arena *arena, lfx_words *words, const uint32_t *more, size_t count);

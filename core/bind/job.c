@@ -1,4 +1,7 @@
 /* job.c: a job's faults, and its methods that work on key sets. */
+#include <string.h>
+
+#include "bind/diagrams.h"
 #include "bind/search.h"
 #include "keys/walks.h"
 
@@ -113,7 +116,7 @@ lfx_value_index *lfx_check_positions(lua_State *L, int index, const lfx_space *s
     return values;
 }
 
-static int push_positions(lua_State *L, const lfx_space *space, const lfx_value_index *values) {
+int lfx_push_positions(lua_State *L, const lfx_space *space, const lfx_value_index *values) {
     lua_createtable(L, (int)space->key_count, 0);
     for (uint32_t key = 0; key < space->key_count; key++) {
         lua_pushinteger(L, values[key] + 1);
@@ -140,6 +143,23 @@ static int l_key_in(lua_State *L) {
     LFX_EACH (const uint32_t, value, values)
         children[*value] = LFX_ALL;
     return push_set(L, lfx_set_node(space, key, children));
+}
+
+static int l_of_patterns(lua_State *L) {
+    lfx_space *space = check_space(L);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    const lfx_words shared = lfx_check_numbers(L, 3, scratch, 0, UINT16_MAX);
+    luaL_argcheck(L, shared.count == space->key_count, 3, "one count for each key");
+    const uint32_t count = (uint32_t)lua_rawlen(L, 2), keys = space->key_count;
+    lfx_value_index *patterns = LFX_NEW(scratch, lfx_value_index, (size_t)count * keys);
+    for (uint32_t row = 0; row < count; row++) {
+        lua_rawgeti(L, 2, row + 1);
+        memcpy(patterns + (size_t)row * keys, lfx_check_positions(L, lua_gettop(L), space, scratch),
+               keys * sizeof *patterns);
+        lua_pop(L, 1);
+    }
+    return push_set(L, lfx_set_of_patterns(space, scratch, patterns, count, shared.items));
 }
 
 static int combine(lua_State *L, lfx_set (*operation)(lfx_space *, lfx_set, lfx_set)) {
@@ -184,7 +204,7 @@ static int l_relabel(lua_State *L) {
     lfx_set diagram = lfx_check_set(L, 2, space);
     lfx_arena *scratch = lfx_push_scratch(L);
     lfx_words labels = lfx_check_numbers(L, 3, scratch, 0, LFX_LAST_LABEL);
-    return push_set(L, lfx_set_relabel(space, scratch, diagram, labels));
+    return push_set(L, lfx_set_relabel(space, diagram, labels));
 }
 
 static int l_pair(lua_State *L) {
@@ -209,7 +229,7 @@ static int pick_member(lua_State *L, uint64_t *seed) {
         lfx_set_sample(space, set, seed, values);
     else
         lfx_set_example(space, set, values);
-    return push_positions(L, space, values);
+    return lfx_push_positions(L, space, values);
 }
 
 static int l_sample(lua_State *L) {
@@ -228,51 +248,55 @@ static int l_at(lua_State *L) {
 }
 
 typedef struct exporter {
-    lua_State *L;
     const lfx_space *space;
     lfx_arena *scratch;
-    lfx_table numbers; /* from a node to its position in the list */
-    int list;          /* on the stack */
+    uint32_t *numbers; /* of the nodes, from 1, by their place in the pool */
+    lfx_packed_nodes nodes;
 } exporter;
 
 /* Returns the diagram as an lfx.Diagram, first listing its nodes. */
-static lua_Integer export_diagram(exporter *e, lfx_set diagram) {
+static int32_t export_diagram(exporter *e, lfx_set diagram) {
     if (lfx_is_leaf(diagram))
-        return diagram;
-    uint32_t number = lfx_table_get(&e->numbers, (lfx_hash){diagram, 0});
-    if (number)
-        return -(lua_Integer)number;
-
-    lua_State *L = e->L;
-    uint32_t key = lfx_node_key(e->space, diagram), arity = e->space->keys[key].arity;
-    luaL_checkstack(L, 3, NULL);
-    lua_createtable(L, 0, 2);
-    lfx_put_integer(L, "key", key + 1);
-    lua_createtable(L, (int)arity, 0);
+        return (int32_t)diagram;
+    uint32_t *number = &e->numbers[diagram - LFX_FIRST_NODE];
+    if (*number)
+        return -(int32_t)*number;
+    const uint32_t key = lfx_node_key(e->space, diagram), arity = e->space->keys[key].arity;
+    for (uint32_t value = 0; value < arity; value++)
+        export_diagram(e, lfx_node_child(e->space, diagram, value));
+    LFX_PUSH(e->scratch, e->nodes.starts, e->nodes.words.count);
+    lfx_words_append(e->scratch, &e->nodes.words, (uint32_t[]){key, arity}, 2);
     for (uint32_t value = 0; value < arity; value++) {
-        lua_pushinteger(L, export_diagram(e, lfx_node_child(e->space, diagram, value)));
-        lua_rawseti(L, -2, value + 1);
+        const int32_t child = export_diagram(e, lfx_node_child(e->space, diagram, value));
+        LFX_PUSH(e->scratch, e->nodes.words, (uint32_t)child);
     }
-    lua_setfield(L, -2, "children");
-    number = lfx_table_add(e->scratch, &e->numbers, (lfx_hash){diagram, 0}, e->numbers.count + 1);
-    lua_rawseti(L, e->list, number);
-    return -(lua_Integer)number;
+    *number = e->nodes.starts.count;
+    return -(int32_t)*number;
 }
 
-static int l_nodes(lua_State *L) {
-    exporter e = {.L = L, .space = check_space(L), .scratch = lfx_push_scratch(L)};
+static int l_packed_nodes(lua_State *L) {
+    exporter e = {.space = check_space(L), .scratch = lfx_push_scratch(L)};
     lfx_words roots = lfx_check_numbers(L, 2, e.scratch, 0, last_set(e.space));
-    lua_newtable(L);
-    e.list = lua_gettop(L);
+    e.numbers = LFX_NEW(e.scratch, uint32_t, e.space->pool.count);
     lua_newtable(L);
     for (uint32_t i = 0; i < roots.count; i++) {
         lua_pushinteger(L, export_diagram(&e, roots.items[i]));
         lua_rawseti(L, -2, i + 1);
     }
+    lfx_push_packed_nodes(L, e.scratch, &e.nodes);
+    lua_insert(L, -2);
+    return 2;
+}
+
+static int l_nodes(lua_State *L) {
+    l_packed_nodes(L);
+    lfx_push_unpacked_nodes(L, -2);
+    lua_insert(L, -2);
     return 2;
 }
 
 const luaL_Reg lfx_set_methods[] = {{"key_in", l_key_in},
+                                    {"of_patterns", l_of_patterns},
                                     {"both", l_both},
                                     {"either", l_either},
                                     {"minus", l_minus},
@@ -285,4 +309,5 @@ const luaL_Reg lfx_set_methods[] = {{"key_in", l_key_in},
                                     {"example_positions", l_example_positions},
                                     {"at", l_at},
                                     {"nodes", l_nodes},
+                                    {"packed_nodes", l_packed_nodes},
                                     {0}};

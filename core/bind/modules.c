@@ -6,6 +6,7 @@
     X(cache) \
     X(compile) \
     X(cross) \
+    X(diagrams) \
     X(files) \
     X(journal) \
     X(plain) \

@@ -74,6 +74,8 @@ static int l_add_shader(lua_State *L) {
     shader->limit = limit >= 0 && limit < LFX_MAX_VARIANTS ? (uint32_t)limit : LFX_MAX_VARIANTS;
     shader->keep_dead_code = lfx_boolean_field(L, 2, "keep_dead_code");
 
+    shader->forbidden = set_field(L, 2, "forbidden", &job->space);
+
     lfx_scan_desc *input = &shader->input;
     input->has_extension = lfx_has_extension;
     input->allowed = set_field(L, 2, "allowed", &job->space);
@@ -117,8 +119,7 @@ static int l_found(lua_State *L) {
     lfx_put_integer(L, "diagram", shader->diagram);
     lua_pushlstring(L, (const char *)&shader->digest, sizeof shader->digest);
     lua_setfield(L, -2, "digest");
-    lfx_push_numbers(L, shader->classes.items, shader->classes.count);
-    lua_setfield(L, -2, "sets");
+    lfx_put_integer(L, "count", shader->classes.count);
     lfx_push_numbers(L, shader->scan.reads, shader->space->key_count);
     lua_setfield(L, -2, "reads");
     lua_newtable(L);
@@ -128,6 +129,12 @@ static int l_found(lua_State *L) {
     }
     lua_setfield(L, -2, "faults");
     return 1;
+}
+
+static int l_variant_positions(lua_State *L) {
+    const lfx_shader *shader = lfx_check_shader(L);
+    uint32_t variant = lfx_check_number(L, 3, 1, shader->classes.count);
+    return lfx_push_positions(L, shader->space, shader->classes.items[variant]);
 }
 
 static int l_key_costs(lua_State *L) {
@@ -176,6 +183,7 @@ static void read_keys(lua_State *L, planned_job *plan) {
 static int l_new_job(lua_State *L) {
     static const luaL_Reg shader_methods[] = {{"add_shader", l_add_shader},
                                               {"found", l_found},
+                                              {"variant_positions", l_variant_positions},
                                               {"key_costs", l_key_costs},
                                               {"source", l_source},
                                               {0}};

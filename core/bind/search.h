@@ -25,3 +25,4 @@ lfx_set lfx_check_set(lua_State *L, int index, const lfx_space *space);
 /* An assignment, from a list with one position for each key. */
 lfx_value_index *lfx_check_positions(lua_State *L, int index, const lfx_space *space,
                                      lfx_arena *arena);
+int lfx_push_positions(lua_State *L, const lfx_space *space, const lfx_value_index *values);

@@ -4,6 +4,7 @@
 #include "bind/journal.h"
 #include "bind/search.h"
 #include "keys/fingerprint.h"
+#include "keys/walks.h"
 
 static int l_inputs(lua_State *L) {
     const lfx_sources *sources = &lfx_check_job(L, 1)->sources;
@@ -39,17 +40,18 @@ static bool is_at(const lfx_shader *shader, const lfx_token *token, spot wanted)
 }
 
 /* The first variant that has a token there, or the count of variants. */
-static uint32_t variant_with(const lfx_shader *shader, spot wanted) {
+static uint32_t variant_with(const lfx_shader *shader, spot wanted, lfx_arena *scratch) {
     lfx_set where = LFX_EMPTY;
     LFX_EACH (const lfx_live_run, run, shader->live) {
         for (uint32_t at = run->first; at < run->first + run->count; at++)
             if (is_at(shader, &shader->scan.tokens.items[at], wanted))
                 where = lfx_set_or(shader->space, where, run->set);
     }
-    where = lfx_set_and(shader->space, where, shader->input.allowed);
+    const lfx_set allowed = lfx_set_and(shader->space, where, shader->input.allowed);
+    bool *occurs = LFX_NEW(scratch, bool, shader->classes.count + 1);
+    lfx_set_leaves(shader->space, scratch, shader->diagram, allowed, occurs);
     uint32_t variant = 0;
-    while (variant < shader->classes.count &&
-           !lfx_set_meets(shader->space, shader->classes.items[variant], where))
+    while (variant < shader->classes.count && !occurs[variant + 1])
         variant++;
     return variant;
 }
@@ -57,7 +59,7 @@ static uint32_t variant_with(const lfx_shader *shader, spot wanted) {
 static int l_find_token(lua_State *L) {
     const lfx_shader *shader = lfx_check_shader(L);
     spot wanted = {luaL_checkstring(L, 3), luaL_checkinteger(L, 4), luaL_checkinteger(L, 5)};
-    uint32_t variant = variant_with(shader, wanted);
+    uint32_t variant = variant_with(shader, wanted, lfx_push_scratch(L));
     if (variant == shader->classes.count)
         return 0;
     lfx_tokens tokens = tokens_of(shader, variant, lfx_push_scratch(L));

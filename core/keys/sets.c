@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-typedef enum operation { AND = 1, OR, MINUS, LABEL, MEETS, ESCAPES } operation;
+typedef enum operation { AND = 1, OR, MINUS, LABEL, MEETS, ESCAPES, FIRST_RELABELLING } operation;
 
 /* A lossy cache of results, which keeps operations polynomial in practice. */
 typedef struct lfx_memo {
@@ -11,6 +11,13 @@ typedef struct lfx_memo {
 } lfx_memo;
 
 enum { FIRST_TABLE_SIZE = 256, UNDECIDED = LFX_FIRST_NODE - 1 };
+
+enum { USUAL_WORDS = 16 << 20, MOST_WORDS = 256 << 20, NODES_FOR_A_VALUE = 32 };
+
+void lfx_space_allow(lfx_space *space, uint64_t more_words) {
+    uint64_t words = space->most_words + more_words;
+    space->most_words = words < MOST_WORDS ? (uint32_t)words : MOST_WORDS;
+}
 
 void lfx_space_init(lfx_space *space, lfx_arena *arena, uint32_t key_count,
                     const lfx_key_shape *keys, const uint32_t *order) {
@@ -24,9 +31,12 @@ void lfx_space_init(lfx_space *space, lfx_arena *arena, uint32_t key_count,
         .unique_mask = FIRST_TABLE_SIZE - 1,
         .memo = LFX_NEW(arena, lfx_memo, FIRST_TABLE_SIZE),
         .memo_mask = FIRST_TABLE_SIZE - 1,
+        .most_words = USUAL_WORDS,
     };
-    for (uint32_t level = 0; level < key_count; level++)
+    for (uint32_t level = 0; level < key_count; level++) {
         space->level_of_key[order[level]] = level;
+        lfx_space_allow(space, (uint64_t)NODES_FOR_A_VALUE * keys[level].arity * keys[level].arity);
+    }
 }
 
 static uint32_t arity_at(const lfx_space *space, uint32_t level) {
@@ -51,11 +61,15 @@ static uint32_t *find_node(const lfx_space *space, uint32_t level, const lfx_set
 
 static void grow_tables(lfx_space *space) {
     uint32_t size = (space->unique_mask + 1) * 4;
-    space->unique = LFX_NEW(space->arena, uint32_t, size);
+    uint32_t *unique = LFX_NEW(space->arena, uint32_t, size);
+    lfx_memo *memo = LFX_NEW(space->arena, lfx_memo, size / 4);
+    lfx_give_back(space->arena, space->unique, (space->unique_mask + 1) * sizeof *unique);
+    lfx_give_back(space->arena, space->memo, (space->memo_mask + 1) * sizeof *memo);
+    space->unique = unique;
     space->unique_mask = size - 1;
     for (uint32_t at = 0; at < space->pool.count; at += 1 + arity_at(space, space->pool.items[at]))
         *find_node(space, space->pool.items[at], &space->pool.items[at + 1]) = LFX_FIRST_NODE + at;
-    space->memo = LFX_NEW(space->arena, lfx_memo, size / 4);
+    space->memo = memo;
     space->memo_mask = size / 4 - 1;
 }
 
@@ -69,12 +83,15 @@ lfx_set lfx_set_node(lfx_space *space, uint32_t key, const lfx_set *children) {
     uint32_t *slot = find_node(space, level, children);
     if (*slot)
         return *slot;
-    if (space->pool.count + 1 + arity > LFX_MAX_DIAGRAM_WORDS)
+    if (space->pool.count + 1 + arity > space->most_words)
         lfx_give_up("the keys' conditions are too entangled: their decision diagrams passed the "
-                    "limit of %d MB",
-                    LFX_MAX_DIAGRAM_WORDS >> 18);
+                    "limit of %u MB",
+                    space->most_words >> 18);
     lfx_set node = LFX_FIRST_NODE + space->pool.count;
+    const lfx_words before = space->pool;
     LFX_RESERVE(space->arena, space->pool, space->pool.count + 1 + arity);
+    if (space->pool.items != before.items)
+        lfx_give_back(space->arena, before.items, before.capacity * sizeof *before.items);
     LFX_PUSH(space->arena, space->pool, level);
     lfx_words_append(space->arena, &space->pool, children, arity);
     *slot = node;
@@ -83,12 +100,12 @@ lfx_set lfx_set_node(lfx_space *space, uint32_t key, const lfx_set *children) {
     return node;
 }
 
-static lfx_memo *memo_for(const lfx_space *space, operation op, lfx_set a, lfx_set b) {
+static lfx_memo *memo_for(const lfx_space *space, uint32_t op, lfx_set a, lfx_set b) {
     uint64_t hash = (((uint64_t)a << 32 | b) + ((uint64_t)op << 60)) * 0x9E3779B97F4A7C15u;
     return &space->memo[(hash >> 36) & space->memo_mask];
 }
 
-static bool remembers(const lfx_memo *memo, operation op, lfx_set a, lfx_set b) {
+static bool remembers(const lfx_memo *memo, uint32_t op, lfx_set a, lfx_set b) {
     return memo->op == op && memo->a == a && memo->b == b;
 }
 
@@ -136,6 +153,28 @@ static lfx_set apply(lfx_space *space, operation op, lfx_set a, lfx_set b) {
     space->stack.count = base;
     *memo_for(space, op, a, b) = (lfx_memo){op, a, b, result};
     return result;
+}
+
+static lfx_set relabel(lfx_space *space, uint32_t op, lfx_set diagram, const lfx_words *labels) {
+    if (lfx_is_leaf(diagram))
+        return diagram && diagram <= labels->count ? labels->items[diagram - 1] : 0;
+    const lfx_memo *memo = memo_for(space, op, diagram, op);
+    if (remembers(memo, op, diagram, op))
+        return memo->result;
+
+    uint32_t key = lfx_node_key(space, diagram), base = space->stack.count;
+    for (uint32_t value = 0; value < space->keys[key].arity; value++) {
+        lfx_set child = relabel(space, op, lfx_node_child(space, diagram, value), labels);
+        LFX_PUSH(space->arena, space->stack, child);
+    }
+    lfx_set result = lfx_set_node(space, key, &space->stack.items[base]);
+    space->stack.count = base;
+    *memo_for(space, op, diagram, op) = (lfx_memo){op, diagram, op, result};
+    return result;
+}
+
+lfx_set lfx_set_relabel(lfx_space *space, lfx_set diagram, lfx_words labels) {
+    return relabel(space, FIRST_RELABELLING + space->relabellings++, diagram, &labels);
 }
 
 /* Whether AND (for MEETS) or MINUS (for ESCAPES) would leave anything. */

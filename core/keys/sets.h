@@ -1,11 +1,19 @@
 /* sets.h: sets of key assignments, as hash-consed decision diagrams.
  *
  * A key is a number and so is each of its values. A node tests one key and has a child for each
- * value. Equal sets have equal handles, so `==` compares them. The leaves of a set are LFX_EMPTY
- * and LFX_ALL; a labelled diagram may have any leaf up to LFX_LAST_LABEL, with 0 for "nothing".
+ * value, and every way down meets the keys in one order. With the flag LIT and the choice COUNT of
+ * 1, 4 and 16, the set in which `LIT && COUNT > 1` holds is two nodes:
+ *
+ *     LIT -- off --> EMPTY
+ *        `-- on ---> COUNT -- 1 --> EMPTY
+ *                         `-- 4, 16 --> ALL
+ *
+ * A node whose children are all the same is never made, nor is one made twice. So equal sets have
+ * equal handles, and `==` compares them. A labelled diagram may have any leaf up to LFX_LAST_LABEL,
+ * with 0 for "nothing".
  *
  * Calls that take a const space may run on several threads at once. The others may give up when
- * the diagrams outgrow LFX_MAX_DIAGRAM_WORDS. */
+ * the diagrams outgrow the space's `most_words`. */
 #pragma once
 #include "base/arena.h"
 
@@ -17,7 +25,6 @@ enum {
     LFX_ALL = 1,
     LFX_FIRST_NODE = 1 << 24,
     LFX_LAST_LABEL = LFX_FIRST_NODE - 2,
-    LFX_MAX_DIAGRAM_WORDS = 16 << 20,
 };
 
 typedef struct lfx_key_shape {
@@ -35,12 +42,16 @@ typedef struct lfx_space {
     lfx_words stack; /* children of the nodes being made */
     uint32_t *unique, unique_mask, node_count;
     struct lfx_memo *memo;
-    uint32_t memo_mask;
+    uint32_t memo_mask, relabellings;
+    uint32_t most_words; /* of the pool */
 } lfx_space;
 
 /* Borrows `keys` and `order`, which lists every key, the root's first. */
 void lfx_space_init(lfx_space *space, lfx_arena *arena, uint32_t key_count,
                     const lfx_key_shape *keys, const uint32_t *order);
+
+/* Raises the limit on the diagrams, for input that is large and not entangled. */
+void lfx_space_allow(lfx_space *space, uint64_t more_words);
 
 static inline bool lfx_is_leaf(lfx_set set) {
     return set < LFX_FIRST_NODE;
@@ -88,6 +99,9 @@ lfx_set lfx_set_or(lfx_space *space, lfx_set a, lfx_set b);
 lfx_set lfx_set_minus(lfx_space *space, lfx_set a, lfx_set b);
 /* `label` inside the set, and 0 outside. */
 lfx_set lfx_set_label(lfx_space *space, lfx_set set, uint32_t label);
+
+/* Replaces each leaf L other than 0 by `labels[L - 1]`, which may be 0. Past the list, it is 0. */
+lfx_set lfx_set_relabel(lfx_space *space, lfx_set diagram, lfx_words labels);
 
 /* These two make no nodes. */
 bool lfx_set_meets(lfx_space *space, lfx_set a, lfx_set b);

@@ -8,8 +8,7 @@ typedef struct walk {
     lfx_space *space;
     lfx_arena *scratch;
     lfx_table seen; /* from one or two diagrams to the result plus one */
-    lfx_words labels;
-    lfx_words *pairs;
+    lfx_words children, *pairs;
     bool pairs_with_nothing;
 } walk;
 
@@ -49,8 +48,7 @@ double lfx_set_size(const lfx_space *space, lfx_arena *scratch, lfx_set set) {
     return size_from(&(counting){.space = space, .scratch = scratch}, set, 0);
 }
 
-/* Moves each key on from its value in `values` only as far as membership needs. */
-static void steer_into(const lfx_space *space, lfx_set set, lfx_value_index *values) {
+void lfx_set_steer(const lfx_space *space, lfx_set set, lfx_value_index *values) {
     while (!lfx_is_leaf(set)) {
         uint32_t key = lfx_node_key(space, set);
         while (lfx_node_child(space, set, values[key]) == LFX_EMPTY)
@@ -62,7 +60,7 @@ static void steer_into(const lfx_space *space, lfx_set set, lfx_value_index *val
 void lfx_set_example(const lfx_space *space, lfx_set set, lfx_value_index *values) {
     for (uint32_t key = 0; key < space->key_count; key++)
         values[key] = space->keys[key].preferred;
-    steer_into(space, set, values);
+    lfx_set_steer(space, set, values);
 }
 
 void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_value_index *values) {
@@ -70,50 +68,37 @@ void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_val
         *seed = lfx_hash_add((lfx_hash){*seed, 0}, key).low;
         values[key] = (lfx_value_index)(*seed % space->keys[key].arity);
     }
-    steer_into(space, set, values);
+    lfx_set_steer(space, set, values);
 }
 
-typedef lfx_set (*step)(walk *w, lfx_set a, lfx_set b);
-
-/* The node whose children are `next` of the children of `a` and `b`, one of which is a node. */
-static lfx_set rebuild(walk *w, step next, lfx_set a, lfx_set b) {
-    lfx_hash id = lfx_pair_id(a, b);
-    uint32_t known = lfx_table_get(&w->seen, id);
-    if (known)
-        return known - 1;
-    lfx_space *space = w->space;
-    uint32_t key = lfx_top_key(space, a, b);
-    lfx_set *children = LFX_NEW(w->scratch, lfx_set, space->keys[key].arity);
-    for (uint32_t value = 0; value < space->keys[key].arity; value++)
-        children[value] =
-            next(w, lfx_set_branch(space, a, key, value), lfx_set_branch(space, b, key, value));
-    return lfx_table_add(w->scratch, &w->seen, id, lfx_set_node(space, key, children) + 1) - 1;
-}
-
-static lfx_set relabel(walk *w, lfx_set diagram, lfx_set unused) {
-    if (!lfx_is_leaf(diagram))
-        return rebuild(w, relabel, diagram, unused);
-    return diagram && diagram <= w->labels.count ? w->labels.items[diagram - 1] : 0;
-}
-
-lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram, lfx_words labels) {
-    return relabel(&(walk){.space = space, .scratch = scratch, .labels = labels}, diagram, 0);
+static lfx_set pair_leaves(walk *w, lfx_set a, lfx_set b) {
+    lfx_words_append(w->scratch, w->pairs, (uint32_t[]){a, b}, 2);
+    if (w->pairs->count / 2 > MAX_PAIRS)
+        lfx_give_up("the keys' conditions are too entangled: they tell apart more than the limit "
+                    "of %d cases at once",
+                    MAX_PAIRS);
+    return w->pairs->count / 2;
 }
 
 static lfx_set pair(walk *w, lfx_set a, lfx_set b) {
     if (!a || !(b || w->pairs_with_nothing))
         return 0;
-    if (!lfx_is_leaf(a) || !lfx_is_leaf(b))
-        return rebuild(w, pair, a, b);
-    uint32_t fresh = w->pairs->count / 2 + 1;
-    uint32_t label = lfx_table_add(w->scratch, &w->seen, lfx_pair_id(a, b), fresh);
-    if (label == fresh)
-        lfx_words_append(w->scratch, w->pairs, (uint32_t[]){a, b}, 2);
-    if (label > MAX_PAIRS)
-        lfx_give_up("the keys' conditions are too entangled: they tell apart more than the limit "
-                    "of %d cases at once",
-                    MAX_PAIRS);
-    return label;
+    const lfx_hash id = lfx_pair_id(a, b);
+    const uint32_t known = lfx_table_get(&w->seen, id);
+    if (known)
+        return known - 1;
+    if (lfx_is_leaf(a) && lfx_is_leaf(b))
+        return lfx_table_add(w->scratch, &w->seen, id, pair_leaves(w, a, b) + 1) - 1;
+    lfx_space *space = w->space;
+    const uint32_t key = lfx_top_key(space, a, b), base = w->children.count;
+    for (uint32_t value = 0; value < space->keys[key].arity; value++) {
+        lfx_set child =
+            pair(w, lfx_set_branch(space, a, key, value), lfx_set_branch(space, b, key, value));
+        LFX_PUSH(w->scratch, w->children, child);
+    }
+    const lfx_set node = lfx_set_node(space, key, w->children.items + base);
+    w->children.count = base;
+    return lfx_table_add(w->scratch, &w->seen, id, node + 1) - 1;
 }
 
 lfx_set lfx_set_pair(lfx_space *space, lfx_arena *scratch, lfx_set a, lfx_set b, lfx_words *pairs) {
@@ -200,72 +185,54 @@ lfx_set lfx_set_index(lfx_space *space, const lfx_set *sets, uint32_t count) {
     return index_range(space, sets, 0, count);
 }
 
-/* A leaf below some node, and the set that leads from there to it. */
-typedef struct way {
-    uint32_t leaf;
-    lfx_set set;
-} way;
-
-/* Positions in the list of all ways. Each node's are together, sorted by leaf. */
-typedef struct ways {
-    uint32_t first, end;
-} ways;
-
-typedef struct unindexing {
+typedef struct uniting {
     lfx_space *space;
     lfx_arena *scratch;
-    lfx_table seen; /* from a diagram to its position in `known`, plus one */
-    LFX_VEC(ways) known;
-    LFX_VEC(way) all;
-} unindexing;
+    const lfx_value_index *patterns;
+    const uint32_t *shared;
+    lfx_words rows; /* a stack of lists of the patterns that the values so far leave possible */
+    lfx_words children;
+    lfx_table known; /* from a level and a list to its set, plus one */
+} uniting;
 
-/* Merges the children's lists, using them up. */
-static void join_ways(unindexing *u, uint32_t key, ways *below) {
-    const uint32_t arity = u->space->keys[key].arity;
-    lfx_set *children = LFX_NEW(u->scratch, lfx_set, arity);
-    for (;;) {
-        uint32_t leaf = UINT32_MAX;
-        for (const ways *each = below; each < below + arity; each++)
-            if (each->first < each->end && u->all.items[each->first].leaf < leaf)
-                leaf = u->all.items[each->first].leaf;
-        if (leaf == UINT32_MAX)
-            return;
-        for (uint32_t value = 0; value < arity; value++) {
-            ways *each = &below[value];
-            bool leads_there = each->first < each->end && u->all.items[each->first].leaf == leaf;
-            children[value] = leads_there ? u->all.items[each->first++].set : LFX_EMPTY;
+static lfx_set unite(uniting *u, uint32_t level, uint32_t from) {
+    lfx_space *space = u->space;
+    const uint32_t end = u->rows.count, base = u->children.count;
+    if (from == end || level == space->key_count)
+        return from < end;
+    const uint32_t key = space->key_at_level[level], shared = u->shared[key];
+    /* Only shared values let two ways down come to the same patterns. */
+    lfx_hash id = {0};
+    if (shared) {
+        id = lfx_hash_add(lfx_hash_bytes(u->rows.items + from, (end - from) * sizeof from), level);
+        const uint32_t known = lfx_table_get(&u->known, id);
+        if (known)
+            return known - 1;
+    }
+    const lfx_set common = shared ? unite(u, level + 1, from) : LFX_EMPTY;
+    for (uint32_t value = 0; value < space->keys[key].arity; value++) {
+        for (uint32_t at = from; value >= shared && at < end; at++) {
+            const uint32_t row = u->rows.items[at];
+            if (u->patterns[(size_t)row * space->key_count + key] == value)
+                LFX_PUSH(u->scratch, u->rows, row);
         }
-        LFX_PUSH(u->scratch, u->all, (way){leaf, lfx_set_node(u->space, key, children)});
+        const lfx_set child = value < shared ? common : unite(u, level + 1, end);
+        u->rows.count = end;
+        LFX_PUSH(u->scratch, u->children, child);
     }
+    const lfx_set node = lfx_set_node(space, key, u->children.items + base);
+    u->children.count = base;
+    if (shared)
+        lfx_table_add(u->scratch, &u->known, id, node + 1);
+    return node;
 }
 
-static ways ways_from(unindexing *u, lfx_set diagram) {
-    uint32_t position = lfx_table_get(&u->seen, (lfx_hash){diagram, 0});
-    assert(!position || u->known.items);
-    if (position)
-        return u->known.items[position - 1];
-    ways found = {.first = u->all.count};
-    if (!lfx_is_leaf(diagram)) {
-        uint32_t key = lfx_node_key(u->space, diagram);
-        ways *below = LFX_NEW(u->scratch, ways, u->space->keys[key].arity);
-        for (uint32_t value = 0; value < u->space->keys[key].arity; value++)
-            below[value] = ways_from(u, lfx_node_child(u->space, diagram, value));
-        found.first = u->all.count;
-        join_ways(u, key, below);
-    } else if (diagram) {
-        LFX_PUSH(u->scratch, u->all, (way){diagram, LFX_ALL});
-    }
-    found.end = u->all.count;
-    LFX_PUSH(u->scratch, u->known, found);
-    lfx_table_add(u->scratch, &u->seen, (lfx_hash){diagram, 0}, u->known.count);
-    return found;
-}
-
-lfx_words lfx_set_unindex(lfx_space *space, lfx_arena *scratch, lfx_set diagram) {
-    unindexing u = {.space = space, .scratch = scratch};
-    ways root = ways_from(&u, diagram);
-    lfx_words sets = {0};
-    for (uint32_t at = root.first; at < root.end; at++)
-        LFX_PUSH(space->arena, sets, u.all.items[at].set);
-    return sets;
+lfx_set lfx_set_of_patterns(lfx_space *space, lfx_arena *scratch, const lfx_value_index *patterns,
+                            uint32_t count, const uint32_t *shared) {
+    enum { WORDS_FOR_A_PATTERN = 4096 };
+    lfx_space_allow(space, (uint64_t)count * WORDS_FOR_A_PATTERN);
+    uniting u = {.space = space, .scratch = scratch, .patterns = patterns, .shared = shared};
+    for (uint32_t row = 0; row < count; row++)
+        LFX_PUSH(scratch, u.rows, row);
+    return unite(&u, 0, 0);
 }

@@ -14,11 +14,11 @@ double lfx_set_size(const lfx_space *space, lfx_arena *scratch, lfx_set set);
 /* Fills `values` with a member of the set, which must not be empty, near the preferred values. */
 void lfx_set_example(const lfx_space *space, lfx_set set, lfx_value_index *values);
 
+/* Moves each key on from its value in `values` only as far as membership of the set needs. */
+void lfx_set_steer(const lfx_space *space, lfx_set set, lfx_value_index *values);
+
 /* A member chosen by `*seed`, which it advances. Not uniform, but any member can come up. */
 void lfx_set_sample(const lfx_space *space, lfx_set set, uint64_t *seed, lfx_value_index *values);
-
-/* Replaces each leaf L other than 0 by `labels[L - 1]`, which may be 0. Past the list, it is 0. */
-lfx_set lfx_set_relabel(lfx_space *space, lfx_arena *scratch, lfx_set diagram, lfx_words labels);
 
 /* A diagram with a label for each pair of labels that `a` and `b` have together. Label N stands
  * for `pairs[2N - 2]` and `pairs[2N - 1]`. It is 0 where either is. */
@@ -41,5 +41,7 @@ lfx_set lfx_set_compare_values(lfx_space *space, lfx_arena *scratch, lfx_set dia
 /* The diagram with leaf `i + 1` for `sets[i]`. The sets must not overlap. */
 lfx_set lfx_set_index(lfx_space *space, const lfx_set *sets, uint32_t count);
 
-/* The set of each leaf other than 0, in the order of the leaves. They live in the space's arena. */
-lfx_words lfx_set_unindex(lfx_space *space, lfx_arena *scratch, lfx_set diagram);
+/* A pattern holds the assignments in which every key has the pattern's own value, or one of the
+ * first `shared[key]` values. `patterns` has `count` rows of one value for each key. */
+lfx_set lfx_set_of_patterns(lfx_space *space, lfx_arena *scratch, const lfx_value_index *patterns,
+                            uint32_t count, const uint32_t *shared);

@@ -1,21 +1,26 @@
 /* condition.c: evaluates the expression of an #if over a whole key set.
  *
- * A value is a list of numbers, each with the set in which the expression has it. `&&`, `||` and
- * `?:` evaluate their later operands only where C would, so a key there is read only where it
- * matters. Arithmetic is C's, on 64 bits. */
+ * A value is a list of numbers, and a diagram that picks one for each assignment. With COUNT of 1,
+ * 4 or 16, `COUNT > 2` pairs the diagram of [1, 4, 16] with that of [2], works out [0, 1, 1], and
+ * merges the equal leaves. `&&`, `||` and `?:` evaluate their later operands only where C would, so
+ * a key there is read only where it matters. Arithmetic is C's, on 64 bits. */
 #include "source/scanner.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "keys/walks.h"
+
 typedef struct outcome {
     uint64_t number;
     bool is_unsigned;
-    lfx_set set;
 } outcome;
 
-typedef LFX_VEC(outcome) value;
+typedef struct value {
+    lfx_set diagram; /* leaf N is the Nth outcome, and 0 is where there is none */
+    LFX_VEC(outcome) outcomes;
+} value;
 
 typedef struct parser {
     lfx_scanner *s;
@@ -28,37 +33,50 @@ typedef struct parser {
 static value evaluate(lfx_scanner *s, lfx_items words, lfx_set set, lfx_place place);
 static value parse_choice(parser *p, lfx_set active);
 
-static void add(lfx_scanner *s, value *v, outcome more) {
-    if (more.set == LFX_EMPTY)
-        return;
-    lfx_spend(s, 1 + v->count / 64);
-    LFX_EACH (outcome, known, *v) {
-        if (known->number == more.number && known->is_unsigned == more.is_unsigned) {
-            known->set = lfx_set_or(s->space, known->set, more.set);
-            return;
-        }
-    }
-    LFX_PUSH(s->scratch, *v, more);
+/* The leaf of an outcome, which is added if it is new. */
+static uint32_t leaf_for(lfx_scanner *s, value *v, outcome wanted) {
+    lfx_spend(s, v->outcomes.count / 512);
+    uint32_t at = 0;
+    while (at < v->outcomes.count && (v->outcomes.items[at].number != wanted.number ||
+                                      v->outcomes.items[at].is_unsigned != wanted.is_unsigned))
+        at++;
+    if (at == v->outcomes.count)
+        LFX_PUSH(s->scratch, v->outcomes, wanted);
+    return at + 1;
+}
+
+static void add(lfx_scanner *s, value *v, outcome more, lfx_set set) {
+    lfx_spend(s, 1);
+    if (set != LFX_EMPTY)
+        v->diagram =
+            lfx_set_or(s->space, v->diagram, lfx_set_label(s->space, set, leaf_for(s, v, more)));
 }
 
 static void add_all(lfx_scanner *s, value *v, value more) {
-    LFX_EACH (const outcome, each, more)
-        add(s, v, *each);
+    if (v->diagram == LFX_EMPTY) {
+        *v = more;
+        return;
+    }
+    lfx_words labels = {0};
+    lfx_spend(s, more.outcomes.count);
+    LFX_EACH (const outcome, each, more.outcomes) {
+        uint32_t leaf = leaf_for(s, v, *each);
+        LFX_PUSH(s->scratch, labels, leaf);
+    }
+    v->diagram = lfx_set_or(s->space, v->diagram, lfx_set_relabel(s->space, more.diagram, labels));
 }
 
 static lfx_set where_true(lfx_scanner *s, value v) {
-    lfx_set set = LFX_EMPTY;
-    LFX_EACH (const outcome, each, v) {
-        if (each->number)
-            set = lfx_set_or(s->space, set, each->set);
-    }
-    return set;
+    lfx_words labels = {0};
+    LFX_EACH (const outcome, each, v.outcomes)
+        LFX_PUSH(s->scratch, labels, each->number != 0);
+    return lfx_set_relabel(s->space, v.diagram, labels);
 }
 
 static value truth(lfx_scanner *s, lfx_set holds, lfx_set active) {
     value v = {0};
-    add(s, &v, (outcome){.number = 1, .set = holds});
-    add(s, &v, (outcome){.set = lfx_set_minus(s->space, active, holds)});
+    add(s, &v, (outcome){.number = 1}, holds);
+    add(s, &v, (outcome){0}, lfx_set_minus(s->space, active, holds));
     return v;
 }
 
@@ -85,32 +103,51 @@ static void expected(parser *p, const char *what) {
     p->at = NULL;
 }
 
-static value numeral(lfx_scanner *s, const lfx_token *token, lfx_set active) {
-    const char *text = lfx_spelling(s->symbols, token->text);
+static bool parse_numeral(const lfx_scanner *s, const lfx_token *token, outcome *result) {
     char *suffix;
     errno = 0;
-    outcome result = {.number = strtoull(text, &suffix, 0), .set = active};
-    result.is_unsigned = strpbrk(suffix, "uU") || result.number > INT64_MAX;
+    result->number = strtoull(lfx_spelling(s->symbols, token->text), &suffix, 0);
+    result->is_unsigned = result->number > INT64_MAX || (*suffix && strpbrk(suffix, "uU"));
+    return !errno && (!*suffix || !suffix[strspn(suffix, "uUlL")]);
+}
+
+static value numeral(lfx_scanner *s, const lfx_token *token, lfx_set active) {
     value v = {0};
-    if (errno || suffix[strspn(suffix, "uUlL")])
-        lfx_fault(s, active, token->place, "#if works on whole numbers, and '%s' is not one", text);
+    outcome result;
+    if (parse_numeral(s, token, &result))
+        add(s, &v, result, active);
     else
-        add(s, &v, result);
+        lfx_fault(s, active, token->place, "#if works on whole numbers, and '%s' is not one",
+                  lfx_spelling(s->symbols, token->text));
     return v;
 }
 
 static value macro_value(lfx_scanner *s, const lfx_item *name, lfx_set active) {
     if (lfx_is_hidden(name->hidden, name->token.text))
         return truth(s, LFX_EMPTY, active);
+    const lfx_macro_slot slot = *lfx_macro_look(s, &name->token, LFX_FOR_VALUE, active);
+    /* The meanings that are plain numbers, as a key's values are, go in together. */
     value v = {0};
-    lfx_meanings meanings = lfx_macro_read(s, &name->token, LFX_FOR_VALUE, active);
-    LFX_EACH (const lfx_meaning, meaning, meanings) {
-        if (!meaning->macro || meaning->macro->kind == LFX_FUNCTION_MACRO) {
-            add(s, &v, (outcome){.set = meaning->set});
-        } else {
-            lfx_items body = lfx_replacement(s, name, meaning->macro, meaning->set);
-            add_all(s, &v, evaluate(s, body, meaning->set, name->token.place));
-        }
+    lfx_words labels = {LFX_NEW(s->scratch, uint32_t, slot.meanings.count), slot.meanings.count, 0};
+    LFX_RESERVE(s->scratch, v.outcomes, labels.count + 1);
+    for (uint32_t i = 0; i < labels.count; i++) {
+        const lfx_token *token = lfx_macro_numeral(s, slot.meanings.items[i].macro);
+        if (token && parse_numeral(s, token, &v.outcomes.items[v.outcomes.count]))
+            labels.items[i] = ++v.outcomes.count;
+    }
+    v.diagram = lfx_set_and(s->space, lfx_set_relabel(s->space, slot.index, labels), active);
+    add(s, &v, (outcome){0}, lfx_set_minus(s->space, active, slot.defined));
+    for (uint32_t i = 0; i < labels.count; i++) {
+        const lfx_meaning meaning = slot.meanings.items[i];
+        if (labels.items[i] || !meaning.macro)
+            continue;
+        const lfx_set set = lfx_set_and(s->space, meaning.set, active);
+        if (meaning.macro->kind == LFX_FUNCTION_MACRO)
+            add(s, &v, (outcome){0}, set);
+        else if (set != LFX_EMPTY)
+            add_all(
+                s, &v,
+                evaluate(s, lfx_replacement(s, name, meaning.macro, set), set, name->token.place));
     }
     return v;
 }
@@ -144,7 +181,7 @@ static value parse_operand(parser *p, lfx_set active) {
         v = truth(p->s, lfx_set_minus(p->s->space, active, holds), active);
     } else if (accept(p, '+') || accept(p, '-') || accept(p, '~')) {
         v = parse_operand(p, active);
-        LFX_EACH (outcome, each, v)
+        LFX_EACH (outcome, each, v.outcomes)
             each->number = text == '+' ? each->number : ~each->number + (text == '-');
     } else if (item && (item->token.kind == LFX_NUMERAL || item->token.kind == LFX_NAME)) {
         accept(p, text);
@@ -206,34 +243,36 @@ static outcome calculate(lfx_symbol op, outcome a, outcome b) {
     case '>':                   return (outcome){.number = !less && x != y};
     case LFX_SYM_LESS_EQUAL:    return (outcome){.number = less || x == y};
     case LFX_SYM_GREATER_EQUAL: return (outcome){.number = !less};
-    case LFX_SYM_SHIFT_LEFT:    return (outcome){shift(a, b, true), a.is_unsigned, 0};
-    case LFX_SYM_SHIFT_RIGHT:   return (outcome){shift(a, b, false), a.is_unsigned, 0};
-    case '|':                   return (outcome){x | y, is_unsigned, 0};
-    case '^':                   return (outcome){x ^ y, is_unsigned, 0};
-    case '&':                   return (outcome){x & y, is_unsigned, 0};
-    case '+':                   return (outcome){x + y, is_unsigned, 0};
-    case '-':                   return (outcome){x - y, is_unsigned, 0};
-    case '*':                   return (outcome){x * y, is_unsigned, 0};
-    default:                    return (outcome){divide(x, y, is_unsigned, op == '%'), is_unsigned, 0};
+    case LFX_SYM_SHIFT_LEFT:    return (outcome){shift(a, b, true), a.is_unsigned};
+    case LFX_SYM_SHIFT_RIGHT:   return (outcome){shift(a, b, false), a.is_unsigned};
+    case '|':                   return (outcome){x | y, is_unsigned};
+    case '^':                   return (outcome){x ^ y, is_unsigned};
+    case '&':                   return (outcome){x & y, is_unsigned};
+    case '+':                   return (outcome){x + y, is_unsigned};
+    case '-':                   return (outcome){x - y, is_unsigned};
+    case '*':                   return (outcome){x * y, is_unsigned};
+    default:                    return (outcome){divide(x, y, is_unsigned, op == '%'), is_unsigned};
     }
     /* clang-format on */
 }
 
 static value combine(lfx_scanner *s, const lfx_token *op, value left, value right) {
     value v = {0};
-    LFX_EACH (const outcome, a, left) {
-        lfx_spend(s, right.count);
-        LFX_EACH (const outcome, b, right) {
-            lfx_set both = lfx_set_and(s->space, a->set, b->set);
-            if ((op->text == '/' || op->text == '%') && b->number == 0) {
-                lfx_fault(s, both, op->place, "this condition divides by zero");
-                continue;
-            }
-            outcome result = calculate(op->text, *a, *b);
-            result.set = both;
-            add(s, &v, result);
-        }
+    lfx_words pairs = {0}, labels = {0}, is_faulty = {0};
+    const lfx_set both = lfx_set_pair(s->space, s->scratch, left.diagram, right.diagram, &pairs);
+    lfx_spend(s, pairs.count / 16);
+    for (uint32_t at = 0; at < pairs.count; at += 2) {
+        const outcome a = left.outcomes.items[pairs.items[at] - 1];
+        const outcome b = right.outcomes.items[pairs.items[at + 1] - 1];
+        const bool by_zero = (op->text == '/' || op->text == '%') && b.number == 0;
+        const uint32_t leaf = by_zero ? 0 : leaf_for(s, &v, calculate(op->text, a, b));
+        LFX_PUSH(s->scratch, labels, leaf);
+        LFX_PUSH(s->scratch, is_faulty, by_zero);
     }
+    if (lfx_words_have(is_faulty, true))
+        lfx_fault(s, lfx_set_relabel(s->space, both, is_faulty), op->place,
+                  "this condition divides by zero");
+    v.diagram = lfx_set_relabel(s->space, both, labels);
     return v;
 }
 

@@ -278,6 +278,8 @@ static bool is_operand(lfx_scanner *s, lfx_symbol name, lfx_set set, const lfx_h
         return true;
     const lfx_meanings meanings = *lfx_macro_slot_of(s, name);
     LFX_EACH (const lfx_meaning, meaning, meanings) {
+        if (!meaning->unbuilt && lfx_macro_numeral(s, meaning->macro))
+            continue;
         lfx_set part = lfx_set_and(s->space, meaning->set, set);
         if (part == LFX_EMPTY)
             continue;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "keys/walks.h"
+
 static bool parse_parameters(lfx_scanner *s, lfx_line *rest, lfx_macro *macro) {
     uint32_t at = 1;
     for (bool more = at < rest->count && rest->items[at].text != ')'; more;) {
@@ -94,6 +96,7 @@ lfx_meanings *lfx_macro_slot_of(lfx_scanner *s, lfx_symbol name) {
 void lfx_macro_set(lfx_scanner *s, lfx_symbol name, lfx_meaning meaning) {
     lfx_meanings *meanings = lfx_macro_slot_of(s, name);
     bool needs_entry = meaning.macro || meaning.reads.count;
+    s->macros.items[name].is_summed_up = false;
     /* The values of a key, which may be very many, replace nothing. */
     lfx_set *touched = &s->macros.items[name].touched;
     bool is_new_ground = !lfx_set_meets(s->space, *touched, meaning.set);
@@ -170,34 +173,85 @@ static void note_reading(lfx_scanner *s, const lfx_token *name, lfx_use use, uin
     reading->set = lfx_set_or(s->space, reading->set, set);
 }
 
-lfx_meanings lfx_macro_read(lfx_scanner *s, const lfx_token *name, lfx_use use, lfx_set set) {
-    lfx_meanings found = {0};
-    const lfx_meanings all = *lfx_macro_slot_of(s, name->text);
-    if (!all.count && use != LFX_FOR_TEXT && set != LFX_EMPTY)
-        note_reading(s, name, use, LFX_NO_KEY, set);
-    lfx_spend(s, all.count / 8);
-    lfx_set rest = set;
-    LFX_EACH (const lfx_meaning, meaning, all) {
-        lfx_set part = lfx_set_and(s->space, meaning->set, set);
-        if (part == LFX_EMPTY)
-            continue;
+static void sum_up(lfx_scanner *s, lfx_macro_slot *slot) {
+    const uint32_t count = slot->meanings.count;
+    lfx_words sets = {0}, has_macro = {0}, keys = {0};
+    lfx_spend(s, count / 8);
+    LFX_EACH (const lfx_meaning, meaning, slot->meanings) {
+        LFX_PUSH(s->scratch, sets, meaning->set);
+        LFX_PUSH(s->scratch, has_macro, meaning->macro != NULL);
         LFX_EACH (const uint32_t, key, meaning->reads) {
-            s->scan->reads[*key] = lfx_set_or(s->space, s->scan->reads[*key], part);
-            note_reading(s, name, use, *key, part);
-        }
-        if (meaning->macro) {
-            LFX_PUSH(s->scratch, found, (lfx_meaning){.set = part, .macro = meaning->macro});
-            rest = lfx_set_minus(s->space, rest, part);
+            if (!lfx_words_have(keys, *key))
+                LFX_PUSH(s->scratch, keys, *key);
         }
     }
+    slot->index = lfx_set_index(s->space, sets.items, count);
+    slot->defined = lfx_set_relabel(s->space, slot->index, has_macro);
+    slot->reads.count = 0;
+    lfx_words reads_key = has_macro;
+    LFX_EACH (const uint32_t, key, keys) {
+        for (uint32_t i = 0; i < count; i++)
+            reads_key.items[i] = lfx_words_have(slot->meanings.items[i].reads, *key);
+        LFX_PUSH(s->scratch, slot->reads,
+                 (lfx_key_read){*key, lfx_set_relabel(s->space, slot->index, reads_key)});
+    }
+    slot->is_summed_up = true;
+}
+
+const lfx_macro_slot *lfx_macro_look(lfx_scanner *s, const lfx_token *name, lfx_use use,
+                                     lfx_set set) {
+    if (!lfx_macro_slot_of(s, name->text)->count && use != LFX_FOR_TEXT && set != LFX_EMPTY)
+        note_reading(s, name, use, LFX_NO_KEY, set);
+    lfx_macro_slot *slot = &s->macros.items[name->text];
+    if (!slot->is_summed_up)
+        sum_up(s, slot);
+    lfx_spend(s, slot->meanings.count / 64);
+    LFX_EACH (const lfx_key_read, read, slot->reads) {
+        lfx_set part = lfx_set_and(s->space, read->set, set);
+        if (part != LFX_EMPTY) {
+            s->scan->reads[read->key] = lfx_set_or(s->space, s->scan->reads[read->key], part);
+            note_reading(s, name, use, read->key, part);
+        }
+    }
+    return slot;
+}
+
+lfx_meanings lfx_macro_read(lfx_scanner *s, const lfx_token *name, lfx_use use, lfx_set set) {
+    const lfx_macro_slot *slot = lfx_macro_look(s, name, use, set);
+    bool *occurs = LFX_NEW(s->scratch, bool, slot->meanings.count + 1);
+    lfx_set_leaves(s->space, s->scratch, slot->index, set, occurs);
+    lfx_meanings found = {0};
+    LFX_EACH (const lfx_meaning, meaning, slot->meanings) {
+        if (meaning->macro && occurs[meaning - slot->meanings.items + 1])
+            LFX_PUSH(s->scratch, found,
+                     (lfx_meaning){.set = lfx_set_and(s->space, meaning->set, set),
+                                   .macro = meaning->macro});
+    }
+    lfx_set rest = lfx_set_minus(s->space, set, slot->defined);
     if (rest != LFX_EMPTY)
         LFX_PUSH(s->scratch, found, (lfx_meaning){.set = rest});
     return found;
 }
 
+const lfx_token *lfx_macro_numeral(lfx_scanner *s, const lfx_macro *macro) {
+    enum { MOST_NAMES = 8 };
+    for (int names = 0; names < MOST_NAMES; names++) {
+        if (!macro || macro->kind != LFX_OBJECT_MACRO)
+            return NULL;
+        const lfx_line body = macro->body;
+        const bool is_wrapped =
+            body.count == 3 && body.items[0].text == '(' && body.items[2].text == ')';
+        const lfx_token *only = body.count == 1 || is_wrapped ? &body.items[is_wrapped] : NULL;
+        if (!only || only->kind != LFX_NAME)
+            return only && only->kind == LFX_NUMERAL ? only : NULL;
+        const lfx_meanings next = *lfx_macro_slot_of(s, only->text);
+        if (next.count != 1 || next.items[0].set != LFX_ALL || next.items[0].reads.count)
+            return NULL;
+        macro = next.items[0].macro;
+    }
+    return NULL;
+}
+
 lfx_set lfx_macro_defined(lfx_scanner *s, const lfx_token *name, lfx_set set) {
-    lfx_meanings meanings = lfx_macro_read(s, name, LFX_FOR_PRESENCE, set);
-    if (meanings.count && !LFX_LAST(meanings).macro)
-        return lfx_set_minus(s->space, set, LFX_LAST(meanings).set);
-    return set;
+    return lfx_set_and(s->space, lfx_macro_look(s, name, LFX_FOR_PRESENCE, set)->defined, set);
 }

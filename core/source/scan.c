@@ -191,6 +191,7 @@ static void read_lines(lfx_scanner *s, reading *r, lfx_line tokens) {
 static lfx_meanings swap_meanings(lfx_scanner *s, lfx_symbol name, lfx_meanings meanings) {
     lfx_meanings *slot = lfx_macro_slot_of(s, name), old = *slot;
     *slot = meanings;
+    s->macros.items[name].is_summed_up = false;
     return old;
 }
 

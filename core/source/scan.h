@@ -1,8 +1,20 @@
 /* scan.h: preprocesses a shader once for every assignment of its keys at the same time.
  *
  * The result is a list of runs of tokens, each guarded by the key set in which it is present. The
- * text for one assignment is the runs that contain it, in order. Guards leave the constraints out:
- * the allowed set only decides which branches are worth reading and which faults count. */
+ * text for one assignment is the runs that contain it, in order. With the flag LIT and the choice
+ * COUNT of 1 or 4:
+ *
+ *     c = base;                   "c = base;"      always
+ *     #ifdef LIT
+ *     c *= light(COUNT);          "c *= light("    where LIT
+ *     #endif                      "1"              where LIT and COUNT is 1
+ *                                 "4"              where LIT and COUNT is 4
+ *                                 ");"             where LIT
+ *
+ * A macro has one definition for each of some key sets, so expanding it forks the text. The scan
+ * also notes where each key is read: here LIT always, and COUNT where LIT. Guards leave the
+ * constraints out: the allowed set only decides which branches are worth reading and which faults
+ * count. */
 #pragma once
 #include "keys/sets.h"
 #include "source/sources.h"

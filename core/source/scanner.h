@@ -29,10 +29,21 @@ typedef struct lfx_meaning {
 /* The sets never overlap. Outside all of them the name is undefined and reads no key. */
 typedef LFX_VEC(lfx_meaning) lfx_meanings;
 
+typedef struct lfx_key_read {
+    uint32_t key;
+    lfx_set set;
+} lfx_key_read;
+
 typedef struct lfx_macro_slot {
     lfx_meanings meanings;
     lfx_set touched; /* holds all their sets */
     bool seen;
+    /* The meanings taken together, so that a key of 1,000 values is read in one pass and not in
+     * 1,000. It is made when the name is next read. */
+    bool is_summed_up;
+    lfx_set index;   /* leaf N is the Nth meaning */
+    lfx_set defined; /* where the meaning has a macro */
+    LFX_VEC(struct lfx_key_read) reads;
 } lfx_macro_slot;
 
 /* The macros whose expansion made a token, and which it therefore never invokes again. */
@@ -94,8 +105,13 @@ void lfx_macro_set(lfx_scanner *s, lfx_symbol name, lfx_meaning meaning);
 void lfx_macro_set_text(lfx_scanner *s, const lfx_predefined *predefined);
 void lfx_macro_set_version(lfx_scanner *s, lfx_version version, lfx_set set);
 lfx_meanings *lfx_macro_slot_of(lfx_scanner *s, lfx_symbol name);
-/* Every meaning of the name in `set`, undefined included. This is what reads a key. */
+/* Looks at the name in `set`, which is what reads a key. The result lasts until the next call. */
+const lfx_macro_slot *lfx_macro_look(lfx_scanner *s, const lfx_token *name, lfx_use use,
+                                     lfx_set set);
+/* As lfx_macro_look, and gives every meaning of the name in `set`, undefined included. */
 lfx_meanings lfx_macro_read(lfx_scanner *s, const lfx_token *name, lfx_use use, lfx_set set);
+/* The numeral that a macro comes to everywhere, with no key read on the way, or NULL. */
+const lfx_token *lfx_macro_numeral(lfx_scanner *s, const lfx_macro *macro);
 lfx_set lfx_macro_defined(lfx_scanner *s, const lfx_token *name, lfx_set set);
 
 /* expand.c */

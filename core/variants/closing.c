@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "keys/tuples.h"
 #include "keys/walks.h"
 
 /* Texts are compared by two polynomial hashes modulo a prime, which do not depend on where the
@@ -23,6 +24,7 @@ typedef struct class_text {
     lfx_hash hash;
     uint32_t length;
     uint32_t label; /* only while sorting */
+    const lfx_value_index *example;
 } class_text;
 
 typedef LFX_VEC(stretch) stretches;
@@ -31,6 +33,7 @@ typedef LFX_VEC(stretch) stretches;
 typedef struct step {
     lfx_set choice; /* leaf N picks `options[N - 1]` */
     const stretch *options;
+    uint32_t test; /* the position of `choice` among the distinct ones */
 } step;
 
 typedef LFX_VEC(step) steps;
@@ -44,6 +47,9 @@ typedef struct closer {
     LFX_VEC(class_text) texts; /* of each class, so far */
     lfx_words leaves; /* for each class, one more than the leaf that a walk found it with */
     lfx_table seen;
+    steps steps;
+    lfx_labelled_tuples ways; /* a leaf for each of the tests, and the class */
+    lfx_words tests;          /* where the text is known, and then the distinct choices */
 } closer;
 
 static uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c) {
@@ -91,12 +97,15 @@ static steps steps_of(lfx_space *space, lfx_arena *scratch, const lfx_closing_de
     steps found = {0};
     for (uint32_t first = 0, end = 0; first < all.count; first = end) {
         lfx_set taken = LFX_EMPTY;
-        for (; end < all.count && !lfx_set_meets(space, taken, all.items[end].set); end++) {
+        for (; end < all.count && end - first < UINT16_MAX &&
+               !lfx_set_meets(space, taken, all.items[end].set);
+             end++) {
             sets[end] = all.items[end].set;
             taken = lfx_set_or(space, taken, sets[end]);
         }
         LFX_PUSH(scratch, found,
-                 (step){lfx_set_index(space, sets + first, end - first), all.items + first});
+                 (step){.choice = lfx_set_index(space, sets + first, end - first),
+                        .options = all.items + first});
     }
     return found;
 }
@@ -165,7 +174,7 @@ static void regroup(closer *c, const step *next) {
             LFX_PUSH(c->scratch, c->texts, text);
         LFX_PUSH(work, labels, label);
     }
-    c->diagram = lfx_set_relabel(c->space, work, split, labels);
+    c->diagram = lfx_set_relabel(c->space, split, labels);
     lfx_arena_release(work);
 }
 
@@ -178,22 +187,34 @@ static int compare_texts(const void *first, const void *second) {
     return (a->hash.high > b->hash.high) - (a->hash.high < b->hash.high);
 }
 
-static void sort_classes(closer *c) {
+/* Returns each class's new number. */
+static lfx_words sort_classes(closer *c) {
     const uint32_t count = c->texts.count;
     for (uint32_t i = 0; i < count; i++)
         c->texts.items[i].label = i;
     qsort(c->texts.items, count, sizeof *c->texts.items, compare_texts);
-    lfx_words labels = {LFX_NEW(&c->work, uint32_t, count), count, count};
+    lfx_words labels = {LFX_NEW(c->scratch, uint32_t, count), count, count};
     for (uint32_t i = 0; i < count; i++)
         labels.items[c->texts.items[i].label] = i + 1;
-    c->diagram = lfx_set_relabel(c->space, &c->work, c->diagram, labels);
+    return labels;
 }
 
-static void take_steps(void *context) {
+static const lfx_value_index *keep_example(const closer *c, const lfx_value_index *example) {
+    return lfx_copy(c->space->arena, example, c->space->key_count * sizeof *example);
+}
+
+static bool note_example(void *context, const lfx_set *class, const lfx_value_index *example) {
     closer *c = context;
+    if (*class)
+        c->texts.items[*class - 1].example = keep_example(c, example);
+    return true;
+}
+
+static void close_step_by_step(closer *c) {
+    c->diagram = c->desc->scan->known;
+    c->texts.count = 0;
     LFX_PUSH(c->scratch, c->texts, (class_text){0});
-    steps all = steps_of(c->space, c->scratch, c->desc);
-    LFX_EACH (const step, next, all) {
+    LFX_EACH (const step, next, c->steps) {
         if (!extend_whole_classes(c, next))
             regroup(c, next);
         if (c->texts.count > c->desc->most)
@@ -202,25 +223,75 @@ static void take_steps(void *context) {
     /* Steps that split no class may still have made texts equal. */
     static const stretch nothing = {.set = LFX_ALL, .scale = {1, 1}};
     regroup(c, &(step){.choice = LFX_ALL, .options = &nothing});
-    sort_classes(c);
+    c->diagram = lfx_set_relabel(c->space, c->diagram, sort_classes(c));
+    const lfx_words diagrams = {&c->diagram, 1, 1};
+    if (!lfx_each_tuple(c->space, &c->work, diagrams, c->desc->allowed, note_example, c))
+        lfx_give_up("the keys' conditions are too entangled to find an example of each variant");
+}
+
+static bool note_way(void *context, const lfx_set *leaves, const lfx_value_index *example) {
+    enum { WAYS_TO_A_TEXT = 8, LEAST_WAYS = 4096 };
+    closer *c = context;
+    class_text text = {0};
+    LFX_EACH (const step, next, c->steps)
+        text = after(text, next, leaves[next->test]);
+    uint32_t label = lfx_table_add(c->scratch, &c->seen, text.hash, c->texts.count + 1);
+    if (label > c->texts.count) {
+        text.example = keep_example(c, example);
+        LFX_PUSH(c->scratch, c->texts, text);
+    }
+    lfx_leaf *kept = LFX_NEW(&c->work, lfx_leaf, c->tests.count);
+    for (uint32_t test = 0; test < c->tests.count; test++)
+        kept[test] = (lfx_leaf)leaves[test];
+    LFX_PUSH(&c->work, c->ways, (lfx_labelled_tuple){kept, label});
+    return c->texts.count <= c->desc->most &&
+           c->ways.count < c->texts.count * WAYS_TO_A_TEXT + LEAST_WAYS;
+}
+
+/* Returns false if the ways are too many. */
+static bool close_way_by_way(closer *c) {
+    const lfx_set known = c->desc->scan->known;
+    lfx_table positions = {0};
+    LFX_PUSH(c->scratch, c->tests, known);
+    LFX_EACH (step, next, c->steps) {
+        next->test =
+            lfx_table_add(&c->work, &positions, lfx_pair_id(next->choice, 0), c->tests.count);
+        if (next->test == c->tests.count)
+            LFX_PUSH(c->scratch, c->tests, next->choice);
+    }
+    const lfx_set usable = lfx_set_and(c->space, c->desc->allowed, known);
+    if (!lfx_each_tuple(c->space, &c->work, c->tests, usable, note_way, c))
+        return c->texts.count > c->desc->most;
+    const lfx_words labels = sort_classes(c);
+    LFX_EACH (lfx_labelled_tuple, way, c->ways)
+        way->label = labels.items[way->label - 1];
+    return lfx_label_tuples(c->space, &c->work, c->tests, c->ways, c->desc->permitted, &c->diagram);
+}
+
+static void find_classes(void *context) {
+    closer *c = context;
+    c->steps = steps_of(c->space, c->scratch, c->desc);
+    if (!close_way_by_way(c))
+        close_step_by_step(c);
 }
 
 bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc, lfx_set *diagram,
-               lfx_words *classes, lfx_hash *digest) {
+               lfx_classes *classes, lfx_hash *digest) {
     if (!lfx_set_meets(space, desc->scan->known, desc->allowed))
         return true;
-    closer c = {.space = space, .scratch = scratch, .desc = desc, .diagram = desc->scan->known};
+    closer c = {.space = space, .scratch = scratch, .desc = desc};
     lfx_failure failure;
-    bool finished = lfx_guard(take_steps, &c, &failure);
+    bool finished = lfx_guard(find_classes, &c, &failure);
     lfx_arena_release(&c.work);
     if (!finished)
         lfx_give_up("%s", failure.message);
     if (c.texts.count > desc->most)
         return false;
-    *classes = lfx_set_unindex(space, scratch, c.diagram);
     *diagram = c.diagram;
-    LFX_EACH (const class_text, text, c.texts)
+    LFX_EACH (const class_text, text, c.texts) {
+        LFX_PUSH(space->arena, *classes, text->example);
         *digest = lfx_hash_join(*digest, text->hash);
+    }
     return true;
 }
 

@@ -32,6 +32,7 @@ lfx_closing_desc lfx_closing_of(const lfx_shader *shader) {
                               .symbols = &shader->sources->symbols,
                               .runs = &shader->live,
                               .allowed = shader->input.allowed,
+                              .permitted = lfx_set_minus(shader->space, LFX_ALL, shader->forbidden),
                               .most = most > LEAST ? most : LEAST};
 }
 
@@ -74,8 +75,7 @@ void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch) {
 }
 
 void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value_index *values) {
-    lfx_set set = lfx_set_and(shader->space, shader->classes.items[variant], shader->input.allowed);
-    lfx_set_example(shader->space, set, values);
+    memcpy(values, shader->classes.items[variant], shader->space->key_count * sizeof *values);
 }
 
 lfx_listing lfx_list(const lfx_shader *shader, lfx_arena *arena, const lfx_value_index *values) {

@@ -11,6 +11,7 @@ typedef struct lfx_shader {
     lfx_space *space;
     lfx_stage stage;
     lfx_scan_desc input;
+    lfx_set forbidden; /* by the constraints, so that no lookup gets there */
     lfx_symbol entry;
     uint32_t limit; /* at most LFX_MAX_VARIANTS */
     bool keep_dead_code;
@@ -19,10 +20,10 @@ typedef struct lfx_shader {
     lfx_scan scan; /* its diags gather every fault of this shader */
     lfx_declarations declarations;
     lfx_live_runs live;
-    bool too_many;     /* closing stopped far past the limit, and found no variants */
-    lfx_words classes; /* one key set a variant */
-    lfx_set diagram;   /* from an assignment to its variant, counted from 1 */
-    lfx_hash digest;   /* equal for the same stage, entry point and variants' live code */
+    bool too_many;       /* closing stopped far past the limit, and found no variants */
+    lfx_classes classes; /* one for each variant */
+    lfx_set diagram;     /* from an assignment to its variant, counted from 1 */
+    lfx_hash digest;     /* equal for the same stage, entry point and variants' live code */
 } lfx_shader;
 
 /* The live code of one assignment. */
@@ -43,7 +44,7 @@ void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch);
 
 lfx_closing_desc lfx_closing_of(const lfx_shader *shader);
 
-/* An allowed assignment of a variant, counted from 0. It adds to the space: one thread only. */
+/* An allowed assignment of a variant, counted from 0. */
 void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value_index *values);
 
 /* Safe on several threads. */

@@ -35,7 +35,9 @@
 ---@field keys lfx.Key[] sorted by name
 ---@field forbidden lfx.Where[] the constraints; an assignment that matches any is not allowed
 ---@field rule_places lfx.Place[]? for each of `forbidden`, where its rule is written
----@field wanted lfx.Where[]? if given, only the assignments that match one are built
+---@field exclusive { where: lfx.Where, place: lfx.Place }[] no two keys of one may both match
+---@field shared integer[]? if given, only the defaults and `requests` are built, each also at so
+--- many of every key's first positions
 ---@field requests lfx.Positions[]? what the usage lists ask for, sorted and distinct
 ---@field techniques lfx.Technique[] those that the platform can run, the highest priority first
 ---@field is_partial boolean? some techniques are left out
@@ -142,7 +144,7 @@
 ---@class lfx.Built
 ---@field name string
 ---@field keys lfx.Key[]
----@field nodes lfx.Node[] of all its diagrams; a node's children come before it
+---@field nodes lfx.PackedNodes|lfx.Node[] of all its diagrams, children first; `write` gets a list
 ---@field requests lfx.Positions[]? as the target has them
 ---@field allowed lfx.Diagram leaf 0 where a constraint forbids the assignment, else 1
 ---@field techniques lfx.BuiltTechnique[]

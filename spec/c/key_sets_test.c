@@ -183,8 +183,7 @@ static void labelled_diagrams_give_the_right_leaves(void **state) {
     uint32_t labels[] = {7, 0, 7}, leaves[ASSIGNMENTS];
     for (const twin *t = w->twins; t + 4 <= w->twins + SETS; t++) {
         lfx_set diagram = first_of_three(w, t, leaves);
-        lfx_set relabelled =
-            lfx_set_relabel(&w->space, &w->arena, diagram, (lfx_words){labels, 3, 3});
+        lfx_set relabelled = lfx_set_relabel(&w->space, diagram, (lfx_words){labels, 3, 3});
         lfx_set masked = lfx_set_and(&w->space, diagram, t[3].set);
         for (uint32_t i = 0; i < ASSIGNMENTS; i++) {
             assert_int_equal(leaf_at(w, diagram, i), leaves[i]);

@@ -18,8 +18,9 @@ local function every_program(path, platform, bundle)
   local programs = {}
   for _, search in ipairs(require("luafx.search").run(targets, log, {})) do
     for _, shader in ipairs(search.shaders) do
-      for _, set in ipairs(shader.sets) do
-        table.insert(programs, (platforms.program(bundle, search.target.name, search:example(set))))
+      for variant = 1, shader.count do
+        local keys = search:values(search:variant_positions(shader, variant))
+        table.insert(programs, (platforms.program(bundle, search.target.name, keys)))
       end
     end
   end

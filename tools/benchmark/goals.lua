@@ -2,6 +2,7 @@
 --- variants of a generated case. One with no goal is there for information.
 local cost_cases = require("tools.benchmark.cost_cases")
 local growth = require("tools.benchmark.growth")
+local studio = require("tools.benchmark.studio")
 local workloads = require("tools.benchmark.workloads")
 
 ---@class bench.Row
@@ -19,6 +20,7 @@ local workloads = require("tools.benchmark.workloads")
 ---@field effects integer? builds a generated project of this many; see projects.lua
 ---@field build ("cold"|"idle"|"edit"|"growth")?
 ---@field growth integer? a position in growth.ALL
+---@field measure (fun(row: bench.Row, setting: bench.Setting): bench.Result)? does it all itself
 ---@field min_ratio number? the peer's wall time, or size, over luafx's
 ---@field max_ratio number? luafx's over the peer's
 ---@field max_megabytes number?
@@ -129,6 +131,8 @@ end
 for index, way in ipairs(growth.ALL) do
   table.insert(rows, { name = "growth/" .. way.name, growth = index, min_ratio = 0.75 })
 end
+
+table.move(studio.ROWS, 1, #studio.ROWS, #rows + 1, rows)
 
 for _, case in ipairs(cost_cases.ALL) do
   table.insert(rows, { name = "variants/" .. case.name, case = case, max_seconds = 0.5 })

@@ -138,6 +138,7 @@ end
 ---@return bench.Result
 function measure.row(row, setting)
   shell.empty_folder(setting.scratch)
+  if row.measure then return row.measure(row, setting) end
   if row.effects then return projects.measure(row, setting) end
   if row.meshes then return measure_meshes(row, setting) end
   if row.growth then return growth.measure(row, setting) end

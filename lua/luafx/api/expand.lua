@@ -60,8 +60,8 @@ local function stage_of(search, shader)
     return search:source(shader, numbers[self] or error("call it as variant:source()", 2))
   end
   local meta = { __index = methods }
-  for number, set in ipairs(shader.sets) do
-    local positions = search:example_positions(set)
+  for number = 1, shader.count do
+    local positions = search:variant_positions(shader, number)
     local variant = { keys = search:values(positions) }
     variant.keys_read = search:keys_read_at(shader, positions)
     variants[number], numbers[variant] = setmetatable(variant, meta), number

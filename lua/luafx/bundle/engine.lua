@@ -1,5 +1,6 @@
 --- The bundle's tables for variables, techniques, lights and layers.
 --- core/runtime/engine_format.h has the same layout for the reader.
+local diagrams = require("luafx.core.diagrams")
 local layout = require("luafx.bundle.layout")
 local promise = require("luafx.engine.promise")
 local sorted = require("luafx.util.tables").sorted
@@ -130,12 +131,8 @@ end
 ---@param positions lfx.Positions all built
 ---@return integer? choice
 local function pick(built, selector, positions)
-  local diagram = selector.root
-  while diagram < 0 do
-    local node = built.nodes[-diagram]
-    diagram = node.children[positions[node.key]]
-  end
-  return diagram > 0 and diagram or nil
+  local leaf = diagrams.leaf(built.nodes, selector.root, positions)
+  return leaf > 0 and leaf or nil
 end
 
 --- What the usage lists' requests draw, in each technique whose need they meet.

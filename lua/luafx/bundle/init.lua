@@ -1,4 +1,5 @@
 --- Encodes built effects as a bundle. docs/bundle-format.md describes the result.
+local diagrams = require("luafx.core.diagrams")
 local engine = require("luafx.bundle.engine")
 local reflection = require("luafx.bundle.reflection")
 local store = require("luafx.core.store")
@@ -20,7 +21,7 @@ local MAX_KEYS, MAX_VALUES = 512, 0xFFFE
 local STAGES = { "vertex", "fragment", "compute" }
 local KEY_KINDS = tables.enumeration({ "flag", "number", "choice" })
 local VALUE_TYPES = tables.enumeration({ "string", "boolean", "integer", "float" })
-local LINK, HEAD, TAG_BITS, WIDTH_SHIFT = 1, 2, 2, 12
+local TAG_BITS = 2
 
 --- A value as it is typed. A float has the fewest digits that give it back.
 ---@param value lfx.Value
@@ -66,23 +67,22 @@ local function add_keys(all, keys)
 end
 
 ---@param all lfx.BundleTables
----@param nodes lfx.Node[]
----@return fun(diagram: lfx.Diagram): integer word
-local function add_nodes(all, nodes)
-  local links = {}
-  local function word_of(diagram)
-    return diagram >= 0 and diagram << TAG_BITS or links[-diagram]
+---@param builts lfx.Built[]
+---@return table<lfx.Built, fun(diagram: lfx.Diagram): integer> words
+local function add_nodes(all, builts)
+  local packed, words_of = {}, {}
+  for position, built in ipairs(builts) do
+    packed[position] = type(built.nodes) == "table" and diagrams.pack(built.nodes) or built.nodes
   end
-  local record = {}
-  for index, node in ipairs(nodes) do
-    local children = node.children
-    for position = 1, #children do
-      record[position] = word_of(children[position])
+  local bytes, links = diagrams.store(packed)
+  all.nodes:append(bytes)
+  for position, built in ipairs(builts) do
+    words_of[built] = function(diagram)
+      return diagram >= 0 and diagram << TAG_BITS
+        or (("=I4"):unpack(links[position], -4 * diagram - 3))
     end
-    local head = #children << WIDTH_SHIFT | (node.key - 1) << TAG_BITS | HEAD
-    links[index] = all.nodes:add(words(head, table.unpack(record, 1, #children))) << TAG_BITS | LINK
   end
-  return word_of
+  return words_of
 end
 
 ---@param s lfx.States
@@ -155,10 +155,10 @@ end
 ---@param context lfx.BundleContext
 ---@param built lfx.Built
 ---@param variants table<lfx.BuiltStage, string>
+---@param word_of fun(diagram: lfx.Diagram): integer
 ---@return string record
-local function effect_record(context, built, variants)
+local function effect_record(context, built, variants, word_of)
   local all = context.all
-  local word_of = add_nodes(all, built.nodes)
   all.effect_infos:append(engine.effect_info(context, built, word_of, variants))
   local function read_record(read)
     return words(read.key - 1, word_of(read.where))
@@ -210,8 +210,9 @@ function bundle.encode(builts, options)
     context.effects[built.name] = position - 1
   end
   local variants = add_variants(all, all_stages(sorted), options.jobs, reflections)
+  local words_of = add_nodes(all, sorted)
   all.effects:range(sorted, function(built)
-    return effect_record(context, built, variants)
+    return effect_record(context, built, variants, words_of[built])
   end)
   engine.add_setups(context, by_name(options.setups or {}))
   return all:file(options)

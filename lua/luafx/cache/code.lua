@@ -26,7 +26,7 @@ local NOT_FOR_COMPILING = {
   budget = true, compose = true, defines = true, file = true, forbidden = true, limit = true,
   line = true, column = true, length = true,
   place = true, requests = true, rule_places = true, search_folders = true, spelled = true,
-  states = true, wanted = true,
+  states = true, shared = true, exclusive = true,
   fallback = true, fallback_place = true, lights = true, lights_place = true, shader_files = true,
   ties = true, variables = true,
 }
@@ -64,7 +64,7 @@ local function numbering_of(search)
   for index, shader in ipairs(search.shaders) do
     diagrams[index + 1] = shader.diagram
   end
-  return plain.hash({ search.job:nodes(diagrams) })
+  return plain.hash({ search.job:packed_nodes(diagrams) })
 end
 
 --- Nil if every stage has its shader's diagram, whose leaves depend on the live code alone.

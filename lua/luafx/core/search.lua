@@ -47,11 +47,12 @@ search.MAX_VARIANTS = 0
 ---@field limit integer
 ---@field keep_dead_code boolean?
 ---@field allowed lfx.Set
+---@field forbidden lfx.Set where the diagram may have any leaf
 ---@field macros lfx.Macro[] later ones win
 
 ---@class lfx.Found
----@field sets lfx.Set[] one a variant
----@field diagram lfx.Labelled
+---@field count integer of variants
+---@field diagram lfx.Labelled exact but where the constraints forbid
 ---@field digest string equal for the same stage, entry point and variants' live code
 ---@field reads lfx.Set[] for each key, where preprocessing looks at it
 ---@field faults lfx.Fault[]
@@ -84,6 +85,12 @@ function Job:add_shader(desc) end
 ---@return lfx.Found
 function Job:found(shader) end
 
+--- The variant's allowed assignment that is nearest the defaults.
+---@param shader integer
+---@param variant integer
+---@return lfx.Positions
+function Job:variant_positions(shader, variant) end
+
 --- For each key, an estimate of the factor by which it multiplies the shader's variants.
 ---@param shader integer
 ---@return number[]
@@ -99,6 +106,12 @@ function Job:source(shader, positions) end
 ---@param positions integer[]
 ---@return lfx.Set
 function Job:key_in(key, positions) end
+
+--- The assignments in which every key has one pattern's position, or one of its first `shared`.
+---@param patterns lfx.Positions[]
+---@param shared integer[] for each key
+---@return lfx.Set
+function Job:of_patterns(patterns, shared) end
 
 --- Also keeps a labelled diagram `a` only inside the set `b`.
 ---@param a lfx.Set
@@ -164,6 +177,11 @@ function Job:at(diagram, positions) end
 ---@return lfx.Node[]
 ---@return lfx.Diagram[]
 function Job:nodes(diagrams) end
+
+---@param diagrams lfx.Labelled[]
+---@return lfx.PackedNodes
+---@return lfx.Diagram[]
+function Job:packed_nodes(diagrams) end
 
 --- A place where a macro reads a key, or where a condition finds a name undefined.
 ---@class lfx.Reading: lfx.Place

@@ -62,8 +62,9 @@ end
 ---@param log lfx.Log
 ---@return lfx.Where[]
 ---@return lfx.Place[] places of the rule behind each
+---@return { where: lfx.Where, place: lfx.Place }[] exclusive
 function rules.forbidden(fields, scope, log)
-  local forbidden, places = {}, {}
+  local forbidden, places, exclusive = {}, {}, {}
   local function forbid(a, b, entry)
     if not (a and b) then return end
     table.insert(forbidden, tables.merged(a, b))
@@ -80,16 +81,48 @@ function rules.forbidden(fields, scope, log)
     end
   end
   for _, entry in ipairs(schema.parts(fields, "Exclusive")) do
-    local earlier = {}
+    local all, is_taken = {}, false
     for _, name in ipairs(names_in(entry, scope, log)) do
       local on = where_key_is(scope, name, true)
-      for _, other in ipairs(earlier) do
-        forbid(other, on, entry)
+      if on and on[name] then
+        all[name] = on[name]
+      elseif on then -- a key that is pinned on
+        forbid(is_taken and on or nil, on, entry)
+        is_taken = true
       end
-      earlier[#earlier + 1] = on
+    end
+    for name, positions in tables.sorted(is_taken and all or {}) do
+      forbid({}, { [name] = positions }, entry)
+    end
+    if next(all) and not is_taken then
+      table.insert(exclusive, { where = all, place = entry.spot:name() })
     end
   end
-  return forbidden, places
+  return forbidden, places, exclusive
+end
+
+--- The first rule that some keys' values break.
+---@param target lfx.Target
+---@param is_among fun(name: string, positions: integer[]): any whether the key has one of these
+---@return string[]? names of the keys that break it, sorted
+---@return lfx.Place?
+function rules.broken(target, is_among)
+  for index, where in ipairs(target.forbidden) do
+    local matches = true
+    for name, positions in pairs(where) do
+      matches = matches and is_among(name, positions)
+    end
+    local place = matches and target.rule_places and target.rule_places[index]
+    if matches then return tables.sorted_keys(where), place or { file = target.file } end
+  end
+  for _, rule in ipairs(target.exclusive) do
+    local names = {}
+    for name, positions in pairs(rule.where) do
+      names[#names + 1] = is_among(name, positions) and name or nil
+    end
+    table.sort(names)
+    if names[2] then return { names[1], names[2] }, rule.place end
+  end
 end
 
 --- A function cannot be tried on every number there is. So a value with no name is forbidden

@@ -1,6 +1,8 @@
 --- Turns built effects into files, and saves them.
+local diagrams = require("luafx.core.diagrams")
 local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
+local tables = require("luafx.util.tables")
 
 local outputs = {}
 
@@ -83,6 +85,9 @@ function outputs.of(plan, recipe, options, log)
   if not recipe.write then
     write_bundle(plan.extras[recipe.name], info, options)
     return wanted
+  end
+  for index, built in ipairs(builts) do
+    builts[index] = tables.merged(built, { nodes = diagrams.unpack(built.nodes) })
   end
   require("luafx.script.trusted").call(log, { file = recipe.file }, recipe.write, builts, info)
   return wanted

@@ -29,13 +29,10 @@ end
 ---@param target lfx.Target
 ---@return number
 local function cost_of(target)
-  local combinations, bytes = 0, 0
-  for _, where in ipairs(target.wanted or { {} }) do
-    local product = 1.0
-    for _, key in ipairs(target.keys) do
-      product = product * (where[key.name] and #where[key.name] or key.built)
-    end
-    combinations = combinations + product
+  local combinations, bytes = target.shared and #(target.requests or {}) + 1.0 or 1.0, 0
+  for number, key in ipairs(target.keys) do
+    combinations = combinations
+      * (target.shared and math.max(target.shared[number], 1) or key.built)
   end
   for _, placed in ipairs(space.stages_of(target)) do
     bytes = bytes + BYTES_OF_OVERHEAD + #(files.read_text(placed.stage.file) or "")

@@ -1,4 +1,5 @@
 --- Checks the keys given to `luafx preview`, and says which are fixed and which vary.
+local rules = require("luafx.effect.rules")
 local spelling = require("luafx.util.spelling")
 local tables = require("luafx.util.tables")
 local value_text = require("luafx.util.values").text
@@ -48,23 +49,22 @@ end
 ---@param fixed table<string, string>
 ---@param log lfx.Log
 local function check_rules(target, fixed, log)
-  for index, where in ipairs(target.forbidden) do
-    local words, matches = {}, true
-    for _, key in ipairs(target.keys) do
-      local is_listed = false
-      for _, position in ipairs(where[key.name] or {}) do
-        local value = key.values[position]
-        is_listed = is_listed or value ~= nil and value_text(value) == fixed[key.name]
-      end
-      matches = matches and (is_listed or not where[key.name])
-      words[#words + 1] = is_listed and key.name .. "=" .. fixed[key.name] or nil
-    end
-    if matches then
-      local place = target.rule_places and target.rule_places[index] or { file = target.file }
-      local message = "this rule forbids " .. spelling.list(words, "with")
-      return log:error(place, message, "a key that is not given takes its default")
-    end
+  local by_name, words = {}, {}
+  for _, key in ipairs(target.keys) do
+    by_name[key.name] = key
   end
+  local names, place = rules.broken(target, function(name, positions)
+    for _, position in ipairs(positions) do
+      local value = by_name[name].values[position]
+      if value ~= nil and value_text(value) == fixed[name] then return true end
+    end
+  end)
+  if not names then return end
+  for index, name in ipairs(names) do
+    words[index] = name .. "=" .. fixed[name]
+  end
+  local message = "this rule forbids " .. spelling.list(words, "with")
+  log:error(place, message, "a key that is not given takes its default")
 end
 
 --- A key that is tied to a variable is left to the runtime, unless the user names it.

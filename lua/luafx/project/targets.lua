@@ -95,7 +95,7 @@ end
 local function target_of(plan, key_list, recipe, log)
   local effect, jobs = plan.effect, {}
   local scope = keys.scope(key_list, effect.pinned)
-  local forbidden, rule_places = rules.forbidden(effect.fields, scope, log)
+  local forbidden, rule_places, exclusive = rules.forbidden(effect.fields, scope, log)
   for index, entry in ipairs(schema.parts(effect.fields, "Constraints")) do
     jobs[index] = rules.constraint_job(entry, scope, forbidden, rule_places)
   end
@@ -113,6 +113,7 @@ local function target_of(plan, key_list, recipe, log)
     keys = key_list,
     forbidden = forbidden,
     rule_places = rule_places,
+    exclusive = exclusive,
     techniques = runnable,
     is_partial = #runnable < #plan.techniques or nil,
     shader_files = techniques.files(plan.techniques),

@@ -1,6 +1,7 @@
 --- Finds the variants of targets. docs/variants.md explains how.
 local core = require("luafx.core.search")
 local limit = require("luafx.search.limit")
+local lookup_tables = require("luafx.search.tables")
 local mistakes = require("luafx.search.mistakes")
 local space = require("luafx.search.space")
 local tables = require("luafx.util.tables")
@@ -13,7 +14,6 @@ local search = {}
 ---@field pass integer
 ---@field stage lfx.StageName
 ---@field index integer in the job
----@field count integer of variants
 ---@field allowed lfx.Set the search's, where its technique's need is met
 ---@field keys_read string[] sorted: what preprocessing looks at in any allowed assignment
 
@@ -121,18 +121,26 @@ function Search:keys_read_at(shader, positions)
   return names
 end
 
+--- The variant's allowed assignment that is nearest the defaults.
+---@param shader lfx.Shader
+---@param variant integer
+---@return lfx.Positions
+function Search:variant_positions(shader, variant)
+  return self.job:variant_positions(shader.index, variant)
+end
+
 --- A variant's live code, starting with its #version.
 ---@param shader lfx.Shader
 ---@param variant integer
 ---@return string
 function Search:source(shader, variant)
-  return self.job:source(shader.index, self:example_positions(shader.sets[variant]))
+  return self.job:source(shader.index, self:variant_positions(shader, variant))
 end
 
 ---@param stage_of lfx.StageOf
 ---@return lfx.Built
 function Search:tables(stage_of)
-  return require("luafx.search.tables")(self, stage_of)
+  return lookup_tables(self, stage_of)
 end
 
 --- Leaves out the techniques whose need no allowed assignment meets.
@@ -161,9 +169,9 @@ end
 ---@param options lfx.SearchOptions
 local function add_shaders(self, keys, log, options)
   local target, job = self.target, self.job
-  self.permitted = keys:permitted(target.forbidden)
+  self.permitted = keys:permitted(target.forbidden, target.exclusive)
   self.possible = job:both(self.permitted, keys:built())
-  self.allowed = job:both(self.possible, target.wanted and keys:any_of(target.wanted) or 1)
+  self.allowed = job:both(self.possible, keys:wanted(target))
   local size = job:size(self.allowed)
   self.combinations = math.tointeger(size) or size
   if self.allowed == 0 then return mistakes.report_nothing_allowed(self, keys, log) end
@@ -190,6 +198,7 @@ local function add_shaders(self, keys, log, options)
       limit = options.past_limit and core.MAX_VARIANTS or target.limit,
       keep_dead_code = options.keep_dead_code,
       allowed = allowed,
+      forbidden = job:minus(1, self.permitted),
       macros = keys:macros(placed.stage.defines),
     })
     if problem then
@@ -228,7 +237,6 @@ local function gather(self, log, options)
     for field, value in pairs(self.job:found(shader.index)) do
       shader[field] = value
     end
-    shader.count = #shader.sets
     shader.diagram = self.job:both(shader.diagram, self.needs[shader.technique])
     shader.keys_read = self:keys_read_in(shader, shader.allowed)
     for _, fault in ipairs(shader.faults) do

@@ -1,4 +1,5 @@
 --- Warns of what builds without an error but is seldom what the artist meant.
+local rules = require("luafx.effect.rules")
 local space = require("luafx.search.space")
 local spelling = require("luafx.util.spelling")
 local tables = require("luafx.util.tables")
@@ -127,12 +128,20 @@ end
 ---@param log lfx.Log
 local function check_unread(search, words, log)
   local target, in_rules = search.target, {}
-  for _, where in ipairs(search.unread[1] and target.forbidden or {}) do
-    in_rules = tables.merged(in_rules, where)
+  local function note(where)
+    for name in pairs(where) do
+      in_rules[name] = true
+    end
+  end
+  for _, where in ipairs(target.forbidden) do
+    note(where)
+  end
+  for _, rule in ipairs(target.exclusive) do
+    note(rule.where)
   end
   for _, technique in ipairs(target.techniques) do
     for _, case in ipairs(technique.need or {}) do
-      in_rules = tables.merged(in_rules, case.where)
+      note(case.where)
     end
   end
   -- A technique that is not built here, or a fallback, may read any key.
@@ -150,21 +159,20 @@ end
 ---@param target lfx.Target
 ---@param log lfx.Log
 local function check_defaults(target, log)
-  for index, where in ipairs(target.forbidden) do
-    local matches, words = true, {}
-    for _, key in ipairs(target.keys) do
-      if where[key.name] then
-        matches = matches and tables.index_of(where[key.name], key.default) ~= nil
-        table.insert(words, space.setting(key, key.default))
-      end
-    end
-    if matches then
-      local place = target.rule_places and target.rule_places[index] or { file = target.file }
-      local message = "this rule forbids the defaults, " .. table.concat(words, " ")
-      local help = "a request that leaves these keys out will miss; change a default, or the rule"
-      return log:warn("forbidden-defaults", place, message, help)
-    end
+  local by_name, words = {}, {}
+  for _, key in ipairs(target.keys) do
+    by_name[key.name] = key
   end
+  local names, place = rules.broken(target, function(name, positions)
+    return tables.index_of(positions, by_name[name].default)
+  end)
+  if not names then return end
+  for index, name in ipairs(names) do
+    words[index] = space.setting(by_name[name], by_name[name].default)
+  end
+  local message = "this rule forbids the defaults, " .. table.concat(words, " ")
+  local help = "a request that leaves these keys out will miss; change a default, or the rule"
+  log:warn("forbidden-defaults", place, message, help)
 end
 
 ---@param search lfx.Search
@@ -190,8 +198,12 @@ function mistakes.report_nothing_allowed(search, keys, log)
     return log:error({ file = target.file }, message, help)
   end
   for index, where in ipairs(target.forbidden) do
-    left = search.job:both(left, keys:permitted({ where }))
+    left = search.job:both(left, keys:permitted({ where }, {}))
     place = place or left == 0 and target.rule_places and target.rule_places[index]
+  end
+  for _, rule in ipairs(target.exclusive) do
+    left = search.job:both(left, keys:permitted({}, { rule }))
+    place = place or left == 0 and rule.place
   end
   log:error(
     place or { file = target.file },

@@ -82,6 +82,35 @@ local function compositions_of(compose)
   return list
 end
 
+--- The constraints in an order in which each shares a key with the one before, where it can. In the
+--- order of their names, the links of a long Requires chain would leave its keys far apart.
+---@param forbidden lfx.Where[]
+---@return lfx.Where[]
+local function chained(forbidden)
+  local naming, ordered, taken = {}, {}, {}
+  for _, where in ipairs(forbidden) do
+    for name in pairs(where) do
+      naming[name] = naming[name] or {}
+      table.insert(naming[name], where)
+    end
+  end
+  local function take(where)
+    if taken[where] then return end
+    taken[where], ordered[#ordered + 1] = true, where
+    for name in tables.sorted(where) do
+      local others = naming[name] or {}
+      naming[name] = nil
+      for _, other in ipairs(others) do
+        take(other)
+      end
+    end
+  end
+  for _, where in ipairs(forbidden) do
+    take(where)
+  end
+  return ordered
+end
+
 --- Its job must be opened before any set is made.
 ---@param target lfx.Target
 ---@return lfx.Space
@@ -93,8 +122,11 @@ function space.new(target)
     shapes[number] = { arity = space.arity(key), preferred = key.default }
     names[number] = { name = key.name, keys = { number } }
   end
-  for number, where in ipairs(target.forbidden) do
+  for number, where in ipairs(chained(target.forbidden)) do
     groups[number] = self:keys_in({ { where = where } })
+  end
+  for _, rule in ipairs(target.exclusive) do
+    table.insert(groups, self:keys_in({ rule }))
   end
   for number, placed in ipairs(space.stages_of(target)) do
     files[number] = placed.stage.file
@@ -144,24 +176,40 @@ function Space:case_set(case)
   return set, reads
 end
 
---- What some constraints leave.
+--- What some constraints leave. Joining halves keeps most steps small.
 ---@param forbidden lfx.Where[]
+---@param exclusive { where: lfx.Where }[]
 ---@return lfx.Set
-function Space:permitted(forbidden)
-  local job = self.job
-  -- Joining halves keeps most steps small; a long Exclusive forbids very many pairs.
+function Space:permitted(forbidden, exclusive)
+  local job, wheres = self.job, chained(forbidden)
+  local function matching(number, where)
+    return job:key_in(number, where[self.keys[number].name])
+  end
   local function union(first, last)
     if first < last then
       local middle = (first + last) // 2
       return job:either(union(first, middle), union(middle + 1, last))
     end
-    local set, where = 1, forbidden[first]
-    for _, number in ipairs(self:keys_in({ { where = where } })) do
-      set = job:both(set, job:key_in(number, where[self.keys[number].name]))
+    local set = 1
+    for _, number in ipairs(self:keys_in({ { where = wheres[first] } })) do
+      set = job:both(set, matching(number, wheres[first]))
     end
     return set
   end
-  return forbidden[1] and job:minus(1, union(1, #forbidden)) or 1
+  --- Where one or more of some keys match, and where two or more do.
+  local function one_and_two(where, numbers, first, last)
+    if first == last then return matching(numbers[first], where), 0 end
+    local middle = (first + last) // 2
+    local one, two = one_and_two(where, numbers, first, middle)
+    local other, others = one_and_two(where, numbers, middle + 1, last)
+    return job:either(one, other), job:either(job:either(two, others), job:both(one, other))
+  end
+  local set = wheres[1] and job:minus(1, union(1, #wheres)) or 1
+  for _, rule in ipairs(exclusive) do
+    local numbers = self:keys_in({ rule })
+    set = job:minus(set, (select(2, one_and_two(rule.where, numbers, 1, #numbers))))
+  end
+  return set
 end
 
 --- The assignments in which every key has a built value.
@@ -179,11 +227,16 @@ function Space:built(numbers)
   return set
 end
 
---- The assignments that match any of some patterns.
----@param wanted lfx.Where[]
+--- The assignments that OnDemand and the usage lists leave.
+---@param target lfx.Target
 ---@return lfx.Set
-function Space:any_of(wanted)
-  return self.job:minus(1, self:permitted(wanted))
+function Space:wanted(target)
+  if not target.shared then return 1 end
+  local defaults = {}
+  for number, key in ipairs(self.keys) do
+    defaults[number] = key.default
+  end
+  return self.job:of_patterns(tables.joined({ defaults }, target.requests), target.shared)
 end
 
 --- The keys' macros, and then some defines.

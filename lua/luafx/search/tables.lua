@@ -67,7 +67,7 @@ return function(search, stage_of)
     end
   end
 
-  local nodes, roots = search.job:nodes(diagrams)
+  local nodes, roots = search.job:packed_nodes(diagrams)
   built.nodes = nodes
   for i, home in ipairs(homes) do
     home.owner[home.field] = roots[i]

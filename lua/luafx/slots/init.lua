@@ -22,7 +22,7 @@ end
 ---@return lfx.Meets
 local function meeting_test(search)
   -- A request that no usage list names can still hit, with each stage from another listed one.
-  local sets, within = {}, search.target.wanted and search.possible
+  local sets, within = {}, search.target.shared and search.possible
   local function set_of(claim)
     if not sets[claim] then
       sets[claim] = 0

@@ -1,17 +1,21 @@
 --- Decides which combinations of an effect's keys are built, from OnDemand, the project's usage
 --- lists and `--set`. docs/usage-lists.md has the rules.
-local files = require("luafx.core.files")
 local glob = require("luafx.util.glob")
 local keys = require("luafx.usage.keys")
 local list = require("luafx.usage.list")
 local paths = require("luafx.util.paths")
+local rules = require("luafx.effect.rules")
 local schema = require("luafx.schema")
 local spelling = require("luafx.util.spelling")
 local tables = require("luafx.util.tables")
 local values = require("luafx.util.values")
 local wanted = require("luafx.usage.wanted")
+local wording = require("luafx.log.wording")
 
 local usage = {}
+
+--- Guessing what was meant compares a name with all others, and an old log has hundreds of strays.
+local MOST_GUESSES = 5
 
 --- One complaint about any number of lines.
 ---@class lfx.Complaint: lfx.Diagnostic
@@ -20,8 +24,10 @@ local usage = {}
 ---@class lfx.Usage
 ---@field private project lfx.Project
 ---@field private requests table<string, lfx.Request[]> by effect
+---@field private effects table<string, true>
 ---@field private set table<string, lfx.Value[]>
 ---@field private complaints lfx.Complaint[]
+---@field private guesses integer
 ---@field private by_message table<string, lfx.Complaint>
 local Usage = {}
 Usage.__index = Usage
@@ -33,7 +39,8 @@ Usage.__index = Usage
 function Usage:complain(place, message, help)
   local complaint = self.by_message[message]
   if not complaint then
-    complaint = tables.merged(place, { message = message, help = help and help(), lines = {} })
+    complaint = { message = message, help = help and help(), lines = {}, file = place.file }
+    complaint.line, complaint.column, complaint.length = place.line, place.column, place.length
     self.by_message[message] = complaint
     table.insert(self.complaints, complaint)
   end
@@ -41,18 +48,41 @@ function Usage:complain(place, message, help)
 end
 
 ---@private
+---@param word string
+---@param known table<string, any>
+---@param plural string
+---@return string?
+function Usage:guess(word, known, plural)
+  self.guesses = self.guesses + 1
+  if self.guesses <= MOST_GUESSES then
+    return spelling.help(word, tables.sorted_keys(known), plural)
+  end
+end
+
+--- People write an effect's name as its path: with backslashes, "./" or its extension.
+---@param name string
+---@param known table<string, true>
+---@return string
+local function effect_meant(name, known)
+  if known[name] then return name end
+  local plain = paths.with_slashes(name):gsub("//+", "/"):gsub("^%./", ""):gsub("%.effect$", "")
+  return known[plain] and plain or name
+end
+
+---@private
 ---@param file string
 ---@param log lfx.Log
 function Usage:read(file, log)
-  local text, problem = files.read_text(file)
+  local text, problem = list.read(file)
   if not text then return log:error({ file = file }, "cannot read it: " .. problem) end
   local requests, problems = list.parse(text, file)
   for _, each in ipairs(problems) do
     self:complain(each, "the request is skipped: " .. each.message)
   end
   for _, request in ipairs(requests) do
-    self.requests[request.effect] = self.requests[request.effect] or {}
-    table.insert(self.requests[request.effect], request)
+    local name = effect_meant(request.effect, self.effects)
+    self.requests[name] = self.requests[name] or {}
+    table.insert(self.requests[name], request)
   end
 end
 
@@ -62,7 +92,11 @@ end
 ---@return lfx.Usage
 function usage.open(project, set, log)
   local self = { project = project, requests = {}, set = {}, complaints = {}, by_message = {} }
+  self.effects, self.guesses = {}, 0
   setmetatable(self, Usage)
+  for _, name in pairs(project.effect_names) do
+    self.effects[name] = true
+  end
   for name, given in pairs(set or {}) do
     self.set[name] = type(given) == "table" and given or { given }
   end
@@ -151,72 +185,86 @@ local function numbers_of(key_list)
   return numbers
 end
 
---- Nil if the request is not to be built. The rest of a line with a removed key is still wanted.
+--- What a KEY=VALUE means to an effect.
+---@class lfx.Meaning
+---@field number integer? of the key
+---@field value lfx.Value? nil with a `number`: the request is not to be built
+---@field message string?
+---@field help (fun(): string?)?
+
+--- The rest of a line with a removed key is still wanted.
 ---@private
----@param request lfx.Request
+---@param setting lfx.Setting
 ---@param demand lfx.Demand
 ---@param numbers table<string, integer>
----@return lfx.Wish?
-function Usage:wish_of(request, demand, numbers)
-  local wished, is_wanted = {}, true
-  for number, key in ipairs(demand.keys) do
-    wished[number] = key.values[key.default]
-  end
-  for _, setting in ipairs(request.settings) do
-    local key = demand.keys[numbers[setting.key]]
-    local value = key and keys.value_of(key, setting.value)
-    local function skip(reason, help)
-      local message = "the request is skipped: %s=%s %s"
-      is_wanted = false
-      self:complain(setting.place, message:format(setting.key, setting.value, reason), help)
+---@return lfx.Meaning
+function Usage:meaning_of(setting, demand, numbers)
+  local number = numbers[setting.key]
+  local key, meaning = demand.keys[number], { number = number }
+  local value = key and keys.value_of(key, setting.value)
+  local skipped = ("the request is skipped: %s=%s "):format(setting.key, setting.value)
+  if not key then
+    meaning.message = ("'%s' has no key %s"):format(demand.name, setting.key)
+    function meaning.help()
+      return self:guess(setting.key, numbers, "keys")
     end
-    if not key then
-      self:complain(
-        setting.place,
-        ("'%s' has no key %s"):format(demand.name, setting.key),
-        function()
-          return spelling.help(setting.key, tables.sorted_keys(numbers), "keys")
-        end
-      )
-    elseif value == nil then
-      skip(("is not a value in '%s'"):format(demand.name), function()
-        return keys.help(key)
-      end)
-    elseif self.set[key.name] and not keys.is_built(key, value) then
-      is_wanted = false
-    elseif demand.by_recipe[key.name] and not keys.is_built(key, value) then
-      skip("is forbidden by the recipe of " .. demand.platform)
-    else
-      wished[numbers[key.name]] = value
+  elseif value == nil then
+    meaning.message = ("%sis not a value in '%s'"):format(skipped, demand.name)
+    function meaning.help()
+      return keys.help(key)
     end
+  elseif keys.is_built(key, value) then
+    meaning.value = value
+  elseif demand.by_recipe[key.name] and not self.set[key.name] then
+    meaning.message = skipped .. "is forbidden by the recipe of " .. demand.platform
+  elseif not self.set[key.name] then
+    meaning.value = value
   end
-  return is_wanted and { values = wished, place = request.place } or nil
+  return meaning
+end
+
+---@private
+---@param requests lfx.Request[]
+---@param demand lfx.Demand
+---@return lfx.Wish[] those that are to be built
+function Usage:wishes_of(requests, demand)
+  local wishes, meanings, numbers = {}, {}, numbers_of(demand.keys)
+  for _, request in ipairs(requests) do
+    local wished, is_wanted = {}, true
+    for _, setting in ipairs(request.settings) do
+      local text = setting.key .. "\0" .. setting.value
+      local meaning = meanings[text] or self:meaning_of(setting, demand, numbers)
+      meanings[text] = meaning
+      if meaning.message then
+        self:complain(tables.merged(request, setting), meaning.message, meaning.help)
+      end
+      if meaning.number then
+        wished[meaning.number], is_wanted = meaning.value, is_wanted and meaning.value ~= nil
+      end
+    end
+    wishes[#wishes + 1] = is_wanted and { values = wished, place = request } or nil
+  end
+  return wishes
 end
 
 --- The wishes that no constraint forbids.
 ---@private
 ---@param target lfx.Target
 ---@param wishes lfx.Wish[]
+---@param asked lfx.Positions[] for each
 ---@return lfx.Wish[]
-function Usage:permitted(target, wishes)
+function Usage:permitted(target, wishes, asked)
   local numbers, kept = numbers_of(target.keys), {}
-  local function rule_against(positions)
-    for index, where in ipairs(target.forbidden) do
-      local matches = true
-      for name, own in pairs(where) do
-        matches = matches and tables.index_of(own, positions[numbers[name]]) ~= nil
-      end
-      if matches then return index end
-    end
-  end
-  for _, wish in ipairs(wishes) do
-    local rule = rule_against(wanted.positions(target, wish))
-    if not rule then
+  for index, wish in ipairs(wishes) do
+    local names = rules.broken(target, function(name, positions)
+      return tables.index_of(positions, asked[index][numbers[name]])
+    end)
+    if not names then
       table.insert(kept, wish)
     elseif not next(self.set) then -- which may have changed the defaults that the line relies on
-      local names = spelling.list(tables.sorted_keys(target.forbidden[rule]), "and")
       local message = "the request is skipped: '%s' has a rule against its %s"
-      self:complain(wish.place, message:format(target.name, names ~= "" and names or "keys"))
+      local subject = names[1] and spelling.list(names, "and") or "keys"
+      self:complain(wish.place, message:format(target.name, subject))
     end
   end
   return kept
@@ -252,23 +300,21 @@ end
 function Usage:target(given, log, make)
   local requests = given.takes_requests and self.requests[given.name]
   if not (requests or given.on_demand or next(self.set)) then return make(given.keys) end
-  local demand, wishes = tables.merged(given, { keys = {} }), {}
+  local demand = tables.merged(given, { keys = {} })
   for number, key in ipairs(given.keys) do
     demand.keys[number] = self:narrowed(key, given, log)
   end
-  local on_demand, numbers = self:on_demand(demand, log), numbers_of(demand.keys)
-  for _, request in ipairs(requests or {}) do
-    wishes[#wishes + 1] = self:wish_of(request, demand, numbers)
-  end
+  local on_demand, wishes = self:on_demand(demand, log), self:wishes_of(requests or {}, demand)
   -- The constraints can judge a value only once it is built. A value that was there only for a
   -- forbidden request must go again, or the runtime would take it for a bucket.
   while true do
     local key_list = wanted.keys(demand.keys, wishes, log)
     local target = not log:failed() and make(key_list)
     if not target then return nil end
-    local permitted = self:permitted(target, wishes)
+    local asked = wanted.positions(target, wishes)
+    local permitted = self:permitted(target, wishes, asked)
     if #permitted == #wishes then
-      wanted.record(target, wishes, demand, on_demand)
+      wanted.record(target, asked, demand, on_demand)
       return target
     end
     wishes = permitted
@@ -281,7 +327,7 @@ end
 function Usage:exclude(name, platform)
   for _, request in ipairs(self.requests[name] or {}) do
     local message = "the request is skipped: the recipe of %s excludes '%s'"
-    self:complain(request.place, message:format(platform, name))
+    self:complain(request, message:format(platform, name))
   end
 end
 
@@ -295,26 +341,18 @@ function Usage:report(key_names, log)
       log:error(nil, ("--set names %s, but no effect has that key"):format(name), help)
     end
   end
-  local known = {}
-  for _, name in pairs(self.project.effect_names) do
-    known[name] = true
-  end
   -- With one effect in view, nobody can tell what the others are called.
   for name, requests in tables.sorted(self.project.is_whole and self.requests or {}) do
-    for _, request in ipairs(known[name] and {} or requests) do
-      self:complain(
-        request.place,
-        ("the request is skipped: there is no effect '%s'"):format(name),
-        function()
-          return spelling.help(name, tables.sorted_keys(known), "effects")
-        end
-      )
+    local message = ("the request is skipped: there is no effect '%s'"):format(name)
+    for _, request in ipairs(self.effects[name] and {} or requests) do
+      self:complain(request, message, function()
+        return self:guess(name, self.effects, "effects")
+      end)
     end
   end
   for _, complaint in ipairs(self.complaints) do
     local others = #tables.sorted_keys(complaint.lines) - 1
-    local more = others > 0
-      and (" (and on %s)"):format(require("luafx.log.wording").counted(others, "more line"))
+    local more = others > 0 and (" (and on %s)"):format(wording.counted(others, "more line"))
     log:warn("usage", complaint, complaint.message .. (more or ""), complaint.help)
   end
 end

@@ -1,14 +1,21 @@
 --- What typed values mean to a key, and how `--set` and usage lists change which are built.
+local spelling = require("luafx.util.spelling")
 local tables = require("luafx.util.tables")
 local values = require("luafx.util.values")
 
 local keys = {}
 
+local TRUTHS = { ["true"] = true, on = true, ["false"] = false, off = false }
+
+--- What a shader's `int` and `float` hold.
+local MOST_INT, MOST_FLOAT = 0x7FFFFFFF, 3.4028234e38
+
 ---@param text string
 ---@return number?
 local function number_in(text)
+  text = text:gsub("^([-+]?%d*%.%d*)[fF]$", "%1")
   local number = text:find("^[-+]?[%d.]+[eE]?[-+]?%d*$") and tonumber(text)
-  return number and math.abs(number) < math.huge and number or nil
+  return number and math.abs(number + 0.0) < math.huge and number or nil
 end
 
 --- The value that the runtime takes a text for. Nil if the key can never have it.
@@ -19,7 +26,8 @@ function keys.value_of(key, text)
   for _, value in ipairs(key.values) do
     if values.text(value) == text then return value end
   end
-  local number = number_in(text)
+  local truth, number = TRUTHS[text:lower()], number_in(text)
+  if truth ~= nil and tables.index_of(key.values, truth) then return truth end
   if not number then return nil end
   if key.kind == "flag" then return number ~= 0 end
   for _, value in ipairs(key.values) do
@@ -29,8 +37,10 @@ function keys.value_of(key, text)
     if value == number or single == number then return value end
   end
   if key.kind == "choice" then return nil end
-  if math.type(key.values[1]) == "integer" then return math.tointeger(number) end
-  return number + 0.0
+  if math.type(key.values[1]) == "integer" then
+    return number >= -MOST_INT - 1 and number <= MOST_INT and math.tointeger(number) or nil
+  end
+  return math.abs(number + 0.0) <= MOST_FLOAT and number + 0.0 or nil
 end
 
 --- What to say of a text that `value_of` refuses.
@@ -38,13 +48,14 @@ end
 ---@return string
 function keys.help(key)
   if key.kind == "number" then
-    return math.type(key.values[1]) == "integer" and "it takes whole numbers" or "it takes numbers"
+    return math.type(key.values[1]) == "integer" and "it takes whole numbers that fit an int"
+      or "it takes numbers that fit a float"
   end
   local texts = {}
   for index, value in ipairs(key.values) do
     texts[index] = values.text(value)
   end
-  return "use " .. require("luafx.util.spelling").list(texts, "or")
+  return "use " .. spelling.list(texts, "or")
 end
 
 ---@param key lfx.Key

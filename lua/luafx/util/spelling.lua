@@ -9,16 +9,21 @@ local MAX_LENGTH = 100 -- of a word worth comparing
 ---@param b string
 ---@return integer
 local function distance(a, b)
-  local two_back, previous = {}, {}
+  local head = 1
+  while head <= #a and a:byte(head) == b:byte(head) do
+    head = head + 1
+  end
+  a, b = a:sub(head), b:sub(head)
+  local two_back, previous, x, y = {}, {}, { a:byte(1, -1) }, { b:byte(1, -1) }
   for j = 0, #b do
     previous[j] = j
   end
   for i = 1, #a do
     local row = { [0] = i }
     for j = 1, #b do
-      local change = a:byte(i) == b:byte(j) and 0 or 1
+      local change = x[i] == y[j] and 0 or 1
       row[j] = math.min(previous[j] + 1, row[j - 1] + 1, previous[j - 1] + change)
-      if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
+      if i > 1 and j > 1 and x[i] == y[j - 1] and x[i - 1] == y[j] then
         row[j] = math.min(row[j], two_back[j - 2] + 1)
       end
     end
@@ -43,7 +48,7 @@ function spelling.nearest(word, names)
   local typed, best, least = spelling.fold(word), nil, math.huge
   for _, name in ipairs(names) do
     local known = spelling.fold(name:sub(1, MAX_LENGTH))
-    local cost = distance(typed, known)
+    local cost = math.abs(#typed - #known) < least and distance(typed, known) or least
     local shorter = math.min(#typed, #known)
     local one_holds_the_other = shorter >= 4 and cost == math.abs(#typed - #known)
     if cost < least and (cost <= (shorter + 1) // 3 or one_holds_the_other) then

@@ -78,7 +78,7 @@ end
 local function example_of(stage, position)
   local search = stage.search
   if stage.diagram == stage.shader.diagram then
-    return search:example_positions(stage.shader.sets[position])
+    return search:variant_positions(stage.shader, position)
   end
   local labels = {}
   for each = 1, #stage.variants do

@@ -35,8 +35,11 @@ describe("the cost of a search follows the variants:", function()
       end
       local shader = search.shaders[2]
       assert.equal(case.variants, shader.count)
-      for variant, set in ipairs(shader.sets) do
-        assert.equal(variant, search.job:at(shader.diagram, search:example_positions(set)))
+      for variant = 1, shader.count do
+        assert.equal(
+          variant,
+          search.job:at(shader.diagram, search:variant_positions(shader, variant))
+        )
       end
     end)
   end

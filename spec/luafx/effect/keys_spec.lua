@@ -151,6 +151,13 @@ describe("rules", function()
       end
       if matches then return false end
     end
+    for _, rule in ipairs(target.exclusive) do
+      local on = 0
+      for name, list in pairs(rule.where) do
+        on = on + (tables.index_of(list, positions[name]) and 1 or 0)
+      end
+      if on > 1 then return false end
+    end
     return true
   end
 

@@ -113,10 +113,38 @@ b	K=a=b]])
         line = line .. alphabet[math.random(#alphabet)]
       end
       local requests, problems = list.parse(line, "u")
-      assert(
-        #requests + #problems == 1 and (problems[1] or requests[1].place).column <= #line,
-        line
-      )
+      assert(#requests + #problems == 1 and (problems[1] or requests[1]).column <= #line, line)
+    end
+  end)
+end)
+
+describe("a usage list as games and people write it", function()
+  local ON_DEMAND, CLEAN = "OnDemand = true", "fx/lit A=true\nfx/lit C=true LIT=true N=16\n"
+  local function bundle_of(text)
+    local at <close> = project(ON_DEMAND, text)
+    local _, said = built(at)
+    return at:read("out/vulkan.fxb"), said
+  end
+
+  for name, text in pairs({
+    ["with True and ON"] = "fx/lit A=True\nfx/lit C=TRUE LIT=ON N=16 B=False",
+    ["with backslashes and extensions"] = "fx\\lit A=1\n./fx/lit.effect C = true LIT=true N=16",
+    ["joined from two files"] = "\239\187\191fx/lit A=true\239\187\191fx/lit C=1 LIT=1 N=16\r\n",
+    ["padded by a crash"] = "fx/lit A=true\n" .. ("\0"):rep(4000) .. "fx/lit C=1 LIT=1 N=16\n\0\0",
+    ["that starts with padding"] = ("\0"):rep(512) .. CLEAN,
+  }) do
+    it("gives the clean list's bundle " .. name, function()
+      local bytes, said = bundle_of(text)
+      assert.equal("", said)
+      assert.is_true(bytes == bundle_of(CLEAN))
+    end)
+  end
+
+  it("skips a number that an int cannot hold, and builds the other lines", function()
+    for _, number in ipairs({ "4294967300", "2147483648", "-2147483649", "1e400", ("9"):rep(30) }) do
+      local bytes, said = bundle_of(CLEAN .. "fx/lit LIT=true N=" .. number)
+      assert.matches("^game.usage:3:17: warning: the request is skipped", said)
+      assert.is_true(bytes == bundle_of(CLEAN), number)
     end
   end)
 end)
