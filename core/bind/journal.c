@@ -1,6 +1,8 @@
 /* journal.c: the module luafx.core.journal. */
 #include "bind/journal.h"
 
+#include <stdlib.h>
+
 #include "source/sources.h"
 
 #define OPEN_JOURNAL "lfx.journal"
@@ -74,6 +76,11 @@ static bool ask(lfx_arena *scratch, int question, const char *path, lfx_hash *an
         *answer =
             lfx_source_identity(real, lfx_read_text(scratch, path, &content) ? NULL : &content);
         return true;
+    case LFX_ASK_VARIABLE:
+        if (!(real = getenv(path)))
+            return false;
+        content = lfx_span_of(real);
+        break;
     case LFX_ASK_REAL_PATH:
         if (!(real = lfx_real_path(scratch, path)))
             return false;

@@ -13,7 +13,8 @@ typedef enum lfx_question {
     LFX_ASK_TEXT = 't',
     LFX_ASK_BYTES = 'b',
     LFX_ASK_NAMES = 'l',
-    LFX_ASK_SOURCE = 's'
+    LFX_ASK_SOURCE = 's',
+    LFX_ASK_VARIABLE = 'e' /* of the environment, whose name stands for the path */
 } lfx_question;
 
 /* These add to the open journal, if there is one. NULL means that there was nothing there. */

@@ -103,6 +103,32 @@ describe("--depfile", function()
     end
   )
 
+  it("lists what scripts read through Lua's own library, but not their own files", function()
+    local at <close> = studio.new({
+      ["luafx.lua"] = [[package.path = "lib/?.lua;" .. package.path
+        dofile("config.lua") loadfile("later.lua") require("studio") io.lines("lines.txt")
+        io.open(".own", "w"):close() io.open(".own"):close() io.open("absent/x")
+        return { include_dirs = { "common" }, defines = { SCALE = function()
+          return require("io").open("scale.txt"):read("a") end } }]],
+      ["lib/studio.lua"] = 'require("deeper") _G.io.open("lib/data.txt"):close()',
+      ["lib/deeper.lua"] = "",
+      ["lib/data.txt"] = "",
+      ["config.lua"] = "",
+      ["later.lua"] = "",
+      ["lines.txt"] = "",
+      ["scale.txt"] = "2.0",
+    }, 1)
+    for _ = 1, 2 do
+      succeed(at, LUAFX .. " build --depfile out/d")
+      local names =
+        "config.lua later.lua lines.txt scale.txt lib/studio.lua lib/deeper.lua lib/data.txt"
+      for name in names:gmatch("%S+") do
+        assert.matches("\n" .. name .. ":\n", at:read("out/d"), 1, true)
+      end
+      assert.not_matches(".own", at:read("out/d"), 1, true)
+    end
+  end)
+
   it("leaves out the folders that building changes, and those above a lone effect", function()
     local at <close> = studio.new({
       ["tree/build.ninja"] = "",

@@ -1,6 +1,8 @@
 --- The record of a whole build. While its inputs and outputs are as it says, there is nothing to
 --- do: no effect file runs, and nothing is searched or packed.
 local journal = require("luafx.cache.journal")
+local logs = require("luafx.log")
+local project_recipes = require("luafx.project.recipe")
 local scripts = require("luafx.cache.scripts")
 local tables = require("luafx.util.tables")
 
@@ -24,17 +26,16 @@ local builds = {}
 ---@param setting lfx.CacheSetting
 ---@param plan lfx.BuildPlan
 ---@param options lfx.BuildOptions
----@param opening lfx.Answers what the project file and the recipes read
 ---@param log lfx.Log
 ---@return string?
-function builds.key(setting, plan, options, opening, log)
+function builds.key(setting, plan, options, log)
   local project, recipes = plan.project, {}
-  local fields, is_contained = scripts.identify(project.fields and project.fields.value)
+  local fields = scripts.identify(project.fields and project.fields.value)
   for index, recipe in ipairs(plan.recipes) do
     recipes[index] = setting.recipes[recipe].whole
-    is_contained = is_contained and recipes[index] ~= false
+    fields = recipes[index] and fields
   end
-  if not is_contained then return nil end
+  if not fields then return nil end
   return setting.cache:key("build", setting.checkout, setting.options, {
     fields = fields,
     recipes = recipes,
@@ -44,7 +45,7 @@ function builds.key(setting, plan, options, opening, log)
     set = options.set,
     header = options.header,
     output = plan.output,
-    scripts = journal.contents(opening), -- warnings name their lines
+    scripts = setting.scripts,
     warnings = log.items,
   })
 end
@@ -53,8 +54,10 @@ end
 ---@param platform string
 ---@return string|false
 local function identify_platform(plan, platform)
-  local recipe =
-    require("luafx.project.recipe").load(plan.project, platform, require("luafx.log").new())
+  local recipe = project_recipes.load(plan.project, platform, logs.new())
+  if recipe then
+    recipe.finish, recipe.write = nil, nil
+  end -- which decide no promise
   return recipe and scripts.identify_recipe(recipe).whole or false
 end
 

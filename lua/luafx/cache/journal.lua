@@ -8,7 +8,7 @@ local tables = require("luafx.util.tables")
 local journal = {}
 
 local READS = { t = true, b = true, s = true }
-local IS_LISTING, ABSENT = "l", ""
+local IS_LISTING, IS_VARIABLE, ABSENT = "l", "e", ""
 
 --- Notes go to `answers` until the result is closed.
 ---@param answers lfx.Answers? nil notes nothing
@@ -31,12 +31,31 @@ function journal.add(answers, more)
   end
 end
 
---- Adds to the journal that is being kept, if there is one.
----@param more lfx.Answers
-function journal.note(more)
+--- The journal that is being kept, if there is one.
+---@return lfx.Answers?
+function journal.current()
   local current = core.switch(nil)
   core.switch(current)
+  return current
+end
+
+---@param more lfx.Answers
+function journal.note(more)
+  local current = journal.current()
   if current then journal.add(current, more) end
+end
+
+--- As `keep`, but the notes also go to the journal that was being kept.
+---@param answers lfx.Answers
+---@return table
+function journal.keep_too(answers)
+  local previous = core.switch(answers)
+  return setmetatable({}, {
+    __close = function()
+      core.switch(previous)
+      journal.note(answers)
+    end,
+  })
 end
 
 --- Adds what reading a file with these bytes would.
@@ -92,15 +111,27 @@ function journal.shortened(answers)
   return kept
 end
 
---- Only the contents of files.
+--- The contents of files and variables, named without their folders, as any checkout has them.
 ---@param answers lfx.Answers
----@return lfx.Answers
+---@return table<string, true>
 function journal.contents(answers)
   local contents = {}
   for question, answer in pairs(answers) do
-    if READS[question:sub(-1)] then contents[question] = answer end
+    local letter = question:sub(-1)
+    if READS[letter] or letter == IS_VARIABLE then
+      contents[question:match("[^/]*$") .. tostring(answer)] = true
+    end
   end
   return contents
+end
+
+---@param answers lfx.Answers
+---@return boolean
+function journal.names_files(answers)
+  for question in pairs(answers) do
+    if question:sub(-1) ~= IS_VARIABLE then return true end
+  end
+  return false
 end
 
 ---@param path string
@@ -126,7 +157,7 @@ function journal.inputs(answers)
     local path, letter = journal.path_of(question), question:sub(-1)
     if READS[letter] and exists(path) then
       files[paths.tidy(path)] = true
-    elseif answer == ABSENT and letter ~= "p" then
+    elseif answer == ABSENT and letter ~= "p" and letter ~= IS_VARIABLE then
       folders[paths.tidy(nearest_folder(path))] = true
     elseif letter == IS_LISTING then
       folders[paths.tidy(path)] = true

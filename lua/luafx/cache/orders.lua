@@ -2,7 +2,7 @@
 ---
 ---   an order's record   the files that its search read, and its lookup tables: saves the search
 ---   its code            see luafx.cache.code: saves compiling
----   its finished code   saves running the recipe's `finish`
+---   its finished code   saves running a `finish` that has a `finish_version`
 local code = require("luafx.cache.code")
 local finish = require("luafx.compile.finish")
 local journal = require("luafx.cache.journal")
@@ -64,40 +64,38 @@ function OrderCache:record_key(order)
   return self.cache:key("order", setting.checkout, setting.options, compiling, order.target)
 end
 
+--- The first key is for a `finish` that read no file, and serves every checkout.
 ---@private
 ---@param order lfx.Order
----@return string|false
-function OrderCache:finished_key(order)
-  local finishing = self.setting.recipes[order.recipe].finishing
-  return finishing and self.cache:key("finished", self.code_keys[order], finishing)
+---@return string[]
+function OrderCache:finished_keys(order)
+  local version, code_key = order.recipe.finish_version, self.code_keys[order]
+  if not (version and code_key) then return {} end
+  local anywhere = self.cache:key("finished", code_key, version, self.setting.scripts)
+  return { anywhere, self.cache:key(anywhere, self.setting.checkout) }
 end
 
---- Call it once the recipe's `finish` has been through the order's code.
----@param order lfx.Order
-function OrderCache:keep_finished(order)
-  local key = self:finished_key(order)
-  if not key then return end
-  local codes = exchange_code(order.built, {})
-  exchange_code(order.built, codes)
-  self.cache:put(key, codes)
-end
-
---- Brings cached code to the state in which the recipe's `finish` leaves it. If that fails, the
---- order is left unbuilt, because only a compiled stage can say where the fault is.
+--- Brings a built order's code to the state in which the recipe's `finish` leaves it.
 ---@param order lfx.Order
 ---@return boolean
 function OrderCache:finish(order)
-  if not order.recipe.finish then return true end
-  local key = self:finished_key(order)
-  local finished = key and self.cache:get(key)
-  if finished then
-    exchange_code(order.built, finished)
-  elseif finish.by_recipe(order.built, order.recipe) then
-    self:keep_finished(order)
-  else
-    order.built, order.counts = nil, nil
+  local keys, anchors = self:finished_keys(order), { "", self.setting.anchor }
+  for index, key in ipairs(keys) do
+    local entry = self.cache:get(key, anchors[index])
+    if entry and journal.holds(entry.inputs, self.today) then
+      exchange_code(order.built, entry.codes)
+      journal.note(entry.inputs)
+      return true
+    end
   end
-  return order.built ~= nil
+  local entry = { inputs = {} }
+  local _ <close> = journal.keep_too(entry.inputs)
+  if not finish.by_recipe(order.built, order.recipe) then return false end
+  entry.codes = exchange_code(order.built, {})
+  exchange_code(order.built, entry.codes)
+  local index = journal.names_files(entry.inputs) and 2 or 1
+  if keys[index] then self.cache:put(keys[index], entry, anchors[index]) end
+  return true
 end
 
 --- Fills in an order without a search, if none of the files that it read has changed.
@@ -113,7 +111,6 @@ function OrderCache:recall(order, log)
   if not (record and entry) or entry.numbering ~= record.numbering then return false end
   exchange_code(record.built, entry.stages)
   order.built, order.counts, self.code_keys[order] = record.built, record.counts, record.code_key
-  if not self:finish(order) then return false end
   journal.note(record.inputs)
   for _, warning in ipairs(record.warnings) do
     log:add(warning)

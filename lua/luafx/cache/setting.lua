@@ -1,5 +1,6 @@
 --- What the keys of one build have in common.
 local files = require("luafx.core.files")
+local journal = require("luafx.cache.journal")
 local scripts = require("luafx.cache.scripts")
 
 local setting = {}
@@ -9,9 +10,10 @@ local setting = {}
 ---@field checkout string[] for the keys of records that name files, and so serve one checkout
 ---@field anchor string what those records leave out of their paths
 ---@field options table those that decide the code
+---@field scripts table<string, true> what the project file and the recipes were made of and read
 ---@field recipes table<lfx.Recipe, lfx.RecipeIdentity>
 
---- Call it before any of the scripts' functions has run and changed its upvalues.
+--- Call it before any of the scripts' functions has run and changed what they gave.
 ---@param cache lfx.Cache
 ---@param plan lfx.BuildPlan
 ---@param options lfx.BuildOptions
@@ -30,6 +32,7 @@ function setting.new(cache, plan, options)
       share = options.share ~= false,
       slots = plan.project.slots,
     },
+    scripts = journal.contents(plan.opening),
     recipes = recipes,
   }
 end

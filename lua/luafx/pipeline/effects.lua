@@ -2,7 +2,6 @@
 local Stage = require("luafx.compile.stage")
 local agreement = require("luafx.compile.agreement")
 local finish = require("luafx.compile.finish")
-local journal = require("luafx.cache.journal")
 local link = require("luafx.compile.link")
 local logs = require("luafx.log")
 local programs = require("luafx.compile.programs")
@@ -183,7 +182,6 @@ local function take_from_cache(work, log)
   local codes, warnings = cached:find_code(order, search)
   if not (codes and warnings) then return false end
   fill_in(order, search, codes)
-  if not cached:finish(order) then return false end
   for _, warning in ipairs(warnings) do
     log:add(warning)
   end
@@ -207,12 +205,10 @@ local function complete(work, batch, parent_log, options)
     cached:keep_code(order, search, codes, warnings)
     cached:keep_record(order, search, codes, tables.joined(work.warnings, warnings))
   end
-  if order.recipe.finish then
-    if not finish.by_recipe(order.built, order.recipe, stages, log) then
-      order.built, order.counts = nil, nil
-      return
-    end
-    if cached then cached:keep_finished(order) end
+  local is_finished_now = order.recipe.finish and not options.cached
+  if is_finished_now and not finish.by_recipe(order.built, order.recipe, stages, log) then
+    order.built, order.counts = nil, nil
+    return
   end
   if options.on_finished then options.on_finished(order, stages) end
 end
@@ -227,7 +223,6 @@ local function search_all(orders, log, options)
     targets[i] = order.target
   end
   for i, search in ipairs(searches.run(targets, log:overheard(heard), { jobs = options.jobs })) do
-    journal.note(search.job:inputs())
     local work = { order = orders[i], search = search, warnings = {} }
     if options.cached and not search.failed and options.cached:serves(orders[i]) then
       work.cached = options.cached
@@ -295,19 +290,11 @@ local function ordering_log(orders, log)
   return logs.new():overheard(heard), setmetatable({}, { __close = pass_on })
 end
 
---- Fills in each order that has no errors.
----@param all lfx.Order[] those of one effect side by side, so that they can share their SPIR-V
----@param parent_log lfx.Log
+---@param orders lfx.Order[]
+---@param log lfx.Log
 ---@param options lfx.EffectOptions
 ---@return integer compilations
-function effects.build(all, parent_log, options)
-  local log, _ <close> = ordering_log(all, parent_log)
-  local orders, cached = {}, options.cached
-  for _, order in ipairs(all) do
-    if not (cached and cached:serves(order) and cached:recall(order, log)) then
-      table.insert(orders, order)
-    end
-  end
+local function build_in_batches(orders, log, options)
   if not orders[1] then return 0 end
   local _ <close> = options.jobs ~= 1 and programs.warm_up(orders[1].target, orders[1].recipe)
     or nil
@@ -326,6 +313,32 @@ function effects.build(all, parent_log, options)
       compilations = compilations
         + build_batch(batch, log, tables.merged(options, { progress = progress }))
       batch, done = {}, i
+    end
+  end
+  return compilations
+end
+
+--- Fills in each order that has no errors.
+---@param all lfx.Order[] those of one effect side by side, so that they can share their SPIR-V
+---@param parent_log lfx.Log
+---@param options lfx.EffectOptions
+---@return integer compilations
+function effects.build(all, parent_log, options)
+  local log, _ <close> = ordering_log(all, parent_log)
+  local orders, cached = {}, options.cached
+  for _, order in ipairs(all) do
+    if not (cached and cached:serves(order) and cached:recall(order, log)) then
+      table.insert(orders, order)
+    end
+  end
+  local compilations = build_in_batches(orders, log, options)
+  -- A `finish` may keep state, so it meets the effects in a clean build's order, whatever was cached.
+  local uncached = tables.merged(options)
+  uncached.cached, uncached.progress = nil, nil
+  for _, order in ipairs(all) do
+    if cached and order.built and order.recipe.finish and not cached:finish(order) then
+      order.built, order.counts = nil, nil -- only a compiled stage can say where the fault is
+      compilations = compilations + build_batch({ order }, log, uncached)
     end
   end
   return compilations

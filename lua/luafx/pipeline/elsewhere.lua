@@ -39,6 +39,9 @@ function elsewhere.builder(make_plan, given, cache)
     options.progress, options.on_linked, options.on_finished = nil, nil, nil
     local plan = make_plan(options, quiet)
     if not plan then return nil, 0 end
+    for _, recipe in ipairs(plan.recipes) do
+      recipe.finish = nil
+    end
     options.cached = cache and cached_orders.new(settings.new(cache, plan, options))
     names = with_fallbacks(plan, names)
     for _, order in ipairs(plan.orders) do

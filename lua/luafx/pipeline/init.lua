@@ -3,6 +3,7 @@
 local journal = require("luafx.cache.journal")
 local system = require("luafx.core.system")
 local tables = require("luafx.util.tables")
+local tracking = require("luafx.script.tracking")
 
 local build = {}
 
@@ -28,6 +29,7 @@ local build = {}
 ---@field orders lfx.Order[] by effect, then by platform
 ---@field output string
 ---@field extras table<string, lfx.Extras> by platform
+---@field opening lfx.Answers what the project file and the recipes read
 
 ---@class lfx.Output
 ---@field path string
@@ -50,6 +52,8 @@ local build = {}
 ---@param log lfx.Log
 ---@return lfx.BuildPlan?
 local function open(options, log)
+  local opening = {}
+  local _ <close> = journal.keep_too(opening)
   local project = require("luafx.project").open(options.path or ".", log)
   if not project then return nil end
   local recipes, seen = {}, {}
@@ -62,7 +66,9 @@ local function open(options, log)
     end
   end
   local output = (options.output or project.output):gsub("(.)/+$", "%1")
-  return { project = project, recipes = recipes, orders = {}, extras = {}, output = output }
+  local plan = { project = project, recipes = recipes, output = output, opening = opening }
+  plan.orders, plan.extras = {}, {}
+  return plan
 end
 
 ---@param plan lfx.BuildPlan
@@ -104,8 +110,7 @@ end
 ---@field plan lfx.BuildPlan
 ---@field options lfx.BuildOptions
 ---@field log lfx.Log
----@field opening lfx.Answers what the project file and the recipes read
----@field inputs lfx.Answers what was read after that
+---@field inputs lfx.Answers what was read after the plan's `opening`
 ---@field setting lfx.CacheSetting?
 ---@field header string? the text for `options.header`
 
@@ -173,7 +178,7 @@ local function approve(run, platforms)
       table.insert(targets, output.path)
     end
   end
-  local read = tables.merged(run.opening, run.inputs)
+  local read = tables.merged(plan.opening, run.inputs)
   local written = { plan.output, run.setting and run.setting.cache.folder }
   targets[1] = targets[1] or plan.output
   local text = require("luafx.pipeline.depfile").text(targets, read, plan.project.root, written)
@@ -196,7 +201,7 @@ local function bring_up_to_date(run)
   local plan, log, setting = run.plan, run.log, run.setting
   local builds = require("luafx.cache.builds")
   local may_recall = not run.options.shard and not log:failed()
-  local key = setting and may_recall and builds.key(setting, plan, run.options, run.opening, log)
+  local key = setting and may_recall and builds.key(setting, plan, run.options, log)
   local platforms
   if setting and key then
     platforms, run.header = builds.recall(setting, key, plan, run.inputs, log)
@@ -238,20 +243,19 @@ end
 ---@param log lfx.Log
 ---@return lfx.BuildResult?
 function build.run(options, log)
-  local started, inputs = system.clock(), options.inputs or {}
-  local _ <close> = journal.keep(nil)
-  local plan
-  do
-    local _ <close> = journal.keep(inputs)
-    plan = open(options, log)
-  end
+  local started = system.clock()
+  local _ <close> = tracking.start()
+  local _ <close> = journal.keep_too(options.inputs or {})
+  local plan = open(options, log)
   if not plan then return nil end
-  local run = { plan = plan, options = options, log = log, opening = inputs, inputs = {} }
+  local run = { plan = plan, options = options, log = log, inputs = {} }
+  local outer = journal.current() --[[@as lfx.Answers]]
   local _ <close> = setmetatable({}, {
     __close = function()
-      journal.add(inputs, run.inputs)
+      journal.add(outer, run.inputs)
     end,
   })
+  local _ <close> = journal.keep(nil)
   local cache = options.cache ~= false
     and require("luafx.cache").open(plan.project.root, options, log)
   run.setting = cache and require("luafx.cache.setting").new(cache, plan, options) or nil

@@ -119,13 +119,18 @@ function recipe.load(project, name, parent_log)
   project = project or require("luafx.project").empty(".")
   local first = resolve(project, name, nil, nil, log)
   local link, fields, lineage, seen = first, nil, {}, {}
-  local chain = ""
+  -- A base's finish_version is a promise about the base's own `finish`.
+  local chain, is_finish_replaced = "", nil
   while link do
     seen[link.file and files.real_path(link.file) or link.name] = true
     table.insert(lineage, 1, link.name)
     chain = chain .. link.name .. " -> "
     local own = read_own_fields(project, link, log)
     local base = own and own.parts.extends
+    if own and is_finish_replaced then
+      own.parts.finish_version, own.value.finish_version = nil, nil
+    end
+    is_finish_replaced = is_finish_replaced or own and own.parts.finish ~= nil
     fields = schema.merge(own, fields)
     link = base and resolve(project, base.value, link, base.spot:value(), log)
     if base and link and seen[link.file and files.real_path(link.file) or link.name] then

@@ -2,6 +2,7 @@
 --- project's files, and their `luafx.read` and `luafx.glob` start at its root.
 local chunk = require("luafx.script.chunk")
 local faults = require("luafx.script.faults")
+local tracking = require("luafx.script.tracking")
 
 local trusted = {}
 
@@ -29,11 +30,7 @@ function trusted.environment(inputs)
     if type(name) ~= "string" or package.preload[name] then return require(name) end
     local file, help = chunk.find_module(name, inputs.root)
     if file then return run_module(name, file) end
-    local installed = package.loaded[name]
-      or package.searchpath(name, package.path)
-      or package.searchpath(name:match("^[^.]*"), package.cpath)
-      or package.searchpath(name, package.cpath)
-    if installed then return require(name) end
+    if package.loaded[name] or tracking.note_module(name) then return require(name) end
     faults.raise({ message = ("there is no module '%s'"):format(name), help = help })
   end
   return environment

@@ -1,5 +1,6 @@
 --- Finds the variants of targets. docs/variants.md explains how.
 local core = require("luafx.core.search")
+local journal = require("luafx.cache.journal")
 local limit = require("luafx.search.limit")
 local lookup_tables = require("luafx.search.tables")
 local mistakes = require("luafx.search.mistakes")
@@ -303,6 +304,7 @@ function search.run(targets, log, options)
     attempt(each, log, function(own_log)
       gather(each, own_log, options)
     end)
+    journal.note(each.job:inputs())
   end
   return searches
 end

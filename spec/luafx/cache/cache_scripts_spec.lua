@@ -1,38 +1,7 @@
-local scripts = require("luafx.cache.scripts")
+local runtime = require("luafx.core.runtime")
 local studio = require("spec.support.studio")
 
 local assert_like_clean, build, replace = studio.assert_like_clean, studio.build, studio.replace
-
-describe("a script's identity", function()
-  local function identify(text)
-    return scripts.identify(
-      assert(load(text, "=script", "t", setmetatable({}, { __index = _G })))()
-    )
-  end
-
-  it("follows its upvalues and globals", function()
-    local BODY = "return function(c) return c .. tostring(math.max(n[1], 0)) end"
-    local hash, is_contained = identify("local n = { 1 } " .. BODY)
-    assert.is_true(is_contained)
-    assert.equal(hash, (identify("local n = { 1 } " .. BODY)))
-    assert.not_equal(hash, (identify("local n = { 2 } " .. BODY)))
-    assert.not_equal((identify("n = { 1 } " .. BODY)), (identify("n = { 2 } " .. BODY)))
-  end)
-
-  it("promises nothing for a function that can look outside", function()
-    for _, text in ipairs({
-      "return function() return os.getenv('X') end",
-      "local get = os.getenv return function() return get('X') end",
-      "function f() io.open('x') end return function() return function() f() end end",
-      "return function() return math.random() end",
-      "return function() return require('x') end",
-      "return function() return _G['o' .. 's'] end",
-      "local luafx = require('luafx') return function() return luafx.read('x') end",
-    }) do
-      assert.is_false((select(2, identify(text))), text)
-    end
-  end)
-end)
 
 describe("the cache, with trusted scripts,", function()
   local function with_recipe(text)
@@ -67,32 +36,86 @@ describe("the cache, with trusted scripts,", function()
     assert.equal(0, assert_like_clean(at).compilations)
   end)
 
-  it("runs a finish that looks outside every time, unless it has a version", function()
-    local at <close> = with_recipe("")
-    at:write(
-      "own.lua",
-      ([[return { %s, finish = function(code)
-      local tool <close> = io.open(%q)
-      local said = tool:read("a")
-      return said ~= "broken" and code .. said or nil, said == "broken" and said or nil
-    end }]]):format(DEFINES, at:path("tool"))
-    )
-    at:write("tool", "1111")
+  --- Its `finish` adds what `tail` gives, and counts its calls in a file that no build reads.
+  local function finishing(at, tail, fields)
+    local text = [[return { %s, %s finish = function(code, info)
+      local calls <close> = io.open(%q, "a")
+      calls:write(info.effect, " ")
+      return code .. %s
+    end }]]
+    at:write("own.lua", text:format(DEFINES, fields or "", at:path(".calls"), tail))
+  end
+  local function runs_finish(at)
+    os.remove(at:path(".calls"))
     build(at)
-    at:write("tool", "2222")
-    assert.equal(0, assert_like_clean(at).compilations)
-    at:write("tool", "broken")
-    assert.matches("finish failed: broken", (select(2, assert_like_clean(at))))
+    return at:read(".calls") ~= nil
+  end
 
-    at:write("tool", "3333")
-    replace(at, "own.lua", "finish =", 'finish_version = "3", finish =')
-    assert.equal(0, assert_like_clean(at).compilations)
-    at:write("tool", "broken")
+  it("runs a finish every time, unless it has a version", function()
+    local at <close> = with_recipe("")
+    finishing(at, '"aaaa"')
+    assert.is_true(runs_finish(at) and runs_finish(at))
+    finishing(at, '"aaaa"', 'finish_version = "3",')
+    assert.is_true(runs_finish(at))
     replace(at, "a.frag", "out", "/**/ out")
-    build(at)
-    at:write("tool", "4444")
+    assert.is_false(runs_finish(at))
     replace(at, "own.lua", '"3"', '"4"')
+    assert.is_true(runs_finish(at))
+    replace(at, "own.lua", "aaaa", "bbbb")
     assert.equal(0, assert_like_clean(at).compilations)
+  end)
+
+  it("sees a file that a finish with a version reads, and places its failure", function()
+    local at <close> = with_recipe("")
+    local tail = ('assert(io.open(%q)):read("a")'):format(at:path("banner"))
+    finishing(at, tail, 'finish_version = "1",')
+    for _, text in ipairs({ "1111", "2222" }) do
+      at:write("banner", text)
+      assert.equal(0, assert_like_clean(at) and build(at).compilations)
+    end
+    os.remove(at:path("banner"))
+    assert.matches("^common/shared.vert.*finish failed.*banner", (select(2, assert_like_clean(at))))
+  end)
+
+  it("does not hold a new finish to the version of the one that it replaces", function()
+    local at <close> = with_recipe("")
+    local base = "return { %s, finish_version = '1', finish = function(c) return c end }"
+    at:write("base.lua", base:format(DEFINES))
+    finishing(at, '"aaaa"')
+    replace(at, "own.lua", '"vulkan"', '"base.lua"')
+    assert.is_true(runs_finish(at) and runs_finish(at))
+  end)
+
+  it("gives a finish that keeps state every effect, in a clean build's order", function()
+    local at <close> = studio.new({
+      ["luafx.lua"] = '{ platforms = { "own.lua" }, include_dirs = { "common" } }',
+      ["own.lua"] = ([[local seen = {}
+        return { %s, finish = function(_, info) seen[#seen + 1] = info.effect end,
+          write = function(_, info) info.save("seen", table.concat(seen)) end }]]):format(
+        DEFINES
+      ),
+    }, 3)
+    build(at)
+    replace(at, "a.frag", "1.5", "7.5")
+    assert_like_clean(at)
+    assert.matches("^a+b+c+$", at:read("out/seen"))
+  end)
+
+  it("sees a helper in a standard table or a module, and leaves none behind", function()
+    local at <close> = with_recipe("")
+    local recipe = [[package.path = %q .. ";" .. package.path
+      require("helper")
+      return { %s, finish = function(code) return code:signed() end }]]
+    at:write("own.lua", recipe:format(at:path("tools/?.lua"), DEFINES))
+    local path = package.path
+    for _, tail in ipairs({ "aaaa", "bbbb" }) do
+      local helper = "string.signed = string.signed or function(code) return code .. %q end"
+      at:write("tools/helper.lua", helper:format(tail))
+      assert_like_clean(at)
+      local bundle = runtime.open(at:read("out/own.fxb"))
+      assert.equal(tail, bundle:lookup("a", "vertex", {}).code:sub(-4))
+    end
+    assert.same({ path }, { package.path, rawget(string, "signed"), package.loaded.helper })
   end)
 
   it("runs a write that looks outside every time", function()
