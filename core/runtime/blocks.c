@@ -7,7 +7,7 @@ enum { BITS_A_CHARACTER = 7 };
 
 bool lfx_reads_loose(const lfx_variant *variant, uint32_t member) {
     const lfx_bundle *bundle = variant->bundle;
-    if (variant->index >= bundle->tables[LFX_UNREAD_LOOSE].count)
+    if (variant->index >= bundle->tables[LFX_UNREAD_LOOSE].count || !lfx_variant_exists(variant))
         return true;
     const char *bits =
         lfx_string_at(bundle, lfx_record_at(bundle, LFX_UNREAD_LOOSE, variant->index), 0);
@@ -195,6 +195,8 @@ lfx_binding lfx_bind_block(lfx_binder *binder, const lfx_program *program, const
     if (backend->bind_members)
         return backend->bind_members(backend->user, program, block, members, count, &binder->error);
 
+    if (!lfx_check_fresh(program, &binder->error))
+        return LFX_DRIFTED;
     found_block found;
     found.program = program;
     found.name = block;

@@ -38,7 +38,7 @@ const char *lfx_result_text(lfx_result result) {
     case LFX_NO_TECHNIQUE:
         return "no technique of the effect or its fallbacks can run here";
     case LFX_STALE:
-        return "it was made for another bundle, effect or number of lights";
+        return "it was made for another bundle, or for other keys, lights or variables";
     }
     return "unknown result";
 }
@@ -77,6 +77,7 @@ lfx_result lfx_bundle_open(lfx_bundle *bundle, const void *bytes, size_t size) {
         return LFX_MALFORMED;
     }
     bundle->bytes = header;
+    bundle->stamp = (uint32_t)lfx_mix(lfx_long_word(header, LFX_HEADER_CHECKSUM), (uintptr_t)bytes);
     return LFX_OK;
 }
 
@@ -119,6 +120,7 @@ uint32_t lfx_effect_count(const lfx_bundle *bundle) {
 
 lfx_result lfx_effect_at(const lfx_bundle *bundle, uint32_t index, lfx_effect *effect) {
     effect->bundle = bundle;
+    effect->stamp = bundle->stamp;
     effect->name = "";
     effect->index = LFX_NONE;
     effect->key_count = effect->technique_count = 0;

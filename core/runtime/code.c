@@ -108,6 +108,7 @@ bool lfx_variant_at(const lfx_bundle *bundle, uint32_t index, lfx_variant *varia
     bool exists = index < lfx_variant_count(bundle);
     lfx_record code = exists ? code_record(bundle, index) : NULL;
     variant->bundle = bundle;
+    variant->stamp = bundle->stamp;
     variant->index = exists ? index : LFX_NONE;
     variant->size = exists ? lfx_word(code, LFX_CODE_SIZE) : 0;
     variant->hash = exists ? lfx_long_word(code, LFX_CODE_HASH) : 0;
@@ -115,8 +116,8 @@ bool lfx_variant_at(const lfx_bundle *bundle, uint32_t index, lfx_variant *varia
 }
 
 lfx_result lfx_variant_code(const lfx_variant *variant, void *buffer, size_t capacity) {
-    if (variant->index == LFX_NONE)
-        return LFX_MISS_VARIANT;
+    if (!lfx_variant_exists(variant))
+        return variant->index == LFX_NONE ? LFX_MISS_VARIANT : LFX_STALE;
     lfx_record code = code_record(variant->bundle, variant->index);
     if (capacity < lfx_word(code, LFX_CODE_SIZE))
         return LFX_BUFFER_TOO_SMALL;

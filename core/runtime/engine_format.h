@@ -39,7 +39,18 @@ enum {
     LFX_ABOUT_CAPABILITIES,
     LFX_ABOUT_MAX_PASSES = LFX_ABOUT_CAPABILITIES + 2,
     LFX_ABOUT_LIGHTS,
-    LFX_ABOUT_PASS_LIGHTS /* for each pass, a diagram of how many lights its variants hold */
+    LFX_ABOUT_PASS_LIGHTS, /* for each pass, a diagram of how many lights it is thought to hold */
+    LFX_ABOUT_LIGHT_USES = LFX_ABOUT_PASS_LIGHTS + 2 /* may be absent */
+};
+
+/* Something of a pass that may take lights. Its room is a diagram, and 0 where it is absent. */
+enum { LFX_USE_PASS, LFX_USE_KIND, LFX_USE_NAME, LFX_USE_ROOM };
+enum {
+    LFX_USE_LIGHTS, /* the struct `lights`, which always does */
+    LFX_USE_KEY,    /* the key that is tied to the light count */
+    LFX_USE_UNIFORM,
+    LFX_USE_INITIALISED,
+    LFX_USE_STRUCT
 };
 
 enum { LFX_PROGRAM_TECHNIQUE, LFX_PROGRAM_PASS, LFX_PROGRAM_STATES, LFX_PROGRAM_VARIANTS };
@@ -73,7 +84,8 @@ enum { LFX_MAX_NAME = 192, LFX_MAX_ALIASES = 8 };
 
 /* These three give NULL where the bundle has no such record, and the two after them take that. */
 static inline lfx_record lfx_info_record(const lfx_effect *effect) {
-    if (!effect->bundle || effect->index >= effect->bundle->tables[LFX_EFFECT_INFOS].count)
+    if (!effect->bundle || lfx_is_stale(effect) ||
+        effect->index >= effect->bundle->tables[LFX_EFFECT_INFOS].count)
         return NULL;
     return lfx_record_at(effect->bundle, LFX_EFFECT_INFOS, effect->index);
 }
@@ -113,6 +125,10 @@ typedef struct lfx_picks {
     uint32_t variants[LFX_STAGE_COUNT], states;
 } lfx_picks;
 
+static inline uint64_t lfx_stage_hash(const lfx_variant *variant) {
+    return lfx_mix(variant->hash, lfx_reflection_hash(variant));
+}
+
 lfx_result lfx_pick(const lfx_request *request, lfx_picks *picks);
 void lfx_make_program(const lfx_effect *effect, uint32_t technique, uint32_t pass,
                       const lfx_picks *picks, lfx_program *program);
@@ -132,8 +148,14 @@ bool lfx_upload(lfx_binder *binder, const lfx_program *program, lfx_stage stage,
                 const lfx_resource *block);
 /* An array's element, as a field of the same parent. */
 bool lfx_element_at(const lfx_field *array, uint32_t index, lfx_field *element);
-double lfx_value_at(const lfx_value *value, uint32_t index);
+/* False, with a message, for a program of a bundle that has been replaced. */
+bool lfx_check_fresh(const lfx_program *program, lfx_error *error);
 lfx_value lfx_numbers_value(const float *numbers, uint32_t count);
+/* Numbers of the bundle's table. */
+lfx_value lfx_stored_value(const lfx_bundle *bundle, uint32_t first, uint32_t count);
+
+/* What a value's `source` points to. With no `source`, `first` has the bits of its one number. */
+enum { LFX_AS_FLOATS, LFX_AS_STORED, LFX_AS_INTS, LFX_AS_UINTS, LFX_AS_BOOLS };
 
 static inline bool lfx_is_block(const lfx_resource *resource) {
     return resource->kind == LFX_UNIFORM_BLOCK || resource->kind == LFX_PUSH_CONSTANTS;
@@ -152,13 +174,33 @@ bool lfx_complain(lfx_error *error, const char *format, ...);
 
 /* ---- variables.c ---- */
 
+typedef enum lfx_given { LFX_NOT_GIVEN, LFX_LIGHT_COUNT, LFX_BASE_PASS } lfx_given;
+
+/* A variable's name and the other names that it leads to, hashed once for many searches. */
+typedef struct lfx_aliases {
+    const char *names[LFX_MAX_ALIASES + 1];
+    uint32_t hashes[LFX_MAX_ALIASES + 1], count;
+    lfx_given given;   /* whether the last is one that the runtime sets */
+    lfx_record stored; /* the layer's or the effect's value for the last, or NULL */
+} lfx_aliases;
+
+static inline const char *lfx_final_of(const lfx_aliases *names) {
+    return names->names[names->count - 1];
+}
+
 bool lfx_same_name(const char *a, const char *b);
-/* Sets the count's bucket. A count that none holds is kept, so that the miss names it. */
-lfx_result lfx_set_light_count(lfx_request *request, uint32_t key, double count);
+void lfx_resolve(const lfx_scope *scope, const char *name, lfx_aliases *names);
+/* As lfx_scope_find. A `light` past the last asks none of them. */
+bool lfx_find_resolved(const lfx_scope *scope, const lfx_aliases *names, uint32_t light,
+                       lfx_value *value);
+const lfx_value *lfx_value_of_light(const lfx_light *light, const lfx_aliases *names);
+/* Whether any light of the scope has the variable, or one that is a member of the struct. */
+bool lfx_lights_supply(const lfx_scope *scope, const lfx_aliases *names);
+bool lfx_lights_supply_members(const lfx_scope *scope, const char *name);
 /* The name at the end of the aliases. */
 const char *lfx_final_name(const lfx_scope *scope, const char *name);
-/* Of a final name. */
-bool lfx_is_per_light(const char *name);
+/* Of a final name: whether the lights may supply it. */
+bool lfx_is_light_name(const char *name);
 
 /* One element of a texture resource. */
 typedef struct lfx_texture_use {
@@ -173,6 +215,49 @@ static inline uint32_t lfx_texture_elements(const lfx_resource *resource) {
     uint32_t length = resource->field.array_length;
     return length == 0 || length > 0xFFFF ? 1 : length;
 }
+
+/* ---- ties.c ---- */
+
+typedef struct lfx_tie {
+    uint32_t key;
+    bool is_flag;
+    lfx_aliases names;
+} lfx_tie;
+
+bool lfx_tie_at(const lfx_scope *scope, uint32_t index, lfx_tie *tie);
+/* Sets the count's bucket. A count that none holds is kept, so that the miss names it. */
+lfx_result lfx_set_light_count(lfx_request *request, uint32_t key, double count);
+/* Puts the lights that give the tied keys the same values side by side. */
+void lfx_group_lights(const lfx_choice *choice, const lfx_light **lights, uint32_t count);
+/* How many of the scope's lights, from the first, give the request's tied keys the same values. */
+uint32_t lfx_count_alike(const lfx_scope *scope, const lfx_request *request, bool mixes_textures);
+
+/* Hashes of what the tied variables mean to their keys. */
+typedef struct lfx_tie_signature {
+    uint64_t lights, stack;
+    bool reads_stack;
+} lfx_tie_signature;
+
+/* Adds the ties of the scope's effect, and those of its fallbacks as far as the effect `last`. */
+void lfx_sign_ties(const lfx_scope *chosen, uint32_t last, lfx_tie_signature *signature);
+
+/* ---- holding.c ---- */
+
+/* How many of the scope's lights one draw of the request's pass holds. */
+uint32_t lfx_lights_held(const lfx_scope *scope, const lfx_request *request, lfx_record about);
+/* A hash of which uniforms of the technique the scope's lights supply. */
+uint64_t lfx_sign_supplies(const lfx_scope *scope, uint32_t technique);
+
+/* ---- lights.c and tickets.c ---- */
+
+uint64_t lfx_request_hash(const lfx_request *request);
+/* Takes a ticket for another effect than the chosen one, and with the keys of `material`. */
+lfx_result lfx_take_ticket_for(const lfx_device *device, const lfx_selection *selection,
+                               const lfx_stack *stack, const lfx_effect *effect,
+                               const lfx_request *material, lfx_ticket *ticket);
+/* Whether lfx_ticket_draw takes it. */
+bool lfx_ticket_is_drawable(const lfx_ticket *ticket, const lfx_selection *selection,
+                            const lfx_stack *stack);
 
 /* ---- layers.c and techniques.c ---- */
 

@@ -15,11 +15,11 @@ typedef struct filling {
 } filling;
 
 /* Leaves the value unset where zeros or the initialiser will do. */
-static bool find_value(filling *f, const char *name, uint32_t light, const lfx_field *field,
+static bool find_value(filling *f, const lfx_aliases *names, uint32_t light, const lfx_field *field,
                        lfx_value *value) {
-    if (lfx_scope_find(f->scope, name, light, value) || f->has_initialiser)
+    if (lfx_find_resolved(f->scope, names, light, value) || f->has_initialiser)
         return true;
-    const char *variable = lfx_final_name(f->scope, name);
+    const char *variable = lfx_final_of(names);
     if (f->options && f->options->stand_in &&
         f->options->stand_in(f->options->user, variable, field, value))
         return true;
@@ -41,10 +41,10 @@ static bool fits(const lfx_field *field, const lfx_value *value) {
     return each > 0 && value->count % each == 0;
 }
 
-static bool fill_numbers(filling *f, const lfx_field *field, size_t at, const char *name,
+static bool fill_numbers(filling *f, const lfx_field *field, size_t at, const lfx_aliases *names,
                          uint32_t light) {
     lfx_value value;
-    if (!find_value(f, name, light, field, &value))
+    if (!find_value(f, names, light, field, &value))
         return false;
     if (value.kind == LFX_UNSET)
         return true;
@@ -53,8 +53,9 @@ static bool fill_numbers(filling *f, const lfx_field *field, size_t at, const ch
             &f->binder->error,
             "'%s' in the block '%s' of '%s' takes %lu floats, but the variable '%s' "
             "has %lu",
-            name, f->block, f->program->effect.name, (unsigned long)lfx_field_numbers(field),
-            lfx_final_name(f->scope, name), (unsigned long)value.count);
+            names->names[0], f->block, f->program->effect.name,
+            (unsigned long)lfx_field_numbers(field), lfx_final_of(names),
+            (unsigned long)value.count);
     lfx_pack(&f->packer, field, at, &value);
     return true;
 }
@@ -96,30 +97,49 @@ static bool fill_structs(filling *f, const lfx_field *field, size_t at, const ch
     return true;
 }
 
+static bool is_struct(const lfx_field *field) {
+    return field->member_count > 0 && lfx_field_numbers(field) == 0;
+}
+
 /* An element for each light of the pass; the others stay zero. */
-static bool fill_per_light(filling *f, const lfx_field *field, size_t at, const char *name) {
+static bool fill_per_light(filling *f, const lfx_field *field, size_t at, const lfx_aliases *names,
+                           const char *owner) {
     for (uint32_t light = 0; light < f->scope->light_count; light++) {
         lfx_field element = *field;
         if (field->array_length ? !lfx_element_at(field, light, &element) : light > 0)
             break;
-        if (!fill_field(f, &element, at, name, light))
+        if (!(is_struct(&element) ? fill_structs(f, &element, at, owner, light)
+                                  : fill_numbers(f, &element, at, names, light)))
             return false;
     }
     return true;
 }
 
+/* What has a light's name is still an ordinary uniform if the lights lack it and something else
+ * sets it. One element of an array is not that: it is the value for each light that has none. */
+static bool is_per_light(const filling *f, const lfx_field *field, const lfx_aliases *names) {
+    lfx_value value;
+    lfx_field element;
+    if (!lfx_is_light_name(lfx_final_of(names)))
+        return false;
+    if (is_struct(field))
+        return lfx_lights_supply_members(f->scope, lfx_final_of(names));
+    if (lfx_lights_supply(f->scope, names) || !lfx_find_resolved(f->scope, names, LFX_NONE, &value))
+        return true;
+    return lfx_element_at(field, 0, &element) && value.count <= lfx_field_numbers(&element);
+}
+
 static bool fill_field(filling *f, const lfx_field *field, size_t at, const char *name,
                        uint32_t light) {
-    bool is_struct = field->member_count > 0 && lfx_field_numbers(field) == 0;
-    if (light != LFX_NONE && !is_struct)
-        return fill_numbers(f, field, at, name, light);
-    const char *variable = lfx_final_name(f->scope, name);
-    if (light == LFX_NONE && is_struct && strcmp(variable, "lights") == 0)
-        return fill_per_light(f, field, at, "light");
-    if (light == LFX_NONE && lfx_is_per_light(variable))
-        return fill_per_light(f, field, at, name);
-    return is_struct ? fill_structs(f, field, at, variable, light)
-                     : fill_numbers(f, field, at, name, light);
+    lfx_aliases names;
+    lfx_resolve(f->scope, name, &names);
+    const char *variable = lfx_final_of(&names);
+    if (light == LFX_NONE && is_struct(field) && strcmp(variable, "lights") == 0)
+        return fill_per_light(f, field, at, &names, "light");
+    if (light == LFX_NONE && is_per_light(f, field, &names))
+        return fill_per_light(f, field, at, &names, variable);
+    return is_struct(field) ? fill_structs(f, field, at, variable, light)
+                            : fill_numbers(f, field, at, &names, light);
 }
 
 static bool is_own_block(const lfx_fill_options *options, const char *name) {
@@ -154,10 +174,12 @@ static bool fill_textures(filling *f, lfx_stage stage, const lfx_resource *resou
     f->has_initialiser = false;
     for (uint32_t i = 0; backend->bind_texture && i < lfx_texture_elements(resource); i++) {
         lfx_texture_use use;
-        lfx_value value = {LFX_UNSET, 0, NULL, 0, NULL, NULL, NULL, 0};
+        lfx_value value = {LFX_UNSET, 0, NULL, 0, NULL, NULL, NULL, 0, 0};
         lfx_name_texture(f->scope, resource, i, &use);
         bool is_unused = use.light != LFX_NONE && use.light >= f->scope->light_count;
-        if (!is_unused && !find_value(f, use.name, use.light, &resource->field, &value))
+        lfx_aliases names;
+        lfx_resolve(f->scope, use.name, &names);
+        if (!is_unused && !find_value(f, &names, use.light, &resource->field, &value))
             return false;
         if (value.kind == LFX_NUMBERS_VALUE)
             return lfx_complain(&f->binder->error,
@@ -176,6 +198,8 @@ bool lfx_fill(lfx_binder *binder, const lfx_program *program, const lfx_scope *s
               const lfx_fill_options *options) {
     filling f = {binder, program, scope, options, NULL, {NULL, 0}, false};
     binder->error.message[0] = 0;
+    if (!lfx_check_fresh(program, &binder->error))
+        return false;
     for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) {
         lfx_resource resource;
         for (uint32_t i = 0; lfx_resource_at(&program->stages[stage], i, &resource); i++) {

@@ -73,6 +73,7 @@ typedef enum lfx_table_id {
     LFX_PROGRAMS,
     LFX_SETUPS,
     LFX_LAYERS,
+    LFX_LIGHT_USES,
     LFX_TABLE_COUNT
 } lfx_table_id;
 
@@ -119,7 +120,11 @@ enum { LFX_VARIANT_CODE, LFX_VARIANT_REFLECTION };
 enum { LFX_CODE_LIST, LFX_CODE_SIZE = 2, LFX_CODE_HASH };
 /* The block's dictionary is the window of raw bytes that ends at LFX_PACKED_WINDOW_END. */
 enum { LFX_PACKED_BLOCK, LFX_PACKED_SIZE = 2, LFX_PACKED_WINDOW_END };
-enum { LFX_REFLECTION_RESOURCES, LFX_REFLECTION_WORKGROUP = 2 };
+enum {
+    LFX_REFLECTION_RESOURCES,
+    LFX_REFLECTION_WORKGROUP = 2,
+    LFX_REFLECTION_HASH = LFX_REFLECTION_WORKGROUP + 3 /* may be absent */
+};
 
 enum {
     LFX_RESOURCE_KIND,
@@ -182,6 +187,36 @@ static inline const char *lfx_string_at(const lfx_bundle *bundle, lfx_record rec
     return (const char *)bundle->tables[LFX_STRINGS].start + lfx_word(record, word);
 }
 
+/* For the words that were added to a record within the format. */
+static inline bool lfx_has_word(const lfx_bundle *bundle, lfx_table_id table, size_t word) {
+    return bundle->tables[table].stride >= 4 * (word + 1);
+}
+
+/* A handle has the stamp of the bytes that its indices refer to. */
+static inline bool lfx_is_stale(const lfx_effect *effect) {
+    return effect->bundle && effect->stamp != effect->bundle->stamp;
+}
+
+static inline bool lfx_has_key(const lfx_effect *effect, uint32_t key) {
+    return key < effect->key_count && !lfx_is_stale(effect);
+}
+
+static inline bool lfx_variant_exists(const lfx_variant *variant) {
+    return variant->index != LFX_NONE && variant->stamp == variant->bundle->stamp;
+}
+
+static inline uint64_t lfx_mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15u + 1;
+    return hash ^ hash >> 29;
+}
+
+/* `text` may be NULL. */
+static inline uint64_t lfx_mix_text(uint64_t hash, const char *text) {
+    for (; text && *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001B3u;
+    return lfx_mix(hash, 0);
+}
+
 static inline lfx_record lfx_effect_record(const lfx_effect *effect) {
     return lfx_record_at(effect->bundle, LFX_EFFECTS, effect->index);
 }
@@ -209,6 +244,9 @@ uint32_t lfx_find_name(const lfx_bundle *bundle, lfx_table_id table, uint32_t fi
 uint32_t lfx_leaf_of(const lfx_request *request, uint32_t diagram);
 /* The record of LFX_STATES that lfx_lookup_states reads. */
 lfx_result lfx_find_states(const lfx_request *request, uint32_t *index);
+
+/* Of all that the variant's reflection says. */
+uint64_t lfx_reflection_hash(const lfx_variant *variant);
 
 /* NULL if the effect has no such pass. */
 lfx_record lfx_pass_record(const lfx_effect *effect, uint32_t technique, uint32_t pass);

@@ -7,16 +7,20 @@
 
 #include "format.h"
 
+static lfx_result no_key(const lfx_effect *effect) {
+    return lfx_is_stale(effect) ? LFX_STALE : LFX_NO_SUCH_KEY;
+}
+
 uint32_t lfx_key_find(const lfx_effect *effect, const char *name) {
-    if (effect->key_count == 0)
+    if (!lfx_has_key(effect, 0))
         return LFX_NONE;
     uint32_t first = lfx_word(lfx_effect_record(effect), LFX_EFFECT_KEYS);
     return lfx_find_name(effect->bundle, LFX_KEYS, first, effect->key_count, name);
 }
 
 lfx_result lfx_key_at(const lfx_effect *effect, uint32_t key, lfx_key *out) {
-    if (key >= effect->key_count)
-        return LFX_NO_SUCH_KEY;
+    if (!lfx_has_key(effect, key))
+        return no_key(effect);
     lfx_record record = lfx_key_record(effect, key);
     out->name = lfx_string_at(effect->bundle, record, LFX_KEY_NAME);
     out->kind = (lfx_key_kind)lfx_word(record, LFX_KEY_KIND);
@@ -31,7 +35,7 @@ static lfx_record value_record(const lfx_effect *effect, lfx_record key, uint32_
 }
 
 const char *lfx_key_value(const lfx_effect *effect, uint32_t key, uint32_t value) {
-    if (key >= effect->key_count)
+    if (!lfx_has_key(effect, key))
         return NULL;
     lfx_record record = lfx_key_record(effect, key);
     if (value >= lfx_range_count(record, LFX_KEY_VALUES))
@@ -55,8 +59,8 @@ static bool rounds_to(lfx_record value, double number) {
 }
 
 lfx_result lfx_round_up(const lfx_effect *effect, uint32_t key, double wanted, double *bucket) {
-    if (key >= effect->key_count)
-        return LFX_NO_SUCH_KEY;
+    if (!lfx_has_key(effect, key))
+        return no_key(effect);
     lfx_record record = lfx_key_record(effect, key);
     double largest = -DBL_MAX, best = DBL_MAX;
     bool has_numbers = false, fits = false;
@@ -82,7 +86,7 @@ void lfx_request_init(lfx_request *request, const lfx_effect *effect) {
     const lfx_effect copy = *effect;
     request->effect = copy;
     request->technique = request->pass = request->unbuilt_count = 0;
-    if (copy.key_count == 0)
+    if (!lfx_has_key(&copy, 0))
         return;
     lfx_record record = lfx_key_record(&copy, 0);
     size_t stride = copy.bundle->tables[LFX_KEYS].stride;
@@ -106,8 +110,8 @@ static lfx_result set_unlisted(lfx_request *request, uint32_t key, lfx_record re
 }
 
 lfx_result lfx_set_value_at(lfx_request *request, uint32_t key, uint32_t value) {
-    if (key >= request->effect.key_count)
-        return LFX_NO_SUCH_KEY;
+    if (!lfx_has_key(&request->effect, key))
+        return no_key(&request->effect);
     lfx_record record = lfx_key_record(&request->effect, key);
     if (value >= lfx_range_count(record, LFX_KEY_VALUES))
         return LFX_BAD_VALUE;
@@ -115,8 +119,8 @@ lfx_result lfx_set_value_at(lfx_request *request, uint32_t key, uint32_t value) 
 }
 
 lfx_result lfx_set_flag_at(lfx_request *request, uint32_t key, bool on) {
-    if (key >= request->effect.key_count)
-        return LFX_NO_SUCH_KEY;
+    if (!lfx_has_key(&request->effect, key))
+        return no_key(&request->effect);
     lfx_record record = lfx_key_record(&request->effect, key);
     for (uint32_t i = 0; i < lfx_range_count(record, LFX_KEY_VALUES); i++) {
         lfx_record value = value_record(&request->effect, record, i);
@@ -128,8 +132,8 @@ lfx_result lfx_set_flag_at(lfx_request *request, uint32_t key, bool on) {
 }
 
 lfx_result lfx_set_number_at(lfx_request *request, uint32_t key, double number) {
-    if (key >= request->effect.key_count)
-        return LFX_NO_SUCH_KEY;
+    if (!lfx_has_key(&request->effect, key))
+        return no_key(&request->effect);
     if (!is_finite(number))
         return LFX_BAD_VALUE;
     lfx_record record = lfx_key_record(&request->effect, key);
@@ -149,8 +153,8 @@ lfx_result lfx_set_number_at(lfx_request *request, uint32_t key, double number) 
 
 lfx_result lfx_set_text_at(lfx_request *request, uint32_t key, const char *text) {
     const lfx_effect *effect = &request->effect;
-    if (key >= effect->key_count)
-        return LFX_NO_SUCH_KEY;
+    if (!lfx_has_key(effect, key))
+        return no_key(effect);
     lfx_record record = lfx_key_record(effect, key);
     for (uint32_t i = 0; i < lfx_range_count(record, LFX_KEY_VALUES); i++) {
         lfx_record value = value_record(effect, record, i);

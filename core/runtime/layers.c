@@ -9,6 +9,7 @@ bool lfx_setup_at(const lfx_bundle *bundle, uint32_t index, lfx_setup *setup) {
     bool exists = index < lfx_setup_count(bundle);
     lfx_record record = exists ? lfx_record_at(bundle, LFX_SETUPS, index) : NULL;
     setup->bundle = bundle;
+    setup->stamp = bundle->stamp;
     setup->name = exists ? lfx_string_at(bundle, record, LFX_SETUP_NAME) : "";
     setup->index = exists ? index : LFX_NONE;
     setup->layer_count = exists ? lfx_range_count(record, LFX_SETUP_LAYERS) : 0;
@@ -22,11 +23,12 @@ bool lfx_setup_find(const lfx_bundle *bundle, const char *name, lfx_setup *setup
 
 bool lfx_layer_at(const lfx_setup *setup, uint32_t index, lfx_layer *layer) {
     const lfx_bundle *bundle = setup->bundle;
-    if (index >= setup->layer_count)
+    if (index >= setup->layer_count || setup->stamp != bundle->stamp)
         return false;
     index += lfx_word(lfx_record_at(bundle, LFX_SETUPS, setup->index), LFX_SETUP_LAYERS);
     lfx_record record = lfx_record_at(bundle, LFX_LAYERS, index);
     layer->bundle = bundle;
+    layer->stamp = bundle->stamp;
     layer->name = lfx_string_at(bundle, record, LFX_LAYER_NAME);
     layer->id = index + 1;
     layer->effect = lfx_word(record, LFX_LAYER_EFFECT);
@@ -37,7 +39,10 @@ bool lfx_layer_at(const lfx_setup *setup, uint32_t index, lfx_layer *layer) {
 }
 
 bool lfx_layer_variable(const lfx_layer *layer, const char *name, lfx_value *value) {
-    lfx_scope scope = {{layer->bundle, "", LFX_NONE, 0, 0}, NULL, NULL, 0, false, layer->id};
+    lfx_scope scope = {
+        {layer->bundle, "", LFX_NONE, 0, 0, layer->stamp}, NULL, NULL, 0, false, layer->id};
+    if (lfx_is_stale(&scope.effect))
+        scope.layer = 0;
     return lfx_scope_find(&scope, name, LFX_NONE, value);
 }
 

@@ -1,4 +1,6 @@
 /* lights.c: the two steps before a ticket: a mesh's effect, then its most important lights. */
+#include <string.h>
+
 #include "engine_format.h"
 
 enum { MOST_LIGHTS = 0xFFFF };
@@ -7,21 +9,39 @@ static uint32_t fewer(uint32_t a, uint32_t b) {
     return a < b ? a : b;
 }
 
+uint64_t lfx_request_hash(const lfx_request *request) {
+    uint64_t hash = request->effect.index;
+    for (uint32_t key = 0; key < request->effect.key_count; key++) {
+        hash = lfx_mix(hash, request->values[key]);
+        if (request->unbuilt_count == 0 ||
+            lfx_key_value(&request->effect, key, request->values[key]))
+            continue;
+        uint64_t bits;
+        memcpy(&bits, &request->unlisted[key].number, sizeof bits);
+        hash = lfx_mix_text(lfx_mix(hash, bits), request->unlisted[key].text);
+    }
+    return hash;
+}
+
 lfx_result lfx_choose(const lfx_request *material, const lfx_layer *layer, lfx_choice *choice) {
     const lfx_bundle *bundle = material->effect.bundle;
     choice->effect = material->effect;
     choice->material = material;
     choice->light_limit = choice->layer = 0;
-    if (layer && layer->bundle != bundle)
+    choice->keys = 0;
+    if (lfx_is_stale(&material->effect) ||
+        (layer && (layer->bundle != bundle || layer->stamp != bundle->stamp)))
         return LFX_STALE;
     if (layer && layer->effect != LFX_NONE)
         lfx_effect_at(bundle, layer->effect, &choice->effect);
     if (choice->effect.index == LFX_NONE)
         return LFX_NO_SUCH_EFFECT;
     choice->layer = layer ? layer->id : 0;
-    choice->light_limit = fewer(lfx_promised_lights(&choice->effect), MOST_LIGHTS);
-    if (layer)
-        choice->light_limit = fewer(choice->light_limit, layer->lights);
+    choice->keys = lfx_request_hash(material);
+    uint32_t lights = lfx_promised_lights(&choice->effect);
+    if (lights > 0 && layer && layer->lights != LFX_NONE)
+        lights = layer->lights;
+    choice->light_limit = fewer(lights, MOST_LIGHTS);
     return LFX_OK;
 }
 
@@ -57,6 +77,8 @@ lfx_selection lfx_select_lights(const lfx_choice *choice, const lfx_sphere *boun
             chosen[place] = &lights[i];
         kept += kept < limit;
     }
+    if (kept > 2)
+        lfx_group_lights(choice, chosen, kept);
     selection.light_count = kept;
     return selection;
 }

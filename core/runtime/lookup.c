@@ -57,7 +57,7 @@ static lfx_record technique_record(const lfx_effect *effect, uint32_t technique)
 }
 
 uint32_t lfx_pass_count(const lfx_effect *effect, uint32_t technique) {
-    if (technique >= effect->technique_count)
+    if (technique >= effect->technique_count || lfx_is_stale(effect))
         return 0;
     return lfx_range_count(technique_record(effect, technique), LFX_TECHNIQUE_PASSES);
 }
@@ -73,6 +73,8 @@ static lfx_result find_pass(const lfx_request *request, lfx_record *pass) {
     *pass = lfx_pass_record(&request->effect, request->technique, request->pass);
     if (*pass)
         return LFX_OK;
+    if (lfx_is_stale(&request->effect))
+        return LFX_STALE;
     return request->effect.index == LFX_NONE ? LFX_NO_SUCH_EFFECT : LFX_NO_SUCH_PASS;
 }
 

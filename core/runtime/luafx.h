@@ -48,18 +48,22 @@ bool lfx_is_miss(lfx_result result);
 /* The fields are private. Handles point here, so do not move it while they are in use. */
 typedef struct lfx_bundle {
     const unsigned char *bytes;
+    uint32_t stamp;
     struct {
         const unsigned char *start;
         uint32_t count, stride;
     } tables[40];
 } lfx_bundle;
 
+/* Once its bundle has been swapped or opened again, it has no keys or passes, and its requests give
+ * LFX_STALE. */
 typedef struct lfx_effect {
     const lfx_bundle *bundle;
     const char *name;
     uint32_t index;
     uint32_t key_count;
     uint32_t technique_count;
+    uint32_t stamp; /* private */
 } lfx_effect;
 
 /* Checks the checksum and every offset, in time linear in `size`. The bytes need no alignment, and
@@ -147,6 +151,7 @@ typedef enum lfx_stage { LFX_VERTEX, LFX_FRAGMENT, LFX_COMPUTE, LFX_STAGE_COUNT 
 typedef struct lfx_variant {
     const lfx_bundle *bundle;
     uint32_t index; /* in the bundle: equal indices are the same variant */
+    uint32_t stamp; /* private */
     size_t size;    /* of the code, in bytes */
     uint64_t hash;  /* of the code: the same in every bundle that holds the same code */
 } lfx_variant;

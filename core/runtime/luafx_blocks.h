@@ -14,7 +14,7 @@ typedef struct lfx_program {
     uint32_t technique, pass;
     lfx_variant stages[LFX_STAGE_COUNT]; /* a stage that it lacks has the index LFX_NONE */
     lfx_states states;
-    uint64_t hash; /* of all its code, for a cache of linked programs */
+    uint64_t hash; /* of its code and reflection: programs with one hash are interchangeable */
 } lfx_program;
 
 /* Looks up every stage of the request's pass, and its states. */

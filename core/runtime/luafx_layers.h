@@ -13,9 +13,10 @@ typedef struct lfx_layer {
     const char *name;
     uint32_t id;         /* never 0 */
     uint32_t effect;     /* an index, or LFX_NONE for each mesh's own */
-    uint32_t lights;     /* the most that it handles; LFX_NONE for all */
+    uint32_t lights;     /* the most that it handles; LFX_NONE for each effect's promise */
     uint32_t max_passes; /* LFX_NONE for no limit */
     bool additive;       /* even the first pass adds to what earlier layers drew */
+    uint32_t stamp;      /* private */
 } lfx_layer;
 
 typedef struct lfx_setup {
@@ -23,6 +24,7 @@ typedef struct lfx_setup {
     const char *name; /* the file's path from the project's root, with no extension */
     uint32_t index;
     uint32_t layer_count;
+    uint32_t stamp; /* private */
 } lfx_setup;
 
 /* Set-ups are sorted by name. Their layers are in the order of drawing. */

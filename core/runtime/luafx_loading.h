@@ -41,7 +41,7 @@ typedef struct lfx_swap {
 
 /* Reports the differences, then makes `*live` the opened bundle `rebuilt`. No other thread may read
  * `*live` meanwhile. Afterwards the old bytes may be freed: find effects and layers again by name,
- * and take again the tickets that no longer fit. On failure nothing changes. */
+ * and make their requests again; the old ones give LFX_STALE. On failure nothing changes. */
 lfx_result lfx_swap_bundle(lfx_bundle *live, const lfx_bundle *rebuilt, const lfx_swap *swap);
 
 #ifdef __cplusplus

@@ -37,9 +37,10 @@ typedef struct lfx_device {
 /* Step 1. The fields are for reading. */
 typedef struct lfx_choice {
     lfx_effect effect;           /* the layer's, or else the material's */
-    uint32_t light_limit;        /* the effect's promise, or the layer's lights if fewer */
+    uint32_t light_limit;        /* the layer's Lights, or else the effect's promise */
     const lfx_request *material; /* borrowed until the ticket is taken */
     uint32_t layer;
+    uint64_t keys; /* a hash of the material's keys, as they were */
 } lfx_choice;
 
 /* `material` names the mesh's effect and its keys, which pass by name to a layer's effect and to
@@ -49,7 +50,7 @@ lfx_result lfx_choose(const lfx_request *material, const lfx_layer *layer, lfx_c
 /* Step 2. */
 typedef struct lfx_selection {
     lfx_choice choice;
-    const lfx_light *const *lights; /* the most important first */
+    const lfx_light *const *lights; /* the most important first, each with those like it */
     uint32_t light_count;
 } lfx_selection;
 
@@ -59,7 +60,8 @@ typedef struct lfx_sphere {
 
 /* Keeps the lights that are strongest at `bounds`, up to the choice's limit and `capacity`, in
  * `chosen`. Lights that do not reach it are left out, and equal ones stay in order. With no
- * `bounds`, the first ones are kept, for a renderer that ranks them itself. */
+ * `bounds`, the first ones are kept, for a renderer that ranks them itself. Where a key is tied to
+ * a light's variable, the lights that agree on it are then put side by side, to share draws. */
 lfx_selection lfx_select_lights(const lfx_choice *choice, const lfx_sphere *bounds,
                                 const lfx_light *lights, uint32_t count, const lfx_light **chosen,
                                 uint32_t capacity);
@@ -71,10 +73,10 @@ typedef struct lfx_run {
     uint8_t pass, flags;
 } lfx_run;
 
-#define LFX_MAX_RUNS 12u
+#define LFX_MAX_RUNS 24u
 
-/* Step 3. Plain data with no pointers. Keep it while lfx_ticket_fits, and while the material's keys
- * and the tied variables stay the same. Lights may move, and others may take their places. */
+/* Step 3. Plain data with no pointers. Keep it while lfx_ticket_holds. Lights may move, and others
+ * may take their places. */
 typedef struct lfx_ticket {
     uint32_t effect; /* an index: the chosen effect, or the fallback that took over */
     uint16_t technique;
@@ -82,8 +84,8 @@ typedef struct lfx_ticket {
     uint16_t light_count; /* how many of the selection it draws; MaxPasses can make it fewer */
     /* The rest is private. */
     uint16_t selected;
-    uint32_t chosen, layer;
-    uint64_t checksum;
+    uint32_t chosen, layer, flags;
+    uint64_t checksum, keys, lights, stack;
     lfx_run runs[LFX_MAX_RUNS];
 } lfx_ticket;
 
@@ -92,7 +94,11 @@ typedef struct lfx_ticket {
 lfx_result lfx_take_ticket(const lfx_device *device, const lfx_selection *selection,
                            const lfx_stack *stack, lfx_ticket *ticket);
 
-/* Whether it was taken for this bundle, effect, layer and number of lights. */
+/* Whether the bundle, the effect, its keys, the layer, the number of lights and the tied variables
+ * are still those that it was taken for. */
+bool lfx_ticket_holds(const lfx_ticket *ticket, const lfx_selection *selection,
+                      const lfx_stack *stack);
+/* The same without the stack. So it is false for any ticket whose keys a stack could have set. */
 bool lfx_ticket_fits(const lfx_ticket *ticket, const lfx_selection *selection);
 
 typedef struct lfx_draw {
@@ -100,7 +106,7 @@ typedef struct lfx_draw {
     lfx_scope scope;     /* with this draw's share of the lights */
 } lfx_draw;
 
-/* LFX_STALE unless the ticket fits. LFX_NO_SUCH_PASS past the last draw. */
+/* LFX_STALE unless the ticket holds. LFX_NO_SUCH_PASS past the last draw. */
 lfx_result lfx_ticket_draw(const lfx_ticket *ticket, uint32_t index, const lfx_selection *selection,
                            const lfx_stack *stack, lfx_draw *draw);
 

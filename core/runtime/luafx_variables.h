@@ -16,16 +16,17 @@ typedef enum lfx_value_kind { LFX_UNSET, LFX_NUMBERS_VALUE, LFX_TEXTURE_VALUE } 
 typedef struct lfx_value {
     lfx_value_kind kind;
     uint32_t count;           /* of numbers; read them with lfx_value_number */
-    const float *numbers;     /* NULL for a single number, or for an effect's own */
+    const float *numbers;     /* NULL unless the game gave a list of floats */
     float number;             /* the single number */
     void *texture;            /* the renderer's handle */
     const char *texture_name; /* in place of that, for an effect's `{ Texture = name }` */
-    const lfx_bundle *bundle; /* private, with the next */
-    uint32_t first;
+    const void *source;       /* private, with the next two */
+    uint32_t first, storage;
 } lfx_value;
 
-/* 0 past the end. */
+/* 0 past the end. A double holds every integer of 32 bits exactly. */
 float lfx_value_number(const lfx_value *value, uint32_t index);
+double lfx_value_double(const lfx_value *value, uint32_t index);
 
 typedef struct lfx_variable {
     const char *name;
@@ -43,6 +44,12 @@ typedef struct lfx_context {
  * numbers are borrowed, so a matrix that changes in place need not be set again. */
 bool lfx_put_number(lfx_context *context, const char *name, float number);
 bool lfx_put_numbers(lfx_context *context, const char *name, const float *numbers, uint32_t count);
+bool lfx_put_int(lfx_context *context, const char *name, int32_t number);
+bool lfx_put_ints(lfx_context *context, const char *name, const int32_t *numbers, uint32_t count);
+bool lfx_put_uint(lfx_context *context, const char *name, uint32_t number);
+bool lfx_put_uints(lfx_context *context, const char *name, const uint32_t *numbers, uint32_t count);
+bool lfx_put_bool(lfx_context *context, const char *name, bool on);
+bool lfx_put_bools(lfx_context *context, const char *name, const bool *values, uint32_t count);
 bool lfx_put_texture(lfx_context *context, const char *name, void *texture);
 
 /* Later ones win. The effect's Variables come before them all, then the layer's. */
@@ -83,7 +90,8 @@ typedef struct lfx_scope {
  * LFX_NONE, the first that has the variable gives it. Returns false if nothing sets it. */
 bool lfx_scope_find(const lfx_scope *scope, const char *name, uint32_t light, lfx_value *value);
 
-/* Gives each tied key its variable's value. A key whose variable is not set keeps its own. */
+/* Gives each tied key its variable's value. A key whose variable is not set keeps its own. Where
+ * the scope's lights disagree, the first that turns the key on gives the value. */
 lfx_result lfx_apply_ties(const lfx_scope *scope, lfx_request *request);
 
 typedef struct lfx_fill_options {

@@ -42,7 +42,8 @@ static void put_value(line *out, const lfx_request *request, uint32_t key) {
 size_t lfx_request_name(const lfx_request *request, char *buffer, size_t capacity) {
     line out = {buffer, capacity, 0};
     lfx_key about;
-    put_word(&out, request->effect.name);
+    if (!lfx_is_stale(&request->effect))
+        put_word(&out, request->effect.name);
     for (uint32_t key = 0; lfx_key_at(&request->effect, key, &about) == LFX_OK; key++) {
         if (request->values[key] == about.default_value)
             continue;

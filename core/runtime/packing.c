@@ -15,19 +15,40 @@ bool lfx_complain(lfx_error *error, const char *format, ...) {
     return false;
 }
 
+bool lfx_check_fresh(const lfx_program *program, lfx_error *error) {
+    return !lfx_is_stale(&program->effect) ||
+           lfx_complain(error, "the program is of a bundle that has been replaced");
+}
+
 lfx_value lfx_numbers_value(const float *numbers, uint32_t count) {
-    lfx_value value = {LFX_NUMBERS_VALUE, count, numbers, 0, NULL, NULL, NULL, 0};
+    lfx_value value = {LFX_NUMBERS_VALUE, count, numbers, 0, NULL, NULL, NULL, 0, LFX_AS_FLOATS};
     return value;
 }
 
-double lfx_value_at(const lfx_value *value, uint32_t index) {
+lfx_value lfx_stored_value(const lfx_bundle *bundle, uint32_t first, uint32_t count) {
+    lfx_value value = {LFX_NUMBERS_VALUE, count, NULL, 0, NULL, NULL, bundle, first, LFX_AS_STORED};
+    return value;
+}
+
+double lfx_value_double(const lfx_value *value, uint32_t index) {
     if (value->kind != LFX_NUMBERS_VALUE || index >= value->count)
         return 0;
+    const void *source = value->source ? value->source : &value->first;
     if (value->numbers)
         return value->numbers[index];
-    if (!value->bundle)
+    switch (value->storage) {
+    case LFX_AS_STORED:
+        return lfx_double_at(
+            lfx_record_at((const lfx_bundle *)source, LFX_NUMBERS, value->first + index), 0);
+    case LFX_AS_INTS:
+        return ((const int32_t *)source)[index];
+    case LFX_AS_UINTS:
+        return ((const uint32_t *)source)[index];
+    case LFX_AS_BOOLS:
+        return ((const bool *)source)[index];
+    default:
         return value->number;
-    return lfx_double_at(lfx_record_at(value->bundle, LFX_NUMBERS, value->first + index), 0);
+    }
 }
 
 /* The element type of an array of arrays. */
@@ -159,11 +180,16 @@ static uint32_t pack_from(const lfx_packer *packer, const lfx_field *field, size
         next = pack_from(packer, &part, at + field->offset, value, next);
     if (field->member_count > 0 || field->rows == 0 || !has_known_width(field))
         return next;
+    bool is_copy = value->numbers && field->scalar == LFX_FLOAT && field->bits == 32;
     for (uint32_t column = 0; column < field->columns && next < value->count; column++) {
         for (uint32_t row = 0; row < field->rows && next < value->count; row++, next++) {
             size_t offset = at + component_offset(field, column, row);
-            if (offset < packer->size && field->bits / 8 <= packer->size - offset)
-                write_component(field, lfx_value_at(value, next), packer->bytes + offset);
+            if (offset >= packer->size || field->bits / 8 > packer->size - offset)
+                continue;
+            if (is_copy)
+                memcpy(packer->bytes + offset, value->numbers + next, sizeof(float));
+            else
+                write_component(field, lfx_value_double(value, next), packer->bytes + offset);
         }
     }
     return next;
@@ -199,10 +225,9 @@ bool lfx_start_block(lfx_binder *binder, const lfx_resource *block, lfx_packer *
     for (uint32_t i = 0; lfx_member_at(&block->field, i, &member); i++) {
         if (member.default_count == 0)
             continue;
-        lfx_value value = lfx_numbers_value(NULL, member.default_count);
-        value.bundle = member.bundle;
-        value.first =
-            lfx_word(lfx_record_at(member.bundle, LFX_FIELDS, member.index), LFX_FIELD_DEFAULTS);
+        lfx_record record = lfx_record_at(member.bundle, LFX_FIELDS, member.index);
+        lfx_value value = lfx_stored_value(member.bundle, lfx_word(record, LFX_FIELD_DEFAULTS),
+                                           member.default_count);
         lfx_pack(packer, &member, 0, &value);
     }
     return true;

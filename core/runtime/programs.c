@@ -20,8 +20,7 @@ void lfx_make_program(const lfx_effect *effect, uint32_t technique, uint32_t pas
     program->hash = 0;
     for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) {
         lfx_variant_at(effect->bundle, picks->variants[stage], &program->stages[stage]);
-        program->hash = (program->hash ^ program->stages[stage].hash) * 0x9E3779B97F4A7C15u;
-        program->hash ^= program->hash >> 29;
+        program->hash = lfx_mix(program->hash, lfx_stage_hash(&program->stages[stage]));
     }
     lfx_read_states(lfx_record_at(effect->bundle, LFX_STATES, picks->states), &program->states);
 }

@@ -10,7 +10,7 @@ static lfx_record reflection_record(const lfx_variant *variant) {
 
 /* Opening a bundle does not check this word, since a bundle need not have it. */
 static bool has_api_name(const lfx_bundle *bundle, lfx_record field) {
-    return bundle->tables[LFX_FIELDS].stride >= 4 * (LFX_FIELD_API_NAME + 1) &&
+    return lfx_has_word(bundle, LFX_FIELDS, LFX_FIELD_API_NAME) &&
            lfx_word(field, LFX_FIELD_API_NAME) < bundle->tables[LFX_STRINGS].count;
 }
 
@@ -38,7 +38,7 @@ void lfx_read_field(const lfx_bundle *bundle, uint32_t index, lfx_field *field) 
 }
 
 uint32_t lfx_resource_count(const lfx_variant *variant) {
-    if (variant->index == LFX_NONE)
+    if (!lfx_variant_exists(variant))
         return 0;
     return lfx_range_count(reflection_record(variant), LFX_REFLECTION_RESOURCES);
 }
@@ -47,6 +47,17 @@ static lfx_record resource_record(const lfx_variant *variant, uint32_t index) {
     lfx_record item = lfx_follow(variant->bundle, reflection_record(variant),
                                  LFX_REFLECTION_RESOURCES, LFX_RESOURCE_LISTS, index);
     return lfx_follow(variant->bundle, item, 0, LFX_RESOURCES, 0);
+}
+
+uint64_t lfx_reflection_hash(const lfx_variant *variant) {
+    if (!lfx_variant_exists(variant))
+        return 0;
+    if (lfx_has_word(variant->bundle, LFX_REFLECTIONS, LFX_REFLECTION_HASH + 1))
+        return lfx_long_word(reflection_record(variant), LFX_REFLECTION_HASH);
+    uint64_t hash = 0; /* without a stored one, the slots are what equal code may differ in */
+    for (uint32_t i = 0; i < lfx_resource_count(variant); i++)
+        hash = lfx_mix(hash, lfx_long_word(resource_record(variant, i), LFX_RESOURCE_SET));
+    return hash;
 }
 
 bool lfx_resource_at(const lfx_variant *variant, uint32_t index, lfx_resource *resource) {
@@ -109,7 +120,7 @@ double lfx_field_default(const lfx_field *field, uint32_t index) {
 
 void lfx_workgroup_size(const lfx_variant *variant, uint32_t size[3]) {
     for (size_t axis = 0; axis < 3; axis++)
-        size[axis] = variant->index == LFX_NONE
+        size[axis] = !lfx_variant_exists(variant)
                          ? 0
                          : lfx_word(reflection_record(variant), LFX_REFLECTION_WORKGROUP + axis);
 }

@@ -11,7 +11,8 @@ typedef enum rule_kind {
     INDEX_OR_NONE,
     BOUNDARY_IN, /* an index, or the table's end */
     RANGE_IN,    /* with the next word */
-    A_DIAGRAM
+    A_DIAGRAM,
+    ADDED_LATER /* no word: the records may end here */
 } rule_kind;
 
 typedef struct rule {
@@ -26,6 +27,7 @@ enum { MAX_RECORD_WORDS = 24, FIRST_WORD_TABLE = LFX_NODES };
 #define INDEX(table) {INDEX_IN, table}
 #define RANGE(table) {RANGE_IN, table}, ANY
 #define STRING INDEX(LFX_STRINGS)
+#define LATER {ADDED_LATER, 0}
 #define DIAGRAM {A_DIAGRAM, 0}
 #define SELECTOR(choices) DIAGRAM, RANGE(LFX_READS), RANGE(choices)
 #define STAGE {INDEX_OR_NONE, LFX_STAGES}
@@ -64,7 +66,7 @@ static const rule schema[LFX_TABLE_COUNT - FIRST_WORD_TABLE][MAX_RECORD_WORDS + 
     /* variables      */ {STRING, ANY, MAX(2), STRING, RANGE(LFX_NUMBERS)},
     /* ties           */ {ANY, STRING},
     /* technique infos*/ {STRING, ANY, DIAGRAM, RANGE(LFX_STRING_LISTS), ANY, ANY,
-                          RANGE(LFX_DIAGRAM_LISTS)},
+                          RANGE(LFX_DIAGRAM_LISTS), LATER, RANGE(LFX_LIGHT_USES)},
     /* string lists   */ {STRING},
     /* diagram lists  */ {DIAGRAM},
     /* unread loose   */ {STRING},
@@ -72,6 +74,7 @@ static const rule schema[LFX_TABLE_COUNT - FIRST_WORD_TABLE][MAX_RECORD_WORDS + 
     /* set-ups        */ {STRING, RANGE(LFX_LAYERS)},
     /* layers         */ {STRING, {INDEX_OR_NONE, LFX_EFFECTS}, ANY, ANY, MAX(1),
                           RANGE(LFX_VARIABLES), RANGE(LFX_STRING_LISTS), ANY, INDEX(LFX_STATES)},
+    /* light uses     */ {ANY, ANY, STRING, DIAGRAM},
 };
 /* clang-format on */
 
@@ -81,8 +84,11 @@ static bool stride_fits(int table, uint32_t stride) {
     if (table == LFX_NODES || table == LFX_RAW_PIECES)
         return stride == 4; /* the inner loops read these as arrays */
     uint32_t words = 0;
-    while (schema[table - FIRST_WORD_TABLE][words].kind != NO_MORE)
-        words++;
+    for (const rule *must = schema[table - FIRST_WORD_TABLE]; must->kind != NO_MORE; must++) {
+        if (must->kind == ADDED_LATER && stride == 4 * words)
+            return true;
+        words += must->kind != ADDED_LATER;
+    }
     return stride >= 4 * words;
 }
 
@@ -150,11 +156,11 @@ static bool is_consistent(const lfx_bundle *bundle, lfx_table_id table, uint32_t
 }
 
 static bool check_records(const lfx_bundle *bundle, lfx_table_id table) {
-    const rule *rules = schema[table - FIRST_WORD_TABLE];
     for (uint32_t index = 0; index < bundle->tables[table].count; index++) {
         lfx_record record = lfx_record_at(bundle, table, index);
-        for (size_t at = 0; rules[at].kind != NO_MORE; at++)
-            if (!obeys(bundle, rules[at], record, at))
+        const rule *must = schema[table - FIRST_WORD_TABLE];
+        for (size_t at = 0; must->kind != NO_MORE && lfx_has_word(bundle, table, at); must++)
+            if (must->kind != ADDED_LATER && !obeys(bundle, *must, record, at++))
                 return false;
         if (!is_consistent(bundle, table, index))
             return false;

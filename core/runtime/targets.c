@@ -65,7 +65,7 @@ static lfx_result collect_variant(lfx_targets *targets, const lfx_scope *scope,
 
 lfx_result lfx_collect_targets(lfx_targets *targets, const lfx_ticket *ticket,
                                const lfx_selection *selection, const lfx_stack *stack) {
-    lfx_result result = lfx_ticket_fits(ticket, selection) ? LFX_OK : LFX_STALE;
+    lfx_result result = lfx_ticket_is_drawable(ticket, selection, stack) ? LFX_OK : LFX_STALE;
     for (uint32_t i = 0; result == LFX_OK && i < ticket->draw_count; i++) {
         lfx_draw draw;
         result = lfx_ticket_draw(ticket, i, selection, stack, &draw);

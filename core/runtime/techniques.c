@@ -4,7 +4,7 @@
 #include "engine_format.h"
 
 bool lfx_technique_at(const lfx_effect *effect, uint32_t index, lfx_technique *technique) {
-    if (index >= effect->technique_count)
+    if (index >= effect->technique_count || lfx_is_stale(effect))
         return false;
     lfx_record about = lfx_about_record(effect, index);
     uint32_t priority = lfx_word_or(about, LFX_ABOUT_PRIORITY, 0);

@@ -1,20 +1,24 @@
 /* tickets.c: picks a technique, and shares the selected lights among its passes.
  *
- * The build stored, for each pass, a diagram of how many lights its variants hold. A pass becomes
- * at most three runs of draws: the one as written, the added ones that are full, and the rest. */
+ * Lights that give the tied keys the same values form a group, and no draw mixes two groups. A pass
+ * becomes runs of equal draws: the one as written, and then for each group the added ones that are
+ * full, and one for the rest. */
 #include <string.h>
 
 #include "engine_format.h"
 
 enum { RUN_IS_ADDITIVE = 1, RUN_IS_COMPUTE = 2, RUN_STARTS_PASS = 4, MOST_DRAWS = 0xFFFF };
+enum { READS_STACK = 1, KEYS_HAVE_CHANGED = 2 };
 
 typedef struct planning {
     const lfx_device *device;
     lfx_scope scope; /* with all the selected lights */
     lfx_record layer, about;
+    const lfx_request *material;
     lfx_request request;
     uint32_t light_key; /* the one that is tied to the light count, or LFX_NONE */
     bool is_quiet;      /* the misses have been reported */
+    bool has_groups, mixes_textures;
     lfx_ticket *ticket;
     uint32_t run_count, draw_count;
 } planning;
@@ -60,13 +64,10 @@ static uint32_t key_tied_to_light_count(const lfx_effect *effect) {
     return LFX_NONE;
 }
 
-static lfx_result set_keys_for(planning *p, uint32_t lights, bool additive) {
+static lfx_result set_keys_for(planning *p, const lfx_scope *group) {
     const lfx_effect *effect = &p->request.effect;
-    p->scope.additive = additive;
     p->light_key = key_tied_to_light_count(effect);
-    lfx_result result = lfx_apply_ties(&p->scope, &p->request);
-    if (result == LFX_OK && p->light_key != LFX_NONE)
-        result = lfx_set_light_count(&p->request, p->light_key, lights);
+    lfx_result result = lfx_apply_ties(group, &p->request);
     for (uint32_t i = 1; p->layer && i < lfx_range_count(p->layer, LFX_LAYER_KEYS); i += 2) {
         const char *name = lfx_listed_string(effect->bundle, p->layer, LFX_LAYER_KEYS, i - 1);
         const char *text = lfx_listed_string(effect->bundle, p->layer, LFX_LAYER_KEYS, i);
@@ -83,9 +84,7 @@ static lfx_result try_request(const planning *p, fitting *fit) {
     const lfx_request *request = &p->request;
     if (p->about && lfx_leaf_of(request, lfx_word(p->about, LFX_ABOUT_NEED)) == 0)
         return LFX_NO_TECHNIQUE;
-    lfx_record lights = lfx_item(request->effect.bundle, p->about, LFX_ABOUT_PASS_LIGHTS,
-                                 LFX_DIAGRAM_LISTS, request->pass);
-    fit->holds = lights ? lfx_leaf_of(request, lfx_word(lights, 0)) : 0;
+    fit->holds = lfx_lights_held(&p->scope, request, p->about);
     return lfx_pick(request, &fit->picks);
 }
 
@@ -112,8 +111,9 @@ static bool try_other_buckets(planning *p, uint32_t lights, bool has_fit, fittin
     return has_fit;
 }
 
-static lfx_result fit_lights(planning *p, uint32_t lights, bool additive, fitting *fit) {
-    lfx_result result = set_keys_for(p, lights, additive);
+static lfx_result fit_lights(planning *p, const lfx_scope *group, fitting *fit) {
+    uint32_t lights = group->light_count;
+    lfx_result result = set_keys_for(p, group);
     if (result != LFX_OK)
         return result;
     double largest;
@@ -135,10 +135,13 @@ static lfx_result fit_lights(planning *p, uint32_t lights, bool additive, fittin
     return result;
 }
 
-static lfx_result add_run(planning *p, const fitting *fit, uint32_t lights, uint32_t repeats,
-                          unsigned flags) {
-    if (p->run_count == LFX_MAX_RUNS)
-        return LFX_MALFORMED;
+/* To run out of runs is to have too many draws. */
+static void add_run(planning *p, const fitting *fit, uint32_t lights, uint32_t repeats,
+                    unsigned flags) {
+    if (p->run_count == LFX_MAX_RUNS) {
+        p->draw_count = MOST_DRAWS + 1;
+        return;
+    }
     bool is_compute = fit->picks.variants[LFX_COMPUTE] != LFX_NONE;
     lfx_run *run = &p->ticket->runs[p->run_count++];
     run->variants[0] = fit->picks.variants[is_compute ? LFX_COMPUTE : LFX_VERTEX];
@@ -149,7 +152,6 @@ static lfx_result add_run(planning *p, const fitting *fit, uint32_t lights, uint
     run->pass = (uint8_t)p->request.pass;
     run->flags = (uint8_t)(flags | (is_compute ? RUN_IS_COMPUTE : 0));
     p->draw_count += repeats;
-    return LFX_OK;
 }
 
 static bool can_repeat(const planning *p, const fitting *fit) {
@@ -160,26 +162,44 @@ static bool can_repeat(const planning *p, const fitting *fit) {
     return fit->picks.variants[LFX_COMPUTE] == LFX_NONE && lfx_can_add_to(&states);
 }
 
+/* The next of the lights from `done` to `lights` that can share a variant. */
+static lfx_scope next_group(planning *p, uint32_t done, uint32_t lights) {
+    lfx_scope group = p->scope;
+    /* A tie leaves its key alone where a light lacks the variable, so undo the last group's. */
+    uint32_t technique = p->request.technique, pass = p->request.pass;
+    if (p->run_count > 0 || p->is_quiet)
+        start_request(&p->request, &p->scope.effect, p->material);
+    p->request.technique = technique;
+    p->request.pass = pass;
+    group.lights += done;
+    group.light_count = lights - done;
+    group.light_count = lfx_count_alike(&group, &p->request, p->mixes_textures);
+    group.additive = done > 0 || lfx_word_or(p->layer, LFX_LAYER_ADDITIVE, 0) != 0;
+    p->has_groups = p->has_groups || group.light_count < lights - done;
+    return group;
+}
+
 /* `*drawn` is how many lights the pass draws, or LFX_NONE if it takes none. */
 static lfx_result plan_pass(planning *p, uint32_t lights, uint32_t *drawn) {
-    bool additive = lfx_word_or(p->layer, LFX_LAYER_ADDITIVE, 0) != 0;
+    lfx_scope group = next_group(p, 0, lights);
     fitting fit;
-    lfx_result result = fit_lights(p, lights, additive, &fit);
+    lfx_result result = fit_lights(p, &group, &fit);
     if (result != LFX_OK)
         return result;
-    uint32_t done = fit.holds < lights ? fit.holds : lights;
+    uint32_t done = fit.holds < group.light_count ? fit.holds : group.light_count;
     *drawn = fit.holds ? done : LFX_NONE;
     /* An earlier layer drew all of a mesh's own effect that does not come from a light. */
-    if (additive && done == 0 && lfx_word(p->layer, LFX_LAYER_EFFECT) == LFX_NONE)
+    if (group.additive && done == 0 && lfx_word(p->layer, LFX_LAYER_EFFECT) == LFX_NONE)
         return LFX_OK;
-    result = add_run(p, &fit, done, 1, RUN_STARTS_PASS | (additive ? RUN_IS_ADDITIVE : 0));
-    while (result == LFX_OK && fit.holds > 0 && done < lights && can_repeat(p, &fit)) {
-        result = fit_lights(p, lights - done, true, &fit);
+    add_run(p, &fit, done, 1, RUN_STARTS_PASS | (group.additive ? RUN_IS_ADDITIVE : 0));
+    while (done > 0 && done < lights && can_repeat(p, &fit)) {
+        group = next_group(p, done, lights);
+        result = fit_lights(p, &group, &fit);
         if (result != LFX_OK || fit.holds == 0)
             break;
-        uint32_t each = fit.holds < lights - done ? fit.holds : lights - done;
-        uint32_t repeats = (lights - done) / each;
-        result = add_run(p, &fit, each, repeats, RUN_IS_ADDITIVE);
+        uint32_t each = fit.holds < group.light_count ? fit.holds : group.light_count;
+        uint32_t repeats = group.light_count / each;
+        add_run(p, &fit, each, repeats, RUN_IS_ADDITIVE);
         *drawn = done += each * repeats;
     }
     return result;
@@ -205,8 +225,14 @@ static lfx_result plan_technique(planning *p) {
     uint32_t layers_most = lfx_word_or(p->layer, LFX_LAYER_MAX_PASSES, LFX_NONE);
     most = layers_most < most ? layers_most : most;
     most = most < MOST_DRAWS ? most : 0u + MOST_DRAWS;
-    p->is_quiet = false;
+    p->is_quiet = p->has_groups = p->mixes_textures = false;
     lfx_result result = plan_passes(p, p->scope.light_count);
+    /* Rather than lose lights, let those that lack a tied texture share a draw with the others. */
+    if (result == LFX_OK && p->has_groups &&
+        (p->draw_count > most || p->ticket->light_count < p->scope.light_count)) {
+        p->is_quiet = p->mixes_textures = true;
+        result = plan_passes(p, p->scope.light_count);
+    }
     if (result != LFX_OK || p->draw_count <= most)
         return result;
     uint32_t fitting_count = 0, too_many = p->scope.light_count;
@@ -222,13 +248,13 @@ static lfx_result plan_technique(planning *p) {
     return result == LFX_OK && p->draw_count > most ? LFX_NO_TECHNIQUE : result;
 }
 
-static lfx_result plan_effect(planning *p, const lfx_request *material) {
+static lfx_result plan_effect(planning *p) {
     const lfx_effect *effect = &p->scope.effect;
     lfx_result failure = LFX_NO_TECHNIQUE;
     for (uint32_t technique = 0; technique < effect->technique_count; technique++) {
         if (!lfx_has_capabilities(p->device, effect, technique))
             continue;
-        start_request(&p->request, effect, material);
+        start_request(&p->request, effect, p->material);
         p->request.technique = technique;
         p->about = lfx_about_record(effect, technique);
         lfx_result result = plan_technique(p);
@@ -243,51 +269,113 @@ static uint64_t checksum_of(const lfx_bundle *bundle) {
     return lfx_long_word(bundle->bytes, LFX_HEADER_CHECKSUM);
 }
 
-lfx_result lfx_take_ticket(const lfx_device *device, const lfx_selection *selection,
-                           const lfx_stack *stack, lfx_ticket *ticket) {
-    const lfx_choice *choice = &selection->choice;
-    const lfx_bundle *bundle = choice->effect.bundle;
-    memset(ticket, 0, sizeof *ticket);
-    ticket->effect = ticket->chosen = LFX_NONE;
-    if (choice->effect.index == LFX_NONE)
-        return LFX_NO_SUCH_EFFECT;
-    lfx_scope scope = {choice->effect,         stack, selection->lights,
-                       selection->light_count, false, choice->layer};
-    planning p;
-    p.device = device;
-    p.scope = scope;
-    p.layer = lfx_layer_record(bundle, choice->layer);
-    p.ticket = ticket;
-    lfx_result result = plan_effect(&p, choice->material), failure = result;
-    for (uint32_t step = 0; result != LFX_OK; step++) {
-        failure = failure == LFX_NO_TECHNIQUE ? result : failure;
-        scope.effect = p.scope.effect;
-        if (step == lfx_effect_count(bundle) ||
-            !lfx_effect_fallback(&scope.effect, &p.scope.effect))
-            return failure;
-        result = plan_effect(&p, choice->material);
+static lfx_scope scope_of(const lfx_selection *selection, const lfx_stack *stack) {
+    static const lfx_light *const none[1] = {NULL};
+    lfx_scope scope = {
+        selection->choice.effect, stack, selection->lights ? selection->lights : none,
+        selection->light_count,   false, selection->choice.layer};
+    return scope;
+}
+
+/* All that the plan took from the lights and from the stack. */
+static lfx_tie_signature sign(const lfx_ticket *ticket, const lfx_selection *selection,
+                              const lfx_stack *stack) {
+    lfx_tie_signature signature = {0, 0, false};
+    lfx_scope scope = scope_of(selection, stack);
+    lfx_sign_ties(&scope, ticket->effect, &signature);
+    if (scope.effect.index != ticket->effect) {
+        lfx_effect_at(scope.effect.bundle, ticket->effect, &scope.effect);
+        lfx_sign_ties(&scope, ticket->effect, &signature);
     }
-    memset(ticket->runs + p.run_count, 0, (LFX_MAX_RUNS - p.run_count) * sizeof *ticket->runs);
-    ticket->effect = p.scope.effect.index;
-    ticket->technique = (uint16_t)p.request.technique;
-    ticket->draw_count = (uint16_t)p.draw_count;
+    signature.lights = lfx_mix(signature.lights, lfx_sign_supplies(&scope, ticket->technique));
+    return signature;
+}
+
+static void seal(const planning *p, const lfx_selection *selection) {
+    const lfx_choice *choice = &selection->choice;
+    lfx_ticket *ticket = p->ticket;
+    memset(ticket->runs + p->run_count, 0, (LFX_MAX_RUNS - p->run_count) * sizeof *ticket->runs);
+    ticket->effect = p->scope.effect.index;
+    ticket->technique = (uint16_t)p->request.technique;
+    ticket->draw_count = (uint16_t)p->draw_count;
     ticket->selected = (uint16_t)selection->light_count;
     ticket->chosen = choice->effect.index;
     ticket->layer = choice->layer;
-    ticket->checksum = checksum_of(bundle);
+    ticket->checksum = checksum_of(choice->effect.bundle);
+    lfx_tie_signature signature = sign(ticket, selection, p->scope.stack);
+    ticket->keys = choice->keys;
+    ticket->lights = signature.lights;
+    ticket->stack = signature.stack;
+    if (signature.reads_stack && p->scope.stack)
+        ticket->flags |= READS_STACK;
+    if (lfx_request_hash(choice->material) != choice->keys)
+        ticket->flags |= KEYS_HAVE_CHANGED;
+}
+
+lfx_result lfx_take_ticket_for(const lfx_device *device, const lfx_selection *selection,
+                               const lfx_stack *stack, const lfx_effect *effect,
+                               const lfx_request *material, lfx_ticket *ticket) {
+    memset(ticket, 0, sizeof *ticket);
+    ticket->effect = ticket->chosen = LFX_NONE;
+    if (lfx_is_stale(&selection->choice.effect))
+        return LFX_STALE;
+    if (effect->index == LFX_NONE)
+        return LFX_NO_SUCH_EFFECT;
+    planning p;
+    p.device = device;
+    p.scope = scope_of(selection, stack);
+    p.scope.effect = *effect;
+    p.layer = lfx_layer_record(effect->bundle, selection->choice.layer);
+    p.material = material;
+    p.ticket = ticket;
+    lfx_result result = plan_effect(&p), failure = result;
+    for (uint32_t step = 0; result != LFX_OK; step++) {
+        const lfx_effect failed = p.scope.effect;
+        failure = failure == LFX_NO_TECHNIQUE ? result : failure;
+        if (step == lfx_effect_count(effect->bundle) ||
+            !lfx_effect_fallback(&failed, &p.scope.effect))
+            return failure;
+        result = plan_effect(&p);
+    }
+    seal(&p, selection);
     return LFX_OK;
 }
 
-bool lfx_ticket_fits(const lfx_ticket *ticket, const lfx_selection *selection) {
+lfx_result lfx_take_ticket(const lfx_device *device, const lfx_selection *selection,
+                           const lfx_stack *stack, lfx_ticket *ticket) {
     const lfx_choice *choice = &selection->choice;
-    return ticket->chosen == choice->effect.index && ticket->chosen != LFX_NONE &&
-           ticket->layer == choice->layer && ticket->selected == selection->light_count &&
-           ticket->checksum == checksum_of(choice->effect.bundle);
+    return lfx_take_ticket_for(device, selection, stack, &choice->effect, choice->material, ticket);
+}
+
+static bool matches(const lfx_ticket *ticket, const lfx_selection *selection,
+                    const lfx_stack *stack, bool sees_stack) {
+    const lfx_choice *choice = &selection->choice;
+    if (ticket->chosen != choice->effect.index || ticket->chosen == LFX_NONE ||
+        ticket->layer != choice->layer || ticket->selected != selection->light_count ||
+        ticket->keys != choice->keys || lfx_is_stale(&choice->effect) ||
+        ticket->checksum != checksum_of(choice->effect.bundle))
+        return false;
+    lfx_tie_signature signature = sign(ticket, selection, stack);
+    return ticket->lights == signature.lights && (!sees_stack || ticket->stack == signature.stack);
+}
+
+bool lfx_ticket_holds(const lfx_ticket *ticket, const lfx_selection *selection,
+                      const lfx_stack *stack) {
+    return !(ticket->flags & KEYS_HAVE_CHANGED) && matches(ticket, selection, stack, true);
+}
+
+bool lfx_ticket_fits(const lfx_ticket *ticket, const lfx_selection *selection) {
+    return !(ticket->flags & READS_STACK) && lfx_ticket_holds(ticket, selection, NULL);
+}
+
+bool lfx_ticket_is_drawable(const lfx_ticket *ticket, const lfx_selection *selection,
+                            const lfx_stack *stack) {
+    return matches(ticket, selection, stack, stack && (ticket->flags & READS_STACK));
 }
 
 lfx_result lfx_ticket_draw(const lfx_ticket *ticket, uint32_t index, const lfx_selection *selection,
                            const lfx_stack *stack, lfx_draw *draw) {
-    if (!lfx_ticket_fits(ticket, selection))
+    if (!lfx_ticket_is_drawable(ticket, selection, stack))
         return LFX_STALE;
     if (index >= ticket->draw_count)
         return LFX_NO_SUCH_PASS;

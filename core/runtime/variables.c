@@ -1,4 +1,4 @@
-/* variables.c: contexts, the search through their stack, and keys that are tied to variables. */
+/* variables.c: contexts, and the search through their stack. */
 #include <stdio.h>
 #include <string.h>
 
@@ -23,13 +23,13 @@ bool lfx_same_name(const char *a, const char *b) {
     return false;
 }
 
-bool lfx_is_per_light(const char *name) {
+bool lfx_is_light_name(const char *name) {
     return name[0] == 'l' && strncmp(name, "light", 5) == 0 && folded(name[5]) == '_' &&
            strcmp(name + 6, "count") != 0;
 }
 
 float lfx_value_number(const lfx_value *value, uint32_t index) {
-    return (float)lfx_value_at(value, index);
+    return (float)lfx_value_double(value, index);
 }
 
 static lfx_variable *in_context(const lfx_context *context, const char *name, uint32_t hash) {
@@ -68,8 +68,40 @@ bool lfx_put_numbers(lfx_context *context, const char *name, const float *number
     return put_value(context, name, &value);
 }
 
+static bool put_exact(lfx_context *context, const char *name, uint32_t storage, const void *source,
+                      uint32_t count, uint32_t bits) {
+    lfx_value value = {LFX_NUMBERS_VALUE, count, NULL, 0, NULL, NULL, source, bits, storage};
+    value.number = lfx_value_number(&value, 0);
+    return put_value(context, name, &value);
+}
+
+bool lfx_put_int(lfx_context *context, const char *name, int32_t number) {
+    return put_exact(context, name, LFX_AS_INTS, NULL, 1, (uint32_t)number);
+}
+
+bool lfx_put_ints(lfx_context *context, const char *name, const int32_t *numbers, uint32_t count) {
+    return put_exact(context, name, LFX_AS_INTS, numbers, count, 0);
+}
+
+bool lfx_put_uint(lfx_context *context, const char *name, uint32_t number) {
+    return put_exact(context, name, LFX_AS_UINTS, NULL, 1, number);
+}
+
+bool lfx_put_uints(lfx_context *context, const char *name, const uint32_t *numbers,
+                   uint32_t count) {
+    return put_exact(context, name, LFX_AS_UINTS, numbers, count, 0);
+}
+
+bool lfx_put_bool(lfx_context *context, const char *name, bool on) {
+    return lfx_put_uint(context, name, on);
+}
+
+bool lfx_put_bools(lfx_context *context, const char *name, const bool *values, uint32_t count) {
+    return put_exact(context, name, LFX_AS_BOOLS, values, count, 0);
+}
+
 bool lfx_put_texture(lfx_context *context, const char *name, void *texture) {
-    lfx_value value = {LFX_TEXTURE_VALUE, 0, NULL, 0, texture, NULL, NULL, 0};
+    lfx_value value = {LFX_TEXTURE_VALUE, 0, NULL, 0, texture, NULL, NULL, 0, 0};
     return put_value(context, name, &value);
 }
 
@@ -95,9 +127,8 @@ static lfx_record in_record(const lfx_bundle *bundle, lfx_record owner, size_t r
 }
 
 static void stored_value(const lfx_bundle *bundle, lfx_record variable, lfx_value *value) {
-    *value = lfx_numbers_value(NULL, lfx_range_count(variable, LFX_VARIABLE_NUMBERS));
-    value->bundle = bundle;
-    value->first = lfx_word(variable, LFX_VARIABLE_NUMBERS);
+    *value = lfx_stored_value(bundle, lfx_word(variable, LFX_VARIABLE_NUMBERS),
+                              lfx_range_count(variable, LFX_VARIABLE_NUMBERS));
     if (lfx_word(variable, LFX_VARIABLE_KIND) == LFX_HOLDS_TEXTURE) {
         value->kind = LFX_TEXTURE_VALUE;
         value->texture_name = lfx_string_at(bundle, variable, LFX_VARIABLE_TEXT);
@@ -118,14 +149,63 @@ static bool is_alias(lfx_record variable) {
     return variable && lfx_word(variable, LFX_VARIABLE_KIND) == LFX_HOLDS_ALIAS;
 }
 
+static lfx_given given_by_runtime(const char *name) {
+    if (name[0] == 'l' && lfx_same_name(name, "light count"))
+        return LFX_LIGHT_COUNT;
+    return name[0] == 'b' && lfx_same_name(name, "base pass") ? LFX_BASE_PASS : LFX_NOT_GIVEN;
+}
+
+void lfx_resolve(const lfx_scope *scope, const char *name, lfx_aliases *names) {
+    names->count = 0;
+    do {
+        uint32_t hash = hash_of(name);
+        names->names[names->count] = name;
+        names->hashes[names->count++] = hash;
+        names->given = given_by_runtime(name);
+        names->stored = names->given ? NULL : in_bundle(scope, name, hash);
+        if (!is_alias(names->stored))
+            return;
+        name = lfx_string_at(scope->effect.bundle, names->stored, LFX_VARIABLE_TEXT);
+    } while (names->count <= LFX_MAX_ALIASES);
+    names->stored = NULL;
+}
+
 const char *lfx_final_name(const lfx_scope *scope, const char *name) {
-    for (int step = 0; step < LFX_MAX_ALIASES; step++) {
-        lfx_record variable = in_bundle(scope, name, hash_of(name));
-        if (!is_alias(variable))
-            break;
-        name = lfx_string_at(scope->effect.bundle, variable, LFX_VARIABLE_TEXT);
+    lfx_aliases names;
+    lfx_resolve(scope, name, &names);
+    return lfx_final_of(&names);
+}
+
+const lfx_value *lfx_value_of_light(const lfx_light *light, const lfx_aliases *names) {
+    for (uint32_t i = 0; i < names->count; i++) {
+        const lfx_variable *found =
+            in_context(&light->variables, names->names[i], names->hashes[i]);
+        if (found)
+            return &found->value;
     }
-    return name;
+    return NULL;
+}
+
+bool lfx_lights_supply(const lfx_scope *scope, const lfx_aliases *names) {
+    for (uint32_t i = 0; scope->lights && i < scope->light_count; i++)
+        if (lfx_value_of_light(scope->lights[i], names))
+            return true;
+    return false;
+}
+
+static bool is_member_of(const char *name, const char *owner) {
+    for (; *owner; name++, owner++)
+        if (folded(*name) != folded(*owner))
+            return false;
+    return folded(*name) == '_';
+}
+
+bool lfx_lights_supply_members(const lfx_scope *scope, const char *name) {
+    for (uint32_t i = 0; scope->lights && i < scope->light_count; i++)
+        for (uint32_t v = 0; v < scope->lights[i]->variables.count; v++)
+            if (is_member_of(scope->lights[i]->variables.variables[v].name, name))
+                return true;
+    return false;
 }
 
 static const lfx_variable *in_stack(const lfx_scope *scope, const char *name, uint32_t hash,
@@ -141,34 +221,46 @@ static const lfx_variable *in_stack(const lfx_scope *scope, const char *name, ui
     return found;
 }
 
-bool lfx_scope_find(const lfx_scope *scope, const char *name, uint32_t light, lfx_value *value) {
-    for (int step = 0; step <= LFX_MAX_ALIASES; step++) {
-        uint32_t hash = hash_of(name);
-        /* With no list of lights, a renderer that binds its own may count them in its stack. */
-        const lfx_variable *variable = in_stack(scope, name, hash, light);
-        if (lfx_same_name(name, "light count") && (scope->lights || !variable)) {
-            *value = single_value((float)scope->light_count);
-            return true;
-        }
-        if (lfx_same_name(name, "base pass")) {
-            *value = single_value(scope->additive ? 0.0f : 1.0f);
-            return true;
-        }
+bool lfx_find_resolved(const lfx_scope *scope, const lfx_aliases *names, uint32_t light,
+                       lfx_value *value) {
+    /* With no list of lights, a renderer that binds its own may count them in its stack. */
+    bool is_fixed = names->given == LFX_BASE_PASS || (names->given && scope->lights);
+    for (uint32_t i = 0; i < names->count - is_fixed; i++) {
+        const lfx_variable *variable = in_stack(scope, names->names[i], names->hashes[i], light);
         if (variable) {
             *value = variable->value;
             return true;
         }
-        lfx_record stored = in_bundle(scope, name, hash);
-        if (!stored)
-            break;
-        if (!is_alias(stored)) {
-            stored_value(scope->effect.bundle, stored, value);
-            return true;
-        }
-        name = lfx_string_at(scope->effect.bundle, stored, LFX_VARIABLE_TEXT);
     }
-    memset(value, 0, sizeof *value);
-    return false;
+    if (names->given == LFX_LIGHT_COUNT)
+        *value = single_value((float)scope->light_count);
+    else if (names->given == LFX_BASE_PASS)
+        *value = single_value(scope->additive ? 0.0f : 1.0f);
+    else if (names->stored)
+        stored_value(scope->effect.bundle, names->stored, value);
+    else
+        memset(value, 0, sizeof *value);
+    return value->kind != LFX_UNSET;
+}
+
+bool lfx_scope_find(const lfx_scope *scope, const char *name, uint32_t light, lfx_value *value) {
+    lfx_aliases names;
+    lfx_resolve(scope, name, &names);
+    return lfx_find_resolved(scope, &names, light, value);
+}
+
+/* A texture with a light's name is the lights' unless they lack it and something else sets it. */
+static bool is_of_the_lights(const lfx_scope *scope, const char *name, bool is_array) {
+    char first[LFX_MAX_NAME + 3];
+    lfx_aliases names;
+    lfx_value value;
+    lfx_resolve(scope, name, &names);
+    if (!lfx_is_light_name(lfx_final_of(&names)))
+        return false;
+    if (lfx_lights_supply(scope, &names))
+        return true;
+    (void)snprintf(first, sizeof first, "%s%s", name, is_array ? "[0]" : "");
+    return !lfx_scope_find(scope, first, LFX_NONE, &value);
 }
 
 void lfx_name_texture(const lfx_scope *scope, const lfx_resource *resource, uint32_t element,
@@ -186,50 +278,10 @@ void lfx_name_texture(const lfx_scope *scope, const lfx_resource *resource, uint
         (void)snprintf(use->name, sizeof use->name, "%s%s",
                        strcmp(variable, "lights") == 0 ? "light" : variable, member);
     }
-    bool is_per_light = lfx_is_per_light(lfx_final_name(scope, use->name));
+    bool is_per_light = is_of_the_lights(scope, use->name, resource->field.array_length != 0);
     use->light = is_per_light ? element : LFX_NONE;
     length = strlen(use->name);
     if (resource->field.array_length && !is_per_light)
         (void)snprintf(use->name + length, sizeof use->name - length, "[%lu]",
                        (unsigned long)element);
-}
-
-lfx_result lfx_set_light_count(lfx_request *request, uint32_t key, double count) {
-    double bucket = count;
-    lfx_key about;
-    if (lfx_key_at(&request->effect, key, &about) != LFX_OK)
-        return LFX_NO_SUCH_KEY;
-    if (count == 0 && lfx_set_flag_at(request, key, false) == LFX_OK &&
-        request->values[key] < about.built_count)
-        return LFX_OK;
-    bool fits = lfx_round_up(&request->effect, key, count, &bucket) == LFX_OK;
-    return lfx_set_number_at(request, key, fits ? bucket : count);
-}
-
-static lfx_result apply_tie(const lfx_scope *scope, lfx_request *request, uint32_t key,
-                            const char *name) {
-    lfx_value value;
-    if (!lfx_scope_find(scope, name, LFX_NONE, &value) || value.texture_name)
-        return LFX_OK;
-    if (value.kind == LFX_TEXTURE_VALUE)
-        return lfx_set_number_at(request, key, value.texture != NULL);
-    double number = lfx_value_at(&value, 0);
-    if (lfx_same_name(name, "light count"))
-        return lfx_set_light_count(request, key, number);
-    if (number == 0 && lfx_set_flag_at(request, key, false) == LFX_OK)
-        return LFX_OK;
-    return lfx_set_number_at(request, key, number);
-}
-
-lfx_result lfx_apply_ties(const lfx_scope *scope, lfx_request *request) {
-    const lfx_bundle *bundle = request->effect.bundle;
-    lfx_record info = lfx_info_record(&request->effect);
-    for (uint32_t i = 0; info && i < lfx_range_count(info, LFX_INFO_TIES); i++) {
-        lfx_record tie = lfx_follow(bundle, info, LFX_INFO_TIES, LFX_TIES, i);
-        lfx_result result = apply_tie(scope, request, lfx_word(tie, LFX_TIE_KEY),
-                                      lfx_string_at(bundle, tie, LFX_TIE_VARIABLE));
-        if (result != LFX_OK)
-            return result;
-    }
-    return LFX_OK;
 }

@@ -44,6 +44,7 @@
 ---@field shader_files string[]? of all its techniques, even those
 ---@field variables lfx.Variable[]?
 ---@field ties table<string, string>? from a key's name to a variable's
+---@field tie_places table<string, lfx.Place>?
 ---@field lights integer? the promise, if it is written
 ---@field lights_place lfx.Place?
 ---@field fallback string? an effect that the platform has
@@ -179,6 +180,7 @@
 ---@field lights lfx.Diagram? how many its variants hold; nil if it takes none
 ---@field most_lights integer? whatever the other keys are
 ---@field can_repeat boolean? for more lights
+---@field light_uses { kind: lfx.LightUseKind, name: string, room: lfx.Diagram }[]? what may take them
 ---@field stages table<lfx.StageName, lfx.BuiltStage>
 ---@field states { selector: lfx.Selector, values: lfx.States[] }
 

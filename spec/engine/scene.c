@@ -117,5 +117,7 @@ int main(int argc, char **argv) {
         return 2;
     if (argc > 1)
         return test_threads();
-    return test_blocks() + test_variables() + test_tickets() + test_targets() + test_loading() != 0;
+    return test_blocks() + test_variables() + test_tickets() + test_targets() + test_loading() +
+               test_changes() !=
+           0;
 }

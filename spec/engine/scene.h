@@ -64,4 +64,4 @@ lfx_draw draw_at(const scene *s, uint32_t index);
 lfx_program program_of(const file *f, const char *effect, const char *key, const char *value);
 
 int test_blocks(void), test_variables(void), test_tickets(void), test_targets(void),
-    test_loading(void), test_threads(void);
+    test_loading(void), test_changes(void), test_threads(void);

@@ -13,6 +13,7 @@ local engine = {}
 local words, NONE = tables.words, tables.NONE
 
 local NUMBERS, TEXTURE, ALIAS = 0, 1, 2
+local USE_KINDS = tables.enumeration({ "lights", "key", "uniform", "initialised", "struct" })
 local BITS_A_CHARACTER = 7
 
 --- What the records of one bundle refer to.
@@ -164,6 +165,21 @@ local function add_programs(context, built, variants)
   return words(context.all.programs:add(table.concat(records)))
 end
 
+---@param all lfx.BundleTables
+---@param technique lfx.BuiltTechnique
+---@param word_of fun(diagram: lfx.Diagram): integer
+---@return string range
+local function add_light_uses(all, technique, word_of)
+  local records = {}
+  for p, pass in ipairs(technique.passes) do
+    for _, use in ipairs(pass.light_uses or {}) do
+      local record = words(p - 1, USE_KINDS[use.kind], all:string(use.name), word_of(use.room))
+      table.insert(records, record)
+    end
+  end
+  return words(all.light_uses:add(table.concat(records)))
+end
+
 ---@param context lfx.BundleContext
 ---@param built lfx.Built
 ---@param word_of fun(diagram: lfx.Diagram): integer
@@ -180,6 +196,7 @@ function engine.effect_info(context, built, word_of, variants)
       .. all.diagram_lists:range(technique.passes, function(pass)
         return words(word_of(pass.lights or 0))
       end)
+      .. add_light_uses(all, technique, word_of)
   end
   return words(built.lights or 0, context.effects[built.fallback] or NONE)
     .. add_variables(all, built.variables or {})

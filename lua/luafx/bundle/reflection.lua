@@ -1,4 +1,5 @@
 --- Puts reflection into a bundle's tables.
+local system = require("luafx.core.system")
 local tables = require("luafx.bundle.tables")
 
 local reflection = {}
@@ -52,6 +53,38 @@ local function double(number)
   return ("<d"):pack(number)
 end
 
+--- Maps a value to a hash of its content, which unlike an index is the same in every bundle.
+---@param text_of fun(value: table): string
+---@return table<table, integer>
+local function hashed(text_of)
+  return setmetatable({}, {
+    __index = function(known, value)
+      known[value] = ("<i8"):unpack(system.hash(text_of(value)))
+      return known[value]
+    end,
+  })
+end
+
+---@return table<lfx.Resource, integer>
+local function resource_hashes()
+  local fields
+  fields = hashed(function(f)
+    local parts = { f.name, f.api_name or f.name, f.type, f.array_length, f.offset, f.size }
+    table.insert(parts, words(f.array_stride, f.matrix_stride, f.row_major and 1 or 0))
+    for _, member in ipairs(f.members or {}) do
+      table.insert(parts, fields[member])
+    end
+    for _, number in ipairs(f.default or {}) do
+      table.insert(parts, double(number))
+    end
+    return table.concat(parts, " ")
+  end)
+  return hashed(function(r)
+    local parts = { r.kind, r.name, r.api_name, r.note or "", r.set, r.slot or -1, fields[r.field] }
+    return table.concat(parts, " ")
+  end)
+end
+
 --- Indexing the result with a reflection adds it, and gives its index as a word.
 ---@param all lfx.BundleTables
 ---@return table<lfx.Reflection, string>
@@ -73,9 +106,15 @@ function reflection.indices(all)
       .. words(resource.slot_count)
       .. fields[resource.field]
   end)
+  local hashes = resource_hashes()
   local reflections = interned(all.reflections, function(whole)
+    local hash = 0
+    for _, resource in ipairs(whole.resources) do
+      hash = hash + hashes[resource]
+    end
     return list(all.resource_lists, whole.resources, resources)
       .. words(table.unpack(whole.workgroup or { 0, 0, 0 }))
+      .. ("<i8"):pack(hash)
   end)
   return reflections, fields
 end

@@ -26,7 +26,7 @@ local LAYOUT = {
   { "codes", 20 },
   { "raw_pieces", 4 },
   { "packed_pieces", 16 },
-  { "reflections", 20 },
+  { "reflections", 28 },
   { "resource_lists", 4 },
   { "resources", 32 },
   { "fields", 68 },
@@ -35,13 +35,14 @@ local LAYOUT = {
   { "effect_infos", 64 },
   { "variables", 24 },
   { "ties", 8 },
-  { "technique_infos", 36 },
+  { "technique_infos", 44 },
   { "string_lists", 4 },
   { "diagram_lists", 4 },
   { "unread_loose", 4 },
   { "programs", 24 },
   { "setups", 12 },
   { "layers", 44 },
+  { "light_uses", 16 },
 }
 
 tables.NONE = 0xFFFFFFFF

@@ -10,6 +10,10 @@ local variables = {}
 local MAX_ALIASES, LARGEST_FLOAT = 8, 3.4028234e38
 local SET_BY_RUNTIME = { light_count = true, base_pass = true }
 
+--- The lights' variables that the manual names.
+variables.OF_LIGHTS =
+  { "light position", "light color", "light range", "light shadow map", "light shadow matrix" }
+
 --- The spelling that all the spellings of a name share.
 ---@param name string
 ---@return string
@@ -34,9 +38,10 @@ function variables.resolver(list)
   end
 end
 
+--- Whether the lights may supply it.
 ---@param name string a resolved one
 ---@return boolean
-function variables.is_per_light(name)
+function variables.is_light_name(name)
   return name:find("^light_") ~= nil and name ~= "light_count"
 end
 
@@ -98,8 +103,9 @@ end
 ---@param scope lfx.Scope
 ---@param log lfx.Log
 ---@return table<string, string> ties from a key's name to a variable's
+---@return table<string, lfx.Place> places of those names
 function variables.ties(fields, list, scope, log)
-  local ties, counter, resolve = {}, nil, variables.resolver(list)
+  local ties, places, counter, resolve = {}, {}, nil, variables.resolver(list)
   for name, entry in tables.sorted(schema.parts(fields, "Ties")) do
     local key, place = scope.keys[name], entry.spot:name()
     local counts_lights = entry.value and resolve(entry.value) == "light_count"
@@ -114,9 +120,10 @@ function variables.ties(fields, list, scope, log)
     elseif key and entry.value then
       counter = counts_lights and name or counter
       ties[name] = counts_lights and "light count" or entry.value
+      places[name] = entry.spot:value()
     end
   end
-  return ties
+  return ties, places
 end
 
 return variables

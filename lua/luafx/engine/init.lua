@@ -1,6 +1,7 @@
 --- Adds to a built effect what the runtime's layers for engines need.
 local declared = require("luafx.engine.declared")
 local layout = require("luafx.bundle.layout")
+local misspelt = require("luafx.engine.misspelt")
 local promise = require("luafx.engine.promise")
 local tables = require("luafx.util.tables")
 local variables = require("luafx.effect.variables")
@@ -106,6 +107,7 @@ function engine.complete(plan, build_elsewhere, log)
       end
       table.insert(extras.builts, built)
     end
+    misspelt.check(shelf, extras.setups, log)
   end
   for _, order in ipairs(plan.orders) do
     if order.built and order.built.lights > 0 then order.counts.lights = order.built.lights end

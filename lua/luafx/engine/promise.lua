@@ -6,7 +6,7 @@ local wording = require("luafx.log.wording")
 local promise = {}
 
 --- LFX_MAX_RUNS in luafx_tickets.h. A pass takes one run, or three if it is repeated.
-local MAX_RUNS, MOST_LIGHTS = 12, 0xFFFF
+local MAX_RUNS, MOST_LIGHTS = 24, 0xFFFF
 
 ---@class lfx.Shelved
 ---@field target lfx.Target
@@ -158,7 +158,7 @@ local function mentions_lights(item, shelf)
   end
   for _, names in ipairs(item.mentioned) do
     for name in pairs(names) do
-      if name == "lights" or variables.is_per_light(name) then return true end
+      if name == "lights" or variables.is_light_name(name) then return true end
     end
   end
   return mentions_lights(shelf[item.target.fallback], shelf)

@@ -100,7 +100,7 @@ local function target_of(plan, key_list, recipe, log)
     jobs[index] = rules.constraint_job(entry, scope, forbidden, rule_places)
   end
   local runnable = techniques.for_platform(plan, recipe, jobs)
-  local ties = variables.ties(effect.fields, plan.variables, scope, log)
+  local ties, tie_places = variables.ties(effect.fields, plan.variables, scope, log)
   explore.all(jobs, scope, plan.file, log)
   if log:failed() then return nil end
   if recipe.defaults_only then forbid_all_but_defaults(key_list, forbidden) end
@@ -119,6 +119,7 @@ local function target_of(plan, key_list, recipe, log)
     shader_files = techniques.files(plan.techniques),
     variables = plan.variables,
     ties = ties,
+    tie_places = tie_places,
     lights = written.Lights and written.Lights.value,
     lights_place = written.Lights and written.Lights.spot:name(),
     fallback_place = written.Fallback and written.Fallback.spot:name(),

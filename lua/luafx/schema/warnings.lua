@@ -18,6 +18,10 @@ warnings.ALL = {
   { "unused-domain", "A domain matches no key." },
   { "unused-exclude", "An item of a recipe's `exclude` matches no effect." },
   { "unused-variable", "`luafx preview` is given a uniform or a texture that nothing draws with." },
+  {
+    "misspelt-variable",
+    "A name under `Variables` or `Ties` is nearly, but not quite, a known one.",
+  },
   { "usage", "A line of a usage list, or a `--set`, asks for what cannot be built." },
   { "directive", "The shader has a `#warning`." },
   { "compiler", "glslang warns of something." },

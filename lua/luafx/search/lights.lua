@@ -19,52 +19,76 @@ local function least(a, b)
   return a and b and math.min(a, b) or a or b
 end
 
---- The shortest per-light array in a field; nil if it has none. core/runtime/fill.c walks alike.
----@param field lfx.Field
----@param name string
----@param resolve fun(name: string): string?
----@return integer?
-local function room_in(field, name, resolve)
-  local variable = resolve(name) or name
-  if variables.is_per_light(variable) or (variable == "lights" and field.members) then
-    return field.array_length < 0 and UNLIMITED or math.max(field.array_length, 1)
-  end
-  local room
-  for _, member in ipairs(field.array_length == 0 and field.members or {}) do
-    room = least(room, room_in(member, variable .. "." .. member.name, resolve))
-  end
-  return room
-end
+--- As LFX_USE_LIGHTS and the rest in core/runtime/engine_format.h.
+---@alias lfx.LightUseKind "lights"|"key"|"uniform"|"initialised"|"struct"
 
---- Gives a variant's room for lights. Variants share their resources, so each is walked once.
----@param resolve fun(name: string): string?
----@return fun(variant: lfx.Variant): integer?
-local function measurer(resolve)
-  local known = {}
-  local function rooms_of(resource)
-    local rooms = {}
+--- A uniform that may take lights. Only the game's lights can tell, so the runtime has the last
+--- word. The build's estimate goes by the uses of the best rank that a pass has.
+---@class lfx.LightUse
+---@field kind lfx.LightUseKind
+---@field name string
+---@field rank integer
+
+local NAMED_BY_LUAFX, ARRAY, BY_KEY, SINGLE = 1, 2, 3, 4
+
+--- Finds the uses in a variant, each with its room. Variants share their resources, so each is
+--- walked once. core/runtime/fill.c walks alike.
+---@param list lfx.Variable[]
+---@return fun(variant: lfx.Variant): table<lfx.LightUse, integer>
+local function measurer(list)
+  local resolve, usual, uses, known = variables.resolver(list), {}, {}, {}
+  for _, name in ipairs(variables.OF_LIGHTS) do
+    usual[variables.fold(name)] = true
+  end
+  local function walk(field, name, found, is_of_lights)
+    local variable = resolve(name) or name
+    is_of_lights = is_of_lights or variable == "lights" and field.members
+    if is_of_lights or variables.is_light_name(variable) then
+      local kind = field.scalar == "struct" and "struct" or field.default and "initialised"
+      local use = { kind = is_of_lights and "lights" or kind or "uniform", name = name }
+      use.rank = (is_of_lights or usual[variable]) and NAMED_BY_LUAFX
+        or field.array_length ~= 0 and ARRAY
+        or SINGLE
+      local id = use.kind .. use.rank .. name
+      uses[id] = uses[id] or use
+      found[uses[id]] = field.array_length < 0 and UNLIMITED or math.max(field.array_length, 1)
+      return found
+    end
+    for _, member in ipairs(field.array_length == 0 and field.members or {}) do
+      walk(member, variable .. "." .. member.name, found)
+    end
+    return found
+  end
+  local function uses_of(resource)
+    local by_member = {}
     if TEXTURES[resource.kind] then
       -- A sampler in a struct is a resource of its own: "lights.shadow_map".
-      local name = resource.name:gsub("^[^.]*%f[.]", function(owner)
-        return resolve(owner) == "lights" and "light" or resolve(owner)
-      end)
-      rooms[""] = room_in(resource.field, name, resolve)
+      local owner, rest = resource.name:match("^([^.]*)(%..*)")
+      local name = owner and (resolve(owner) or owner) .. rest or resource.name
+      by_member[""] = walk(resource.field, name, {}, owner and resolve(owner) == "lights")
     end
     for _, member in ipairs(BLOCKS[resource.kind] and resource.field.members or {}) do
-      rooms[member.name] = room_in(member, member.name, resolve)
+      local found = walk(member, member.name, {})
+      by_member[member.name] = next(found) and found or nil
     end
-    return rooms
+    return by_member
   end
+  local none = {}
   return function(variant)
-    local room
+    local rooms = none
     for _, resource in ipairs(variant.reflection.resources) do
-      known[resource] = known[resource] or rooms_of(resource)
-      for name, own in pairs(known[resource]) do
+      known[resource] = known[resource] or uses_of(resource)
+      for name, found in pairs(known[resource]) do
         local read = resource.name == "Globals" and variant.loose_read
-        if not read or read:find(" " .. name .. " ", 1, true) then room = least(room, own) end
+        for use, room in
+          pairs((not read or read:find(" " .. name .. " ", 1, true)) and found or none)
+        do
+          rooms = rooms == none and {} or rooms
+          rooms[use] = least(rooms[use], room)
+        end
       end
     end
-    return room
+    return rooms
   end
 end
 
@@ -80,17 +104,26 @@ end
 
 ---@param job lfx.Job
 ---@param stage lfx.FinishedStage
----@param measure fun(variant: lfx.Variant): integer?
----@return lfx.Amounts?
+---@param measure fun(variant: lfx.Variant): table<lfx.LightUse, integer>
+---@return table<lfx.LightUse, lfx.Amounts>
 local function stage_rooms(job, stage, measure)
-  local values, labels, is_lit = {}, {}, false
+  local measured, rooms = {}, {}
   for position, variant in ipairs(stage.variants) do
-    local room = measure(variant) or false
-    labels[position] = tables.index_of(values, room) or #values + 1
-    values[labels[position]], is_lit = room, is_lit or room ~= false
+    measured[position] = measure(variant)
+    for use in pairs(measured[position]) do
+      rooms[use] = true
+    end
   end
-  if not is_lit then return nil end
-  return { diagram = job:relabel(stage.diagram, labels), values = values }
+  for use in pairs(rooms) do
+    local values, labels = {}, {}
+    for position, found in ipairs(measured) do
+      local room = found[use] or false
+      labels[position] = tables.index_of(values, room) or #values + 1
+      values[labels[position]] = room
+    end
+    rooms[use] = { diagram = job:relabel(stage.diagram, labels), values = values }
+  end
+  return rooms
 end
 
 ---@param job lfx.Job
@@ -209,32 +242,78 @@ end
 ---@field diagram lfx.Labelled how many each assignment holds
 ---@field most integer whatever the other keys are
 ---@field can_repeat boolean
+---@field uses { kind: lfx.LightUseKind, name: string, room: lfx.Labelled }[]
 
+--- Lowers a room to the key's bucket, and to the pass's own Lights.
 ---@param search lfx.Search
----@param pass table<lfx.StageName, lfx.FinishedStage>
 ---@param held lfx.Amounts
 ---@param number integer?
----@return lfx.PassLights
-local function pass_lights(search, pass, held, number)
-  local job, shader = search.job, select(2, next(pass)).shader
-  local written = search.target.techniques[shader.technique].passes[shader.pass].lights
+---@param written integer?
+---@return lfx.Amounts
+---@return lfx.Labelled with the numbers for leaves
+local function capped(search, held, number, written)
   if number then
-    held = combined(job, held, buckets_of(search, number), function(room, bucket)
+    held = combined(search.job, held, buckets_of(search, number), function(room, bucket)
       return room and least(room, bucket)
     end)
   end
-  local labels = {}
+  local values, labels = {}, {}
   for leaf, value in ipairs(held.values) do
-    held.values[leaf] = value and least(value, written) or false
-    labels[leaf] = held.values[leaf] or 0
+    values[leaf] = value and least(value, written) or false
+    labels[leaf] = values[leaf] or 0
+  end
+  return { diagram = held.diagram, values = values }, search.job:relabel(held.diagram, labels)
+end
+
+---@param a lfx.LightUse
+---@param b lfx.LightUse
+---@return boolean
+local function before(a, b)
+  return a.rank .. a.kind .. a.name < b.rank .. b.kind .. b.name
+end
+
+--- In each assignment, the least room among the uses of the best rank that it has.
+---@param job lfx.Job
+---@param uses lfx.LightUse[] sorted
+---@param rooms table<lfx.LightUse, lfx.Amounts>
+---@return lfx.Amounts
+local function estimate(job, uses, rooms)
+  local by_rank, held = {}, nil
+  for _, use in ipairs(uses) do
+    local so_far = by_rank[use.rank]
+    by_rank[use.rank] = so_far and combined(job, so_far, rooms[use], least) or rooms[use]
+  end
+  for _, own in tables.sorted(by_rank) do
+    held = held
+        and combined(job, held, own, function(better, worse)
+          return better or worse
+        end)
+      or own
+  end
+  return held
+end
+
+---@param search lfx.Search
+---@param pass table<lfx.StageName, lfx.FinishedStage>
+---@param rooms table<lfx.LightUse, lfx.Amounts>
+---@param number integer?
+---@return lfx.PassLights
+local function pass_lights(search, pass, rooms, number)
+  local job, shader, uses = search.job, select(2, next(pass)).shader, {}
+  local written = search.target.techniques[shader.technique].passes[shader.pass].lights
+  for use in pairs(rooms) do
+    table.insert(uses, use)
+  end
+  table.sort(uses, before)
+  local held, diagram = capped(search, estimate(job, uses, rooms), number, written)
+  for i, use in ipairs(uses) do
+    local _, room = capped(search, rooms[use], number, written)
+    uses[i] = { kind = use.kind, name = use.name, room = room }
   end
   local most, lit = most_held(job, held, shader.allowed, number)
   local states = search.states[shader.technique][shader.pass]
-  return {
-    diagram = job:relabel(held.diagram, labels),
-    most = most,
-    can_repeat = not pass.compute and can_add_to(job, states, lit),
-  }
+  local can_repeat = not pass.compute and can_add_to(job, states, lit)
+  return { diagram = diagram, most = most, can_repeat = can_repeat, uses = uses }
 end
 
 --- A pass that takes no lights has no entry.
@@ -243,21 +322,23 @@ end
 ---@return table<integer, lfx.PassLights>
 function lights.of_passes(search, passes)
   local job, number = search.job, light_key(search.target)
-  local measure = measurer(variables.resolver(search.target.variables or {}))
-  local rooms, result = {}, {}
+  local measure = measurer(search.target.variables or {})
+  local rooms, result, names_lights = {}, {}, false
   for index, pass in ipairs(passes) do
+    local own = {}
     for _, stage in tables.sorted(pass) do
-      local own = stage_rooms(job, stage, measure)
-      rooms[index] = own and rooms[index] and combined(job, rooms[index], own, least)
-        or own
-        or rooms[index]
+      for use, room in pairs(stage_rooms(job, stage, measure)) do
+        own[use] = own[use] and combined(job, own[use], room, least) or room
+        names_lights = names_lights or use.rank < BY_KEY
+      end
     end
+    rooms[index] = own
   end
-  local names_lights = next(rooms) ~= nil
   for index, pass in ipairs(passes) do
-    local held = rooms[index]
-    if not names_lights and number then held = rooms_by_key(pass, job, number) end
-    result[index] = held and pass_lights(search, pass, held, number)
+    if not names_lights and number then
+      rooms[index][{ kind = "key", name = "", rank = BY_KEY }] = rooms_by_key(pass, job, number)
+    end
+    result[index] = next(rooms[index]) and pass_lights(search, pass, rooms[index], number)
   end
   return result
 end

@@ -64,6 +64,10 @@ return function(search, stage_of)
     if lit[index] then
       pass.most_lights, pass.can_repeat = lit[index].most, lit[index].can_repeat
       export(pass, "lights", lit[index].diagram)
+      pass.light_uses = {}
+      for i, use in ipairs(lit[index].uses) do
+        pass.light_uses[i] = export({ kind = use.kind, name = use.name }, "room", use.room)
+      end
     end
   end
 

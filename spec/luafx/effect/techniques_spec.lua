@@ -242,6 +242,38 @@ describe("a fault in these fields", function()
   end)
 end)
 
+describe("a misspelt variable", function()
+  local function warnings(fields, more)
+    local project <close> = project_of(fields, more)
+    local said = {}
+    for index, d in ipairs(select(2, build(project, { platforms = { "vulkan", "gles3" } }))) do
+      said[index] = ("%s %s:%d %s"):format(d.name, d.file:match("[^/]*$"), d.line, d.help)
+    end
+    return table.concat(said, "\n")
+  end
+
+  it("gets one warning with the nearest name, in entries, other names, ties and layers", function()
+    local at = "misspelt-variable e.effect:2 did you mean "
+    assert.equal(at .. "'tint'?", warnings(FLAT .. "\nVariables = { tnit = { 1, 1, 1, 1 } }"))
+    assert.equal(
+      at .. "'light color'?",
+      warnings(FLAT .. "\nVariables = { tint = 'light colour' }")
+    )
+    local tie = "Keys = { N = 1 },\nTies = { N = 'light cuont' }"
+    assert.equal(at .. "'light count'?", warnings(FLAT .. tie))
+    assert.equal(
+      "misspelt-variable s.layers:1 did you mean 'for each light'?",
+      warnings(FLAT, { ["s.layers"] = "{ { Variables = { ['for each ligth'] = true } } }" })
+    )
+  end)
+
+  it("is not seen in a game's own names, or in those of code that is not built", function()
+    local more = { ["flat.frag"] = "#if 0\nfloat f = tints;\n#endif\n" .. SHADERS["flat.frag"] }
+    local fields = "Variables = { tints = 1, sound = 2, tint = 'paint' }, Keys = { N = 1 },"
+    assert.equal("", warnings(FLAT .. fields .. "Ties = { N = 'weather' }", more))
+  end)
+end)
+
 describe("a cached build", function()
   it("follows edits to variables and layers without compiling, and restores its header", function()
     local project <close> = project_of(LIT, { ["s.layers"] = "{ {} }" })
