@@ -2,15 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <uv.h>
 
 /* libuv's words for errors are the same in every locale. */
-static const char *last_error(void) {
+const char *lfx_last_error(void) {
     if (errno == EDQUOT) /* which it has no words for */
         return "the disk quota is used up";
     return uv_strerror(uv_translate_sys_error(errno));
@@ -33,7 +33,7 @@ const char *lfx_real_path(lfx_arena *arena, const char *path) {
 static const char *read_file(lfx_arena *arena, const char *path, size_t limit, lfx_span *bytes) {
     struct stat status;
     if (stat(path, &status) != 0)
-        return last_error();
+        return lfx_last_error();
     if (!S_ISREG(status.st_mode))
         return S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a plain file";
     size_t size = (size_t)status.st_size;
@@ -42,9 +42,9 @@ static const char *read_file(lfx_arena *arena, const char *path, size_t limit, l
     char *data = lfx_alloc(arena, size + 1);
     FILE *file = fopen(path, "rb");
     if (!file)
-        return last_error();
+        return lfx_last_error();
     *bytes = (lfx_span){data, fread(data, 1, size, file)};
-    const char *problem = ferror(file) ? last_error() : NULL;
+    const char *problem = ferror(file) ? lfx_last_error() : NULL;
     fclose(file);
     return problem;
 }
@@ -97,107 +97,6 @@ const char *lfx_list_folder(lfx_arena *arena, const char *path, lfx_names *names
     return status < 0 ? uv_strerror(status) : NULL;
 }
 
-static bool holds(const char *path, lfx_span bytes) {
-    struct stat status;
-    if (stat(path, &status) != 0 || (size_t)status.st_size != bytes.size)
-        return false;
-    FILE *file = S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return false;
-    char block[1 << 15];
-    size_t same = 0, got;
-    while ((got = fread(block, 1, sizeof block, file)) > 0 && got <= bytes.size - same &&
-           memcmp(block, bytes.data + same, got) == 0)
-        same += got;
-    fclose(file);
-    return same == bytes.size;
-}
-
-static const char *make_parents(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        bool made = mkdir(path, 0777) == 0 || errno == EEXIST;
-        *slash = '/';
-        if (!made)
-            return last_error();
-    }
-    return NULL;
-}
-
-/* Leaves nothing behind if it fails. */
-static const char *write_new(char *path, lfx_span bytes) {
-    FILE *file = fopen(path, "wbx");
-    if (!file && errno == ENOENT) {
-        const char *problem = make_parents(path);
-        if (problem)
-            return problem;
-        file = fopen(path, "wbx");
-    }
-    if (!file)
-        return last_error();
-    const char *problem = NULL;
-    if (bytes.size && fwrite(bytes.data, 1, bytes.size, file) != bytes.size)
-        problem = last_error();
-    if (fclose(file) != 0 && !problem)
-        problem = last_error();
-    if (problem)
-        remove(path);
-    return problem;
-}
-
-static const char *replace_all(lfx_saving *files, char **temporaries, uint32_t count,
-                               uint32_t *culprit) {
-    const char *problem = NULL;
-    uint32_t written = 0;
-    for (; written < count && !problem; written++) {
-        *culprit = written;
-        if (lfx_file_kind_of(files[written].path) == LFX_FOLDER)
-            problem = "it is a folder";
-        else if (files[written].changed)
-            problem = write_new(temporaries[written], files[written].bytes);
-    }
-    for (uint32_t i = 0; i < written; i++) {
-        if (files[i].changed && !problem && rename(temporaries[i], files[i].path) != 0) {
-            problem = last_error();
-            *culprit = i;
-        }
-        if (files[i].changed && problem)
-            remove(temporaries[i]);
-    }
-    return problem;
-}
-
-const char *lfx_save_all(lfx_arena *scratch, lfx_saving *files, uint32_t count, uint32_t *culprit) {
-    char **temporaries = LFX_NEW(scratch, char *, count);
-    for (uint32_t i = 0; i < count; i++) {
-        files[i].changed = !holds(files[i].path, files[i].bytes);
-        /* The clock tells apart machines that share a folder and a process id. */
-        temporaries[i] = lfx_format(scratch, "%s.%d-%llx.tmp", files[i].path, (int)uv_os_getpid(),
-                                    (unsigned long long)uv_hrtime() + i);
-    }
-    /* A limit on a file's size is then an error like a full disk, not the end of the process. */
-    struct sigaction ignore = {.sa_handler = SIG_IGN}, on_too_large;
-    sigaction(SIGXFSZ, &ignore, &on_too_large);
-    sigset_t held, before;
-    sigemptyset(&held);
-    sigaddset(&held, SIGINT);
-    sigaddset(&held, SIGTERM);
-    sigaddset(&held, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &held, &before);
-    const char *problem = replace_all(files, temporaries, count, culprit);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    sigaction(SIGXFSZ, &on_too_large, NULL);
-    return problem;
-}
-
-const char *lfx_save(lfx_arena *scratch, const char *path, lfx_span bytes, bool *changed) {
-    lfx_saving file = {.path = path, .bytes = bytes};
-    uint32_t culprit;
-    const char *problem = lfx_save_all(scratch, &file, 1, &culprit);
-    *changed = file.changed;
-    return problem;
-}
-
 bool lfx_file_details(const char *path, uint64_t *size, double *modified) {
     struct stat status;
     if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -209,4 +108,28 @@ bool lfx_file_details(const char *path, uint64_t *size, double *modified) {
 
 void lfx_touch(const char *path) {
     utimensat(AT_FDCWD, path, NULL, 0);
+}
+
+bool lfx_file_identity(const char *path, uint64_t identity[2]) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    identity[0] = status.st_dev;
+    identity[1] = status.st_ino;
+    return true;
+}
+
+static bool is_trusted_user(uid_t user) {
+    const char *before_sudo = geteuid() == 0 ? getenv("SUDO_UID") : NULL;
+    return user == 0 || user == geteuid() ||
+           (before_sudo && user == strtoul(before_sudo, NULL, 10));
+}
+
+const char *lfx_open_to_others(const char *path) {
+    struct stat link, status;
+    if (lstat(path, &link) != 0 || stat(path, &status) != 0)
+        return NULL;
+    if (!is_trusted_user(link.st_uid) || !is_trusted_user(status.st_uid))
+        return "belongs to another user";
+    return status.st_mode & S_IWOTH ? "can be written by every user" : NULL;
 }

@@ -1,4 +1,4 @@
-/* files.h: reading, listing and saving files.
+/* files.h: reading and listing files.
  * A call that can fail returns NULL for success, or the reason as a static string. */
 #pragma once
 #include "base/text.h"
@@ -23,22 +23,17 @@ const char *lfx_read_text(lfx_arena *arena, const char *path, lfx_span *text);
 
 const char *lfx_list_folder(lfx_arena *arena, const char *path, lfx_names *names);
 
-/* Makes missing folders, writes under a temporary name and renames. A file that already holds
- * these bytes is left untouched, and `*changed` is false. */
-const char *lfx_save(lfx_arena *scratch, const char *path, lfx_span bytes, bool *changed);
-
-typedef struct lfx_saving {
-    const char *path;
-    lfx_span bytes;
-    bool changed; /* filled in */
-} lfx_saving;
-
-/* As lfx_save, but no file is replaced until all are written, and Ctrl-C waits for the last.
- * On failure, `*culprit` is the index of the file that the reason is about. */
-const char *lfx_save_all(lfx_arena *scratch, lfx_saving *files, uint32_t count, uint32_t *culprit);
-
 /* `*modified` is in seconds since 1970. Returns false for anything but a plain file. */
 bool lfx_file_details(const char *path, uint64_t *size, double *modified);
 
 /* Sets the time of modification to now, if it may. */
 void lfx_touch(const char *path);
+
+/* The same for all the paths to one file. Returns false if there is none. */
+bool lfx_file_identity(const char *path, uint64_t identity[2]);
+
+/* How someone other than this user and root could have written it, or NULL if nobody could. */
+const char *lfx_open_to_others(const char *path);
+
+/* The words for errno. */
+const char *lfx_last_error(void);

@@ -1,5 +1,5 @@
 /* files.c: the module luafx.core.files. */
-#include "base/files.h"
+#include "base/saving.h"
 #include "bind/journal.h"
 
 static int push_problem(lua_State *L, const char *problem) {
@@ -109,6 +109,40 @@ static int l_details(lua_State *L) {
     return 2;
 }
 
+static int l_follow_links(lua_State *L) {
+    const char *path = luaL_checkstring(L, 1);
+    lua_pushstring(L, lfx_follow_links(lfx_push_scratch(L), path));
+    return 1;
+}
+
+static int l_make_link(lua_State *L) {
+    const char *path = luaL_checkstring(L, 1), *target = luaL_checkstring(L, 2);
+    const char *problem = lfx_make_link(lfx_push_scratch(L), path, target);
+    if (problem)
+        return push_problem(L, problem);
+    lua_pushboolean(L, true);
+    return 1;
+}
+
+static int l_identity(lua_State *L) {
+    uint64_t identity[2];
+    if (lfx_file_identity(luaL_checkstring(L, 1), identity))
+        lua_pushlstring(L, (const char *)identity, sizeof identity);
+    else
+        luaL_pushfail(L);
+    return 1;
+}
+
+static int l_open_to_others(lua_State *L) {
+    lua_pushstring(L, lfx_open_to_others(luaL_checkstring(L, 1)));
+    return 1;
+}
+
+static int l_touch(lua_State *L) {
+    lfx_touch(luaL_checkstring(L, 1));
+    return 0;
+}
+
 int lfx_open_files(lua_State *L) {
     static const luaL_Reg functions[] = {{"read_text", l_read_text},
                                          {"read_bytes", l_read_bytes},
@@ -118,6 +152,11 @@ int lfx_open_files(lua_State *L) {
                                          {"save", l_save},
                                          {"save_all", l_save_all},
                                          {"details", l_details},
+                                         {"follow_links", l_follow_links},
+                                         {"make_link", l_make_link},
+                                         {"identity", l_identity},
+                                         {"open_to_others", l_open_to_others},
+                                         {"touch", l_touch},
                                          {0}};
     luaL_newlib(L, functions);
     return 1;

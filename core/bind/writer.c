@@ -1,7 +1,7 @@
 /* writer.c: the module luafx.core.writer. */
 #include <string.h>
 
-#include "base/files.h"
+#include "base/saving.h"
 #include "bind/bind.h"
 #include "store/compress.h"
 #include "store/writer.h"
@@ -173,14 +173,14 @@ static int l_result(lua_State *L) {
 static int l_save(lua_State *L) {
     lfx_span bytes = finished_bytes(L);
     const char *path = luaL_checkstring(L, 2);
-    bool changed;
-    const char *problem = lfx_save(lfx_push_scratch(L), path, bytes, &changed);
+    lfx_saving file = {.path = path, .bytes = bytes};
+    const char *problem = lfx_save_all(lfx_push_scratch(L), &file, 1, &(uint32_t){0});
     if (problem) {
         luaL_pushfail(L);
         lua_pushfstring(L, "cannot write %s: %s", path, problem);
         return 2;
     }
-    lua_pushstring(L, changed ? "written" : "unchanged");
+    lua_pushstring(L, file.changed ? "written" : "unchanged");
     return 1;
 }
 

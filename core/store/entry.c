@@ -3,8 +3,8 @@
 #include <lz4.h>
 #include <string.h>
 
-#include "base/files.h"
 #include "base/hash.h"
+#include "base/saving.h"
 
 enum { SIZE_AT = sizeof(lfx_hash), DATA_AT = SIZE_AT + sizeof(int32_t) };
 

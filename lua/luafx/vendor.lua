@@ -2,7 +2,7 @@
 ---
 ---   return { extends = "d3d11", finish = require("luafx.vendor").direct3d("fxc") }
 local files = require("luafx.core.files")
-local journal = require("luafx.cache.journal")
+local journal = require("luafx.files.journal")
 local tables = require("luafx.util.tables")
 
 local vendor = {}

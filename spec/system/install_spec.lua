@@ -162,6 +162,8 @@ describe("from a fresh clone, with the checkout gone, #heavy #slow", function()
           game,
           "cmp 'my effects/out/gles3.fxb' " .. quote(scratch:path("expected/gles3.fxb"))
         )
+        local search = "LUA_PATH=" .. quote(prefix .. "/share/lua/5.4/?.lua;;")
+        succeed(game, ([[cd my* && %s lua5.4 -e 'assert(require("luafx").build)']]):format(search))
       end)
     end)
   end

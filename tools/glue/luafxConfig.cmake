@@ -5,7 +5,7 @@
 #                    to insist on it
 #
 #   luafx_add_bundle(<target> PROJECT <folder> PLATFORMS <platform>...
-#                    [OUTPUT <folder>] [OPTIONS <argument>...] [EXCLUDE_FROM_ALL])
+#                    [OUTPUT <folder>] [HEADER <file>] [OPTIONS <argument>...] [EXCLUDE_FROM_ALL])
 #
 # luafx's docs/installing.md describes them.
 
@@ -73,44 +73,86 @@ foreach(_luafx_component IN LISTS luafx_FIND_COMPONENTS)
   endif()
 endforeach()
 
+# The path as the command, which runs in the current binary folder, should spell it. That folder's own
+# name may hold characters that no depfile can.
+function(_luafx_spell variable path)
+  cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${path}" NORMALIZE is_inside)
+  if(is_inside)
+    cmake_path(RELATIVE_PATH path BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  endif()
+  set(${variable} "${path}" PARENT_SCOPE)
+endfunction()
+
 function(luafx_add_bundle target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "PROJECT;OUTPUT" "PLATFORMS;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "PROJECT;OUTPUT;HEADER"
+                        "PLATFORMS;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "luafx_add_bundle: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   elseif(NOT DEFINED arg_PROJECT OR NOT DEFINED arg_PLATFORMS)
     message(FATAL_ERROR "luafx_add_bundle needs PROJECT <folder> and PLATFORMS <platform>...")
+  elseif(arg_OPTIONS MATCHES "(^|;)(-o|-p|--(output|platform|depfile|stamp))([;=]|$)")
+    message(FATAL_ERROR "luafx_add_bundle: OPTIONS cannot have ${CMAKE_MATCH_2}, since CMake must "
+      "know every file that luafx makes; use OUTPUT and PLATFORMS")
+  endif()
+  if(arg_OPTIONS MATCHES "(^|;)--header[;=]([^;]+)")
+    set(arg_HEADER "${CMAKE_MATCH_2}")
   endif()
   if(NOT DEFINED arg_OUTPUT)
     set(arg_OUTPUT "${target}_bundles")
   endif()
   get_filename_component(project "${arg_PROJECT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_SOURCE_DIR}")
   get_filename_component(output "${arg_OUTPUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
-  set(depfile "${CMAKE_CURRENT_BINARY_DIR}/${target}.d")
+  _luafx_spell(spelled "${output}")
+  set(arguments "--output=${spelled}" "--depfile=${target}.d" "--stamp=${target}.stamp" --quiet)
 
   # One command for all platforms, because they share their compilations.
-  set(arguments "")
   set(bundles "")
   foreach(platform IN LISTS arg_PLATFORMS)
     list(APPEND arguments -p "${platform}")
-    list(APPEND bundles "${output}/${platform}.fxb")
+    get_filename_component(name "${platform}" NAME)
+    string(REGEX REPLACE "\\.lua$" "" name "${name}")
+    if(NOT name STREQUAL "descriptor")
+      list(APPEND bundles "${output}/${name}.fxb")
+    endif()
   endforeach()
+  set(made ${bundles})
+  if(DEFINED arg_HEADER)
+    get_filename_component(header "${arg_HEADER}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+    _luafx_spell(spelled "${header}")
+    list(APPEND arguments "--header=${spelled}")
+    list(APPEND made "${header}")
+    set(${target}_HEADER "${header}" PARENT_SCOPE)
+  endif()
   # By default the cache is in the project's folder, which is the source tree.
-  if(NOT "--cache" IN_LIST arg_OPTIONS AND NOT "--no-cache" IN_LIST arg_OPTIONS)
+  if(NOT arg_OPTIONS MATCHES "(^|;)--(no-)?cache([;=]|$)")
     list(APPEND arguments --cache "${CMAKE_BINARY_DIR}/luafx-cache")
   endif()
 
+  # An output that has not changed keeps its time, so a stamp says when luafx last ran.
+  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/${target}.stamp")
+  set(relations BYPRODUCTS ${made})
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    # Make does not miss a byproduct that was deleted, but it does miss an input.
+    foreach(file IN LISTS made)
+      add_custom_command(OUTPUT "${file}" COMMAND "${CMAKE_COMMAND}" -E true COMMENT "")
+    endforeach()
+    # CMake adds each new depfile to its list of inputs, where a deleted one would call for a run
+    # for ever. Without the list, it starts again from the depfile.
+    set(relations DEPENDS ${made}
+        COMMAND "${CMAKE_COMMAND}" -E rm -f "CMakeFiles/${target}.dir/compiler_depend.internal")
+  endif()
   add_custom_command(
-    OUTPUT ${bundles}
-    COMMAND luafx::luafx build "${project}" -o "${output}" --depfile "${depfile}" --quiet
-            ${arguments} ${arg_OPTIONS}
+    OUTPUT "${stamp}"
+    COMMAND luafx::luafx build "${project}" ${arguments} ${arg_OPTIONS}
+    ${relations}
     DEPENDS "$<TARGET_FILE:luafx::luafx>"
-    DEPFILE "${depfile}"
+    DEPFILE "${CMAKE_CURRENT_BINARY_DIR}/${target}.d"
     COMMENT "Building the effects of ${target}"
     VERBATIM)
   if(arg_EXCLUDE_FROM_ALL)
-    add_custom_target(${target} DEPENDS ${bundles})
+    add_custom_target(${target} DEPENDS "${stamp}")
   else()
-    add_custom_target(${target} ALL DEPENDS ${bundles})
+    add_custom_target(${target} ALL DEPENDS "${stamp}")
   endif()
   set(${target}_BUNDLES "${bundles}" PARENT_SCOPE)
 endfunction()

@@ -30,6 +30,7 @@ lay_out() (
 
     install -D -s -t "$to/bin" $built/luafx $built/luafx-viewer
     install -D -s -m 644 -t "$to/lib/lua/5.4" $built/luafx.so
+    install -D -m 644 tools/glue/loader.lua "$to/share/lua/5.4/luafx.lua"
 
     install -D -m 644 -t "$to/lib" $built/libluafx_runtime.a
     strip --strip-debug --enable-deterministic-archives "$to/lib/libluafx_runtime.a"

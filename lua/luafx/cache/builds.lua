@@ -1,6 +1,6 @@
 --- The record of a whole build. While its inputs and outputs are as it says, there is nothing to
 --- do: no effect file runs, and nothing is searched or packed.
-local journal = require("luafx.cache.journal")
+local journal = require("luafx.files.journal")
 local logs = require("luafx.log")
 local project_recipes = require("luafx.project.recipe")
 local scripts = require("luafx.cache.scripts")

@@ -4,6 +4,7 @@ local core = require("luafx.core.cache")
 local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
 local plain = require("luafx.core.plain")
+local saving = require("luafx.files.saving")
 
 local cache = {}
 
@@ -11,9 +12,6 @@ local DEFAULT_FOLDER, DEFAULT_LIMIT = ".luafx-cache", 1 << 30
 local UNITS = { [""] = 1, K = 1 << 10, M = 1 << 20, G = 1 << 30, T = 1 << 40 }
 local SUBFOLDERS = "0123456789abcdef"
 local ENTRY_NAME = "^" .. ("%x"):rep(31)
-
---- A temporary file this old was left by a build that was killed.
-local ABANDONED_SECONDS = 3600
 
 ---@class lfx.Cache
 ---@field folder string
@@ -115,7 +113,7 @@ function Cache:files()
   for subfolder in SUBFOLDERS:gmatch(".") do
     local folder = self.folder .. "/" .. subfolder
     for _, name in ipairs(files.list(folder) or {}) do
-      local path, is_temporary = folder .. "/" .. name, name:find(ENTRY_NAME .. "%..*%.tmp$") ~= nil
+      local path, is_temporary = folder .. "/" .. name, saving.is_temporary(name)
       local size, used = files.details(path)
       if size and (is_temporary or name:find(ENTRY_NAME .. "$")) then
         table.insert(found, { path = path, size = size, used = used, is_temporary = is_temporary })
@@ -135,7 +133,7 @@ function Cache:trim()
   end)
   for _, file in ipairs(found) do
     local is_unwanted = total > most
-    if file.is_temporary then is_unwanted = now - file.used > ABANDONED_SECONDS end
+    if file.is_temporary then is_unwanted = now - file.used > saving.ABANDONED_SECONDS end
     if is_unwanted then
       os.remove(file.path)
       total = total - file.size

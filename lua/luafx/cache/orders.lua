@@ -5,7 +5,7 @@
 ---   its finished code   saves running a `finish` that has a `finish_version`
 local code = require("luafx.cache.code")
 local finish = require("luafx.compile.finish")
-local journal = require("luafx.cache.journal")
+local journal = require("luafx.files.journal")
 local space = require("luafx.search.space")
 
 local orders = {}

@@ -1,6 +1,6 @@
 --- What the keys of one build have in common.
 local files = require("luafx.core.files")
-local journal = require("luafx.cache.journal")
+local journal = require("luafx.files.journal")
 local scripts = require("luafx.cache.scripts")
 
 local setting = {}

@@ -91,13 +91,16 @@ function build.declare(command)
   local no_cache = build.declare_building(command)
   local depfile =
     command:option("--depfile", "List the inputs here, for Make or Ninja."):argname("FILE")
+  local stamp = command
+    :option("--stamp", "Touch this file after a good build, and make it the depfile's target.")
+    :argname("FILE")
   local shard = command
     :option("--shard", "Build only share I of N, into the cache, and write no outputs.")
     :argname("I/N")
     :convert(function(text)
       return require("luafx.pipeline.shards").parse(text)
     end)
-  command:mutex(shard, no_cache):mutex(shard, depfile)
+  command:mutex(shard, no_cache):mutex(shard, depfile):mutex(shard, stamp)
 end
 
 ---@param args table
@@ -117,6 +120,7 @@ function build.build(args, log, inputs)
     cache = not args.no_cache and args.cache,
     cache_limit = args.cache_limit,
     depfile = args.depfile,
+    stamp = args.stamp,
     header = args.header,
     werror = args.werror,
     shard = args.shard,

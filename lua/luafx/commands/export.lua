@@ -2,8 +2,12 @@
 ---
 --- Files are named after their content and never after effects, so equal code is written once and
 --- no name can lead out of DIR.
-local files = require("luafx.core.files")
+local bundle_files = require("luafx.bundle.file")
+local journal = require("luafx.files.journal")
 local json = require("luafx.util.json")
+local manifest = require("luafx.files.manifest")
+local saving = require("luafx.files.saving")
+local system = require("luafx.core.system")
 local tables = require("luafx.util.tables")
 
 local export =
@@ -20,10 +24,12 @@ end
 
 ---@class lfx.Exporter
 ---@field bundle lfx.Bundle
----@field folder string
 ---@field extension string
 ---@field reflections table<lfx.Reflection, string> the paths of those already written
----@field problem { file: string, message: string }? the first fault; nothing is written after it
+---@field log lfx.Log nothing is written after its first error
+---@field read lfx.Answers
+---@field manifest lfx.Manifest
+---@field saved table<string|integer, { path: string }> both a list, and by path
 local Exporter = {}
 Exporter.__index = Exporter
 
@@ -31,11 +37,11 @@ Exporter.__index = Exporter
 ---@param bytes string
 ---@return string path
 function Exporter:save(path, bytes)
-  if self.problem then return path end
-  local full_path = self.folder .. "/" .. path
-  local saved, problem = files.save(full_path, bytes)
-  if not saved then
-    self.problem = { file = full_path, message = "cannot write it: " .. problem }
+  if self.log:failed() or self.saved[path] then return path end
+  local file = { path = self.manifest.folder .. "/" .. path, bytes = bytes, role = "exported" }
+  if saving.check({ file }, self.read, self.log) and saving.save({ file }, self.log) then
+    manifest.add(self.manifest, file)
+    file.bytes, self.saved[path], self.saved[#self.saved + 1] = nil, file, file
   end
   return path
 end
@@ -45,7 +51,7 @@ end
 function Exporter:reflection(reflection)
   if not self.reflections[reflection] then
     local text = json.encode(reflection) .. "\n"
-    local hash = (">i8"):unpack(require("luafx.core.system").hash(text))
+    local hash = (">i8"):unpack(system.hash(text))
     self.reflections[reflection] = self:save(("reflection/%016x.json"):format(hash), text)
   end
   return self.reflections[reflection]
@@ -56,12 +62,9 @@ end
 ---@param path string of the bundle
 ---@return table?
 function Exporter:variant(index, stage, path)
-  if self.problem then return nil end
+  if self.log:failed() then return nil end
   local variant, message = self.bundle:variant(index)
-  if not variant then
-    self.problem = { file = path, message = tostring(message) }
-    return nil
-  end
+  if not variant then return self.log:error({ file = path }, tostring(message)) end
   local hash = ("%016x"):format(variant.hash)
   local name = ("code/%s.%s.%s"):format(hash, STAGE_EXTENSIONS[stage], self.extension)
   return {
@@ -106,12 +109,17 @@ end
 ---@param log lfx.Log
 function export.run(args, log)
   if args.output == "" then return log:error(nil, "-o needs a folder's name") end
-  local bundle = require("luafx.bundle.file").open(args.bundle, log)
+  local read = {}
+  local _ <close> = journal.keep(read)
+  local bundle = bundle_files.open(args.bundle, log)
   if not bundle then return end
   local language = bundle:language()
   local exporter = setmetatable({
     bundle = bundle,
-    folder = args.output,
+    log = log,
+    read = read,
+    manifest = { folder = args.output, owner = "export", lines = {} },
+    saved = {},
     extension = LANGUAGE_EXTENSIONS[language] or language:match("^%w+$") or "bin",
     reflections = {},
   }, Exporter)
@@ -122,7 +130,7 @@ function export.run(args, log)
   -- Last, so that an index never names a file that is not there.
   local index = { format = 1, platform = bundle:platform(), language = language, effects = effects }
   exporter:save("index.json", json.encode(index) .. "\n")
-  if exporter.problem then log:error(exporter.problem, exporter.problem.message) end
+  if not log:failed() then manifest.settle(exporter.manifest, exporter.saved, read, log) end
 end
 
 return export

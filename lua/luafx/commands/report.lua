@@ -1,5 +1,8 @@
 --- luafx report [PATH] [-p PLATFORM]... [-o FILE] [--against OLD.fxb] [-O] [--no-previews]
 local files = require("luafx.core.files")
+local journal = require("luafx.files.journal")
+local saving = require("luafx.files.saving")
+local tracking = require("luafx.script.tracking")
 local wording = require("luafx.log.wording")
 
 local command = { summary = "Write one HTML page of the effects' costs, keys and variants." }
@@ -71,8 +74,10 @@ function command.run(args, log)
     return log:error(nil, ("'%s' is a folder"):format(args.output), help)
   end
   local report = require("luafx.report")
-  local gathered
+  local gathered, read = nil, {}
   do
+    local _ <close> = tracking.start()
+    local _ <close> = journal.keep(read)
     local line <close> = require("luafx.log.progress").start("building")
     gathered = report.gather({
       path = args.path,
@@ -85,10 +90,8 @@ function command.run(args, log)
   end
   if not gathered then return end
   local page = report.page(gathered)
-  local saved, problem = files.save(args.output, page)
-  if not saved then
-    return log:error({ file = args.output }, "cannot write this file: " .. problem)
-  end
+  local wanted = { { path = args.output, bytes = page, role = "the report" } }
+  if not (saving.check(wanted, read, log) and saving.save(wanted, log)) then return end
   if gathered.against then io.stdout:write(changes_of(gathered)) end
   local effects = wording.counted(#gathered.effects, "effect")
   io.stdout:write(("%s: %s, %s\n"):format(args.output, effects, wording.size(#page)))

@@ -138,7 +138,7 @@ local function write_draft(project, stages, name, log)
   local count, is_past_limit = draft.count(path)
   if is_past_limit then
     drafted.usage = name .. ".usage"
-    local way = draft.way(project.root, ".")
+    local way = paths.way(project.root, ".")
     local example = drafted.keys[1] and " " .. drafted.keys[1].name .. "=..." or ""
     local head =
       "# One line for each combination to build. A game's log of misses has this form.\n# %s\n"

@@ -15,7 +15,7 @@ end
 ---@return string[]
 local function folders_of(answers)
   local files, paths = require("luafx.core.files"), require("luafx.util.paths")
-  local read, folders = require("luafx.cache.journal").inputs(answers)
+  local read, folders = require("luafx.files.journal").inputs(answers)
   local all = {}
   for _, folder in ipairs(folders) do
     all[folder] = true
@@ -30,7 +30,7 @@ end
 --- It compares after it has started to listen, so a save during the build is not missed.
 ---@param answers lfx.Answers
 local function wait_for_change(answers)
-  local journal = require("luafx.cache.journal")
+  local journal = require("luafx.files.journal")
   local watcher <close> = require("luafx.core.watch").start(folders_of(answers))
   while journal.holds(answers) do
     local rounds = watcher:wait(POLL_SECONDS) and MOST_SETTLING_ROUNDS or 0

@@ -35,7 +35,8 @@ function files.list(folder) end
 ---@return string? problem
 function files.save(path, bytes) end
 
---- As `save`, but no file is replaced until all are written.
+--- As `save`, but for outputs: links and devices are written through, and no file is replaced until
+--- all are on the disk.
 ---@param list { path: string, bytes: string }[]
 ---@return boolean[]? changed
 ---@return string? problem
@@ -47,5 +48,31 @@ function files.save_all(list) end
 ---@return integer? size
 ---@return number modified in seconds since 1970
 function files.details(path) end
+
+--- Where the links at the end of a path lead, even if nothing is there. Nil for a circle.
+---@param path string
+---@return string?
+function files.follow_links(path) end
+
+--- Leaves alone whatever is at `path` already.
+---@param path string
+---@param target string
+---@return true?
+---@return string? problem
+function files.make_link(path, target) end
+
+--- The same for all the paths to one file, and nil if there is none.
+---@param path string
+---@return string?
+function files.identity(path) end
+
+--- How someone other than this user and root could have written it, such as "belongs to another
+--- user". Nil if nobody could.
+---@param path string
+---@return string?
+function files.open_to_others(path) end
+
+---@param path string
+function files.touch(path) end
 
 return files

@@ -1,6 +1,7 @@
 --- What `luafx build` does: from a path to the files that each platform's recipe writes.
 --- A build with nothing to do must be quick, so the later steps are loaded when they are reached.
-local journal = require("luafx.cache.journal")
+local delivery = require("luafx.pipeline.delivery")
+local journal = require("luafx.files.journal")
 local system = require("luafx.core.system")
 local tables = require("luafx.util.tables")
 local tracking = require("luafx.script.tracking")
@@ -17,6 +18,7 @@ local build = {}
 ---@field cache (string|false)? a folder, or false for none
 ---@field cache_limit integer? in bytes
 ---@field depfile string?
+---@field stamp string? a file to touch after a good build, and the depfile's only target
 ---@field header string? the path of a C header to write
 ---@field alone boolean? leaves out the fallbacks that the path does not cover
 ---@field werror boolean?
@@ -163,36 +165,26 @@ local function results_of(plan, wanted)
   return platforms
 end
 
---- The last word on warnings, and then the depfile. That goes before the outputs, because writing
---- it may change a folder that it lists.
+--- The last word on warnings, and then the files.
 ---@param run lfx.Run
----@param platforms lfx.PlatformResult[]
----@return boolean may_save
-local function approve(run, platforms)
-  local plan, options, log = run.plan, run.options, run.log
-  if options.werror then log:harden() end
-  if log:failed() or not options.depfile then return not log:failed() end
-  local targets = {}
-  for _, platform in ipairs(platforms) do
-    for _, output in ipairs(platform.outputs) do
-      table.insert(targets, output.path)
-    end
-  end
-  local read = tables.merged(plan.opening, run.inputs)
-  local written = { plan.output, run.setting and run.setting.cache.folder }
-  targets[1] = targets[1] or plan.output
-  local text = require("luafx.pipeline.depfile").text(targets, read, plan.project.root, written)
-  return require("luafx.pipeline.outputs").save({ { path = options.depfile, bytes = text } }, log)
+---@param wanted lfx.File[][]
+---@return lfx.File[]? written
+local function deliver(run, wanted)
+  if run.options.werror then run.log:harden() end
+  return not run.log:failed() and delivery.deliver(run, wanted) or nil
 end
 
---- Saves some outputs together with the header.
----@param run lfx.Run
----@param outputs lfx.File[]
----@return boolean
-local function save(run, outputs)
-  local all =
-    tables.joined(outputs, { run.header and { path = run.options.header, bytes = run.header } })
-  return not all[1] or require("luafx.pipeline.outputs").save(all, run.log)
+---@param platforms lfx.PlatformResult[]
+---@return lfx.File[][] without their bytes
+local function files_of(platforms)
+  local wanted = {}
+  for index, platform in ipairs(platforms) do
+    wanted[index] = {}
+    for position, output in ipairs(platform.outputs) do
+      wanted[index][position] = { path = output.path, role = "an output of " .. platform.name }
+    end
+  end
+  return wanted
 end
 
 ---@param run lfx.Run
@@ -208,16 +200,12 @@ local function bring_up_to_date(run)
   end
   if platforms then
     local result = { compilations = 0, platforms = platforms, was_up_to_date = true }
-    return approve(run, platforms) and save(run, {}) and result or nil
+    return deliver(run, files_of(platforms)) and result or nil
   end
 
   local compilations, wanted = make(run)
-  if not approve(run, results_of(plan, wanted)) then return nil end
-  local all = {}
-  for _, own in ipairs(wanted) do
-    table.move(own, 1, #own, #all + 1, all)
-  end
-  if not save(run, all) then return nil end
+  local all = deliver(run, wanted)
+  if not all then return nil end
   platforms = results_of(plan, wanted)
   if setting and key then
     local done = { inputs = run.inputs, files = all, platforms = platforms, header = run.header }

@@ -1,18 +1,8 @@
---- Turns built effects into files, and saves them.
+--- Turns built effects into files.
 local diagrams = require("luafx.core.diagrams")
-local files = require("luafx.core.files")
-local paths = require("luafx.util.paths")
 local tables = require("luafx.util.tables")
 
 local outputs = {}
-
----@class lfx.File
----@field path string
----@field bytes string
----@field changed boolean? filled in by saving
-
---- A temporary file this old was left by a build that was killed.
-local ABANDONED_SECONDS = 3600
 
 --- What a recipe's `write` is told beside the effects.
 ---@class lfx.WriteInfo
@@ -60,7 +50,7 @@ end
 ---@param log lfx.Log
 ---@return lfx.File[]
 function outputs.of(plan, recipe, options, log)
-  local builts, wanted, file_of = {}, {}, {}
+  local builts, wanted, file_of, position_of = {}, {}, {}, {}
   for _, order in ipairs(plan.orders) do
     builts[#builts + 1] = order.recipe == recipe and order.built or nil
     file_of[order.target.name] = order.target.file
@@ -80,7 +70,10 @@ function outputs.of(plan, recipe, options, log)
     if not stays_inside(path) then
       error(("'%s' leads out of the output folder"):format(path), 2)
     end
-    table.insert(wanted, { path = plan.output .. "/" .. path, bytes = bytes })
+    local position = position_of[path] or #wanted + 1
+    position_of[path], wanted[position] =
+      position, { path = plan.output .. "/" .. path, bytes = bytes }
+    wanted[position].role = "an output of " .. recipe.name
   end
   if not recipe.write then
     write_bundle(plan.extras[recipe.name], info, options)
@@ -91,34 +84,6 @@ function outputs.of(plan, recipe, options, log)
   end
   require("luafx.script.trusted").call(log, { file = recipe.file }, recipe.write, builts, info)
   return wanted
-end
-
----@param folder string
-local function sweep(folder)
-  for _, name in ipairs(files.list(folder) or {}) do
-    if name:find("%.%d+%-%x+%.tmp$") then
-      local path = paths.join(folder, name)
-      local size, modified = files.details(path)
-      if size and os.time() - modified > ABANDONED_SECONDS then os.remove(path) end
-    end
-  end
-end
-
---- Saves all the files or, on a full disk and the like, none.
----@param wanted lfx.File[]
----@param log lfx.Log
----@return boolean
-function outputs.save(wanted, log)
-  local changed, problem, position = files.save_all(wanted)
-  if not changed then
-    log:error({ file = wanted[position].path }, "cannot write this file: " .. problem)
-    return false
-  end
-  for index, file in ipairs(wanted) do
-    file.changed = changed[index]
-  end
-  if changed[1] then sweep(paths.folder(wanted[1].path)) end
-  return true
 end
 
 return outputs

@@ -1,8 +1,10 @@
 --- What `luafx preview` does: builds a bundle, and has the viewer draw from it.
 local files = require("luafx.core.files")
 local jobs = require("luafx.preview.job")
+local journal = require("luafx.files.journal")
 local paths = require("luafx.util.paths")
 local report = require("luafx.preview.report")
+local saving = require("luafx.files.saving")
 local tables = require("luafx.util.tables")
 local viewer = require("luafx.preview.viewer")
 local wording = require("luafx.log.wording")
@@ -53,10 +55,12 @@ function preview.run(options, log)
   local script = ("require(%q).run(%s)"):format(module, viewer.source_of(job))
   local output = viewer.run(executable, script, scratch.path, log)
   if not output then return nil end
-  local saved, problem = files.save(options.output, assert(files.read_bytes(job.output)))
-  if not saved then
-    return log:error({ file = options.output }, "cannot write this file: " .. problem)
+  local picture = assert(files.read_bytes(job.output))
+  local wanted, read = { { path = options.output, bytes = picture, role = "the picture" } }, {}
+  for _, path in pairs(options.textures) do
+    journal.expect(read, path, "")
   end
+  if not (saving.check(wanted, read, log) and saving.save(wanted, log)) then return nil end
 
   local said, count =
     report.parse(output), options.sheet and wording.counted(#job.cells, "variant") or nil

@@ -13,18 +13,6 @@ local draft = {}
 --- Tried in turn for sources with no #version, after the default.
 local VERSIONS = { "310 es", "100", "120" }
 
---- The way from one folder to a file or a folder. Both must exist.
----@param folder string
----@param path string
----@return string
-function draft.way(folder, path)
-  local from, to, up = assert(files.real_path(folder)), assert(files.real_path(path)), ""
-  while not paths.below(from, to) do
-    from, up = paths.folder(from), up .. "../"
-  end
-  return paths.tidy(up .. paths.below(from, to))
-end
-
 --- A folder below the root in which an include that is not found would be.
 ---@param project lfx.Project
 ---@param found lfx.Survey
@@ -52,7 +40,7 @@ function draft.new(project, stages)
   local shaders, placed, missing = {}, {}, {}
   for i, each in ipairs(stages) do
     shaders[i] = each.file
-    local folder = each.file:find("^/") and draft.way(".", paths.folder(each.file))
+    local folder = each.file:find("^/") and paths.way(".", paths.folder(each.file))
     local path = folder and paths.join(folder, each.file:match("[^/]*$")) or each.file
     placed[i] = { stage = each.stage, path = path }
   end

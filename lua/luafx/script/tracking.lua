@@ -3,7 +3,7 @@
 --- The library's functions are replaced in their real tables, and only while a build runs. A script
 --- can reach those tables in many ways, such as `require "io"` or a module from `package.path`.
 local core = require("luafx.core.journal")
-local journal = require("luafx.cache.journal")
+local journal = require("luafx.files.journal")
 local tables = require("luafx.util.tables")
 
 local tracking = {}

@@ -1,6 +1,6 @@
 --- Finds the variants of targets. docs/variants.md explains how.
 local core = require("luafx.core.search")
-local journal = require("luafx.cache.journal")
+local journal = require("luafx.files.journal")
 local limit = require("luafx.search.limit")
 local lookup_tables = require("luafx.search.tables")
 local mistakes = require("luafx.search.mistakes")

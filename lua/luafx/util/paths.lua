@@ -69,6 +69,30 @@ function paths.below(folder, path)
   if not (rest:find("^/") or (rest .. "/"):find("^%.%./")) then return rest end
 end
 
+--- The real path that a file has, or would have once it is written.
+---@param path string
+---@return string
+function paths.destination(path)
+  local real = files.real_path(path)
+  if real then return real end
+  path = (files.follow_links(path) or path):gsub("(.)/+$", "%1")
+  local folder = paths.folder(path)
+  if folder == path then return path end
+  return simplified(paths.destination(folder) .. "/" .. path:match("[^/]*$"), true)
+end
+
+--- The way from a folder to a path, with links resolved.
+---@param folder string
+---@param path string
+---@return string
+function paths.way(folder, path)
+  local from, to, up = paths.destination(folder), paths.destination(path), ""
+  while not paths.below(from, to) do
+    from, up = paths.folder(from), up .. "../"
+  end
+  return simplified(up .. paths.below(from, to), false)
+end
+
 --- Follows `path` down from `folder`, and lets `pick` replace each part that is missing.
 ---@param folder string
 ---@param path string

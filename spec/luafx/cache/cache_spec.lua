@@ -268,7 +268,7 @@ describe("luafx cache", function()
     local at <close> = studio.new({}, 1)
     build(at)
     local limit = report(at).bytes * 3
-    local abandoned = ".luafx-cache/0/" .. ("0"):rep(31) .. ".1-1.tmp"
+    local abandoned = ".luafx-cache/0/.luafx-1-1-0.tmp"
     at:shell("mkdir -p .luafx-cache/0 && touch -d yesterday " .. abandoned)
     for round = 1, 8 do
       at:shell(

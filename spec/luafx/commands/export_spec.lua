@@ -76,12 +76,24 @@ describe("luafx export", function()
     assert.is_table(dkjson.decode(project:read("a/b/c/out/index.json")).effects["../../up"])
   end)
 
+  it("removes the files of an earlier export, and no others", function()
+    local project <close> = folder.new({
+      ["old.fxb"] = builts.encode({ builts.lit(), random_builts.new("gone") }),
+      ["new.fxb"] = builts.encode({ builts.lit() }),
+      ["x/code/mine.glsl"] = "mine",
+      ["clean/code/mine.glsl"] = "mine",
+    })
+    local line = '"$LUAFX" export old.fxb -o x && "$LUAFX" export new.fxb -o x'
+    local run = project:shell(line .. ' && "$LUAFX" export new.fxb -o clean && diff -r x clean')
+    assert.same({ status = 0, out = "", err = "" }, run)
+  end)
+
   it("reports once that it cannot write, and leaves no index", function()
     local project <close> =
       folder.new({ ["test.fxb"] = builts.encode({ builts.lit() }), ["x/code"] = "in the way" })
     local run = project:luafx("export", "test.fxb", "-o", "x")
     assert.equal(1, run.status)
-    assert.matches("^x/code/%x+%.frag%.glsl: error: cannot write it: [^\n]+\n$", run.err)
+    assert.matches("^x/code/%x+%.frag%.glsl: error: cannot write this file: [^\n]+\n$", run.err)
     assert.is_nil(project:read("x/index.json"))
   end)
 end)

@@ -85,6 +85,19 @@ function journal.path_of(question)
   return question:sub(1, -2)
 end
 
+--- The files whose content was read, whether or not they were there.
+---@param answers lfx.Answers
+---@return fun(): string?
+function journal.files_read(answers)
+  local question
+  return function()
+    repeat
+      question = next(answers, question)
+    until not question or READS[question:sub(-1)]
+    return question and journal.path_of(question)
+  end
+end
+
 ---@param answers lfx.Answers
 ---@param file string
 ---@return boolean
