@@ -203,6 +203,8 @@ static int l_new_job(lua_State *L) {
         LFX_PUSH(arena, plan->paths, lfx_string(arena, lfx_check_span(L, -1)));
     EACH_IN_FIELD (L, 1, "search_folders")
         LFX_PUSH(arena, sources->search_folders, lfx_string(arena, lfx_check_span(L, -1)));
+    EACH_IN_FIELD (L, 1, "readable")
+        LFX_PUSH(arena, sources->readable, lfx_string(arena, lfx_check_span(L, -1)));
     EACH_IN_FIELD (L, 1, "compositions") {
         lfx_composition composition = {required_string(L, -1, "name", arena),
                                        required_string(L, -1, "path", arena)};

@@ -9,9 +9,11 @@
 static int l_inputs(lua_State *L) {
     const lfx_sources *sources = &lfx_check_job(L, 1)->sources;
     lua_newtable(L);
-    LFX_EACH (const lfx_probe, probe, sources->probes)
-        lfx_put_answer(L, LFX_ASK_SOURCE, probe->path,
-                       probe->file ? &sources->files.items[probe->file].identity : NULL);
+    LFX_EACH (const lfx_probe, probe, sources->probes) {
+        const lfx_file *file = &sources->files.items[probe->file];
+        lfx_put_answer(L, file->is_refused ? LFX_ASK_REAL_PATH : LFX_ASK_SOURCE, probe->path,
+                       probe->file ? &file->identity : NULL);
+    }
     return 1;
 }
 

@@ -17,6 +17,15 @@ lfx_hash lfx_source_identity(const char *real_path, const lfx_span *text) {
     return text ? lfx_hash_join(path, lfx_hash_bytes(text->data, text->size)) : path;
 }
 
+static bool is_readable(const lfx_sources *sources, const char *real) {
+    LFX_EACH (const char *, folder, sources->readable) {
+        const size_t length = strlen(*folder);
+        if (lfx_starts_with(real, *folder) && (length == 1 || !real[length] || real[length] == '/'))
+            return true;
+    }
+    return !sources->readable.count;
+}
+
 static uint32_t load(lfx_sources *sources, const char *path) {
     lfx_arena *arena = sources->arena;
     const char *real = lfx_file_kind_of(path) == LFX_PLAIN_FILE ? lfx_real_path(arena, path) : NULL;
@@ -27,7 +36,9 @@ static uint32_t load(lfx_sources *sources, const char *path) {
     if (number == sources->files.count) {
         lfx_span text;
         lfx_file file = {.path = lfx_string(arena, lfx_span_of(path)),
-                         .problem = lfx_read_text(arena, path, &text)};
+                         .is_refused = !is_readable(sources, real)};
+        file.problem =
+            file.is_refused ? "it is outside the project" : lfx_read_text(arena, path, &text);
         file.identity = lfx_source_identity(real, file.problem ? NULL : &text);
         if (!file.problem)
             file.tokens = lfx_lex(arena, &sources->symbols, text);

@@ -8,6 +8,7 @@ typedef struct lfx_file {
     const char *problem; /* why it could not be read, or NULL */
     lfx_line tokens;
     lfx_hash identity; /* as lfx_source_identity gives it */
+    bool is_refused;   /* it is not among the readable, so its identity is only its real path */
 } lfx_file;
 
 /* A path that was tried. */
@@ -31,6 +32,7 @@ typedef struct lfx_sources {
     lfx_arena *arena;
     lfx_symbols symbols;
     lfx_names search_folders;
+    lfx_names readable; /* real paths, at or below which every file must be; none allows all */
     LFX_VEC(lfx_composition) compositions;
     LFX_VEC(lfx_file) files; /* file 0 is no file */
     LFX_VEC(lfx_inclusion) inclusions;

@@ -50,6 +50,7 @@
 ---@field fallback string? an effect that the platform has
 ---@field fallback_place lfx.Place?
 ---@field compose table<string, string> paths
+---@field readable lfx.Readable empty for a caller's own shader
 ---@field search_folders string[] where includes are looked for, after the including file's folder
 ---@field version string
 ---@field limit integer

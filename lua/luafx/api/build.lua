@@ -9,6 +9,7 @@ local field = types.field
 local OPTIONS = types.record("lfx.BuildCall", {
   field("path", types.text, "A project's folder, or one effect file. Default: this folder."),
   field("platforms", types.list(types.text, "a list of names"), "Default: the project's."),
+  field("include_dirs", types.paths, "As -I."),
   field("output", types.text, "The output folder."),
   field("jobs", types.integer(1, 1 << 16), "How many threads. Default: one a core."),
   field("optimize", types.boolean, "As -O."),

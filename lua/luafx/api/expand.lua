@@ -10,6 +10,7 @@ local targets = require("luafx.project.targets")
 ---@field domains table<string, lfx.Value[]>? these three win over the effect's and the project's
 ---@field compose table<string, string>?
 ---@field limit integer?
+---@field include_dirs string[]? as -I
 ---@field platform string? by default the project's first
 ---@field keep_dead_code boolean? gives the distinct preprocessed texts
 
@@ -31,6 +32,7 @@ local targets = require("luafx.project.targets")
 local OPTIONS = {
   compose = "table",
   domains = "table",
+  include_dirs = "table",
   keep_dead_code = "boolean",
   limit = "number",
   platform = "string",
@@ -79,7 +81,7 @@ local function search_file(path, options, log)
   if files.kind(path) == "folder" then
     return log:error({ file = path }, "luafx.expand takes one effect file, and this is a folder")
   end
-  local project = projects.open(path, log)
+  local project = projects.open(path, log, options.include_dirs)
   local recipe = project and recipes.load(project, options.platform or project.platforms[1], log)
   if not (project and recipe) then return nil end
   local overrides = { domains = options.domains, compose = options.compose, limit = options.limit }

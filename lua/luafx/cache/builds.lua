@@ -42,6 +42,8 @@ function builds.key(setting, plan, options, log)
     effects = project.effect_names,
     is_whole = project.is_whole,
     layers = project.layer_files,
+    include_dirs = project.include_dirs,
+    readable = project.inputs.readable,
     set = options.set,
     header = options.header,
     output = plan.output,

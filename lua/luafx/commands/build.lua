@@ -33,6 +33,17 @@ function build.declare_set(command)
     :action(add_setting)
 end
 
+---@param command table
+function build.declare_include_dirs(command)
+  command
+    :option(
+      "-I --include-dir",
+      "A folder of shaders and includes, as in include_dirs; may be repeated."
+    )
+    :argname("DIR")
+    :count("*")
+end
+
 --- The arguments that `verify` has too.
 ---@param command table
 function build.declare_inputs(command)
@@ -49,6 +60,7 @@ function build.declare_inputs(command)
     :option("-j --jobs", "How many threads. By default one a core.")
     :argname("N")
     :convert(job_count)
+  build.declare_include_dirs(command)
   build.declare_set(command)
 end
 
@@ -112,6 +124,7 @@ function build.build(args, log, inputs)
   return require("luafx.pipeline").run({
     path = args.path,
     platforms = args.platform,
+    include_dirs = args.include_dir,
     output = args.output,
     jobs = args.jobs,
     optimize = args.optimize,

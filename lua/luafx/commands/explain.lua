@@ -1,5 +1,6 @@
 --- luafx explain EFFECT_FILE [KEY] [-p PLATFORM] [--from KEY=VALUE...] [--to KEY=VALUE...] [--json]
 local build = require("luafx.pipeline")
+local build_command = require("luafx.commands.build")
 local files = require("luafx.core.files")
 local spelling = require("luafx.util.spelling")
 
@@ -19,6 +20,7 @@ function command.declare(parser)
   }) do
     parser:option(option[1], option[2]):args("+"):argname("KEY=VALUE"):convert(parse_key)
   end
+  build_command.declare_include_dirs(parser)
   parser:flag("--json", "Print JSON.")
 end
 
@@ -32,8 +34,9 @@ local function plan_of(args, log)
     local help = "name one .effect file; 'luafx report' covers a whole project"
     return log:error(nil, ("'%s' is a project"):format(args.effect_file), help)
   end
-  local plan =
-    build.plan({ path = args.effect_file, platforms = { args.platform }, alone = true }, log)
+  local options = { path = args.effect_file, platforms = { args.platform }, alone = true }
+  options.include_dirs = args.include_dir
+  local plan = build.plan(options, log)
   return not log:failed() and plan or nil
 end
 

@@ -1,4 +1,5 @@
 --- luafx preview EFFECT_FILE [KEY=VALUE]... [-p PLATFORM] -o FILE.png [OPTIONS]
+local build_command = require("luafx.commands.build")
 local command = { summary = "Draw an effect into a PNG file." }
 
 local WRONG_USAGE, LARGEST_SIDE = 2, 4096
@@ -94,6 +95,7 @@ function command.declare(parser)
   option("--variable", "NAME=X,Y,...", "Set a uniform or a variable.", parse_variable):count("*")
   option("--texture", "NAME=FILE", "Set a texture from an image file.", parse_texture):count("*")
   option("--lacks", "CAPABILITY", "Draw as a device without it would."):count("*")
+  build_command.declare_include_dirs(parser)
   parser:flag("--sheet", "Draw the variants side by side. Keys that are given stay fixed.")
   option("--vary", "KEY", "Draw a sheet in which only these keys vary."):count("*")
   option("--columns", "N", "Of a sheet.", count_up_to("--columns", 64))
@@ -123,6 +125,7 @@ function command.run(args, log)
     keys = by_name(args.keys, log),
     variables = by_name(args.variable, log),
     textures = by_name(args.texture, log),
+    include_dirs = args.include_dir,
     platform = args.platform or "vulkan",
     sheet = args.sheet or args.vary[1] ~= nil,
   })

@@ -1,4 +1,5 @@
 --- luafx report [PATH] [-p PLATFORM]... [-o FILE] [--against OLD.fxb] [-O] [--no-previews]
+local build_command = require("luafx.commands.build")
 local files = require("luafx.core.files")
 local journal = require("luafx.files.journal")
 local saving = require("luafx.files.saving")
@@ -16,6 +17,7 @@ function command.declare(parser)
     :option("-p --platform", "A platform; may be repeated. By default the project's.")
     :count("*")
   parser:option("-o --output", "The page to write.", "report.html"):argname("FILE")
+  build_command.declare_include_dirs(parser)
   parser:option("--against", "Show what has changed since this bundle."):argname("OLD.fxb")
   parser:flag("-O --optimize", "Run the SPIR-V optimiser, as 'build -O' does.")
   parser:flag("--no-previews", "Draw no pictures, even if the viewer is installed.")
@@ -82,6 +84,7 @@ function command.run(args, log)
     gathered = report.gather({
       path = args.path,
       platforms = args.platform,
+      include_dirs = args.include_dir,
       against = args.against,
       optimize = args.optimize,
       previews = not args.no_previews,

@@ -95,7 +95,7 @@ end
 local function project_here(log)
   local root = projects.root_for(".")
   if not files.kind(paths.join(root, "luafx.lua")) then return projects.empty(".") end
-  return projects.open(root, log)
+  return (root == "." or projects.check_trust(root, log)) and projects.open(root, log) or nil
 end
 
 ---@param drafted lfx.Draft

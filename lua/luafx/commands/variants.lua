@@ -1,4 +1,5 @@
 --- luafx variants [PATH] [-p PLATFORM] [--json]
+local build_command = require("luafx.commands.build")
 local variants =
   { summary = "Count each effect's variants and list the keys read; compile nothing." }
 
@@ -13,6 +14,7 @@ function variants.declare(command)
     :argument("path", "A project's folder, or one effect file. By default this folder.")
     :args("?")
   command:option("-p --platform", "The platform; by default the project's first.")
+  build_command.declare_include_dirs(command)
   command:flag("--json", "Print JSON.")
 end
 
@@ -91,10 +93,10 @@ local function as_json(searches, platform)
   return json.encode({ effects = effects, platform = platform }) .. "\n"
 end
 
----@param args { path: string?, platform: string?, json: boolean? }
+---@param args { path: string?, platform: string?, include_dir: string[], json: boolean? }
 ---@param log lfx.Log
 function variants.run(args, log)
-  local project = require("luafx.project").open(args.path or ".", log)
+  local project = require("luafx.project").open(args.path or ".", log, args.include_dir)
   if not project then return end
   local recipe =
     require("luafx.project.recipe").load(project, args.platform or project.platforms[1], log)

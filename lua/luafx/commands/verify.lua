@@ -15,6 +15,7 @@ function verify.run(args, log)
     passed, skipped = require("luafx.verify").run({
       path = args.path,
       platforms = args.platform,
+      include_dirs = args.include_dir,
       output = args.output,
       jobs = args.jobs,
       set = args.set or nil,

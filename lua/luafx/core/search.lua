@@ -30,6 +30,7 @@ search.MAX_VARIANTS = 0
 ---@field groups integer[][] the keys that each constraint relates
 ---@field files string[] the shaders
 ---@field search_folders string[]
+---@field readable lfx.Readable empty allows every file
 ---@field compositions { name: string, path: string }[]
 
 ---@class lfx.Macro

@@ -2,6 +2,7 @@
 local effect_schema = require("luafx.schema.effect")
 local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
+local readable = require("luafx.files.readable")
 local sandbox = require("luafx.script.sandbox")
 local schema = require("luafx.schema")
 local tables = require("luafx.util.tables")
@@ -42,8 +43,14 @@ end
 ---@param log lfx.Log
 ---@return string?
 function effect.find_file(project, entry, what, log)
-  local file, help = paths.find(entry.value, effect.folders_for(project, entry.spot.file))
-  if file then return file end
+  local folders = effect.folders_for(project, entry.spot.file)
+  local file, help = paths.find(entry.value, folders)
+  local allowed = entry.spot.file and project.inputs.readable or {} -- a caller may name any file
+  if file then return readable.check(allowed, file, entry.spot:value(), log) and file or nil end
+  for _, folder in ipairs(folders) do
+    -- A guess would tell what is in that other folder.
+    if not readable.has(allowed, paths.join(folder, entry.value)) then help = nil end
+  end
   log:error(entry.spot:value(), ("cannot find the %s '%s'"):format(what, entry.value), help)
 end
 

@@ -3,6 +3,7 @@
 --- other code may not even compile here, so this reads the text without preprocessing it.
 local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
+local readable = require("luafx.files.readable")
 local tables = require("luafx.util.tables")
 
 local declared = {}
@@ -55,7 +56,7 @@ function declared.lister()
     while pending[1] do
       local file = table.remove(pending)
       local identity = files.real_path(file) or file
-      if not seen[identity] then
+      if not seen[identity] and readable.has(target.readable, file) then
         scanned[file] = scanned[file] or scan(files.read_text(file) or "")
         seen[identity], all[#all + 1] = true, scanned[file]
         local folders = tables.joined({ paths.folder(file) }, target.search_folders)

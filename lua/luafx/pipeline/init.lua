@@ -11,6 +11,7 @@ local build = {}
 ---@class lfx.BuildOptions: lfx.Threads
 ---@field path string? a project's folder or one effect file; by default this folder
 ---@field platforms string[]? by default the project's
+---@field include_dirs string[]? searched before the project's
 ---@field output string?
 ---@field optimize boolean?
 ---@field share boolean? false compiles every variant directly
@@ -56,7 +57,7 @@ local build = {}
 local function open(options, log)
   local opening = {}
   local _ <close> = journal.keep_too(opening)
-  local project = require("luafx.project").open(options.path or ".", log)
+  local project = require("luafx.project").open(options.path or ".", log, options.include_dirs)
   if not project then return nil end
   local recipes, seen = {}, {}
   local named = options.platforms and options.platforms[1] and options.platforms

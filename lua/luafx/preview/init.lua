@@ -20,6 +20,7 @@ local MOST_PIXELS = 1 << 26
 ---@field keys table<string, string>
 ---@field variables table<string, number[]>
 ---@field textures table<string, string>
+---@field include_dirs string[]?
 ---@field lacks string[]
 ---@field vary string[]
 ---@field sheet boolean?

@@ -48,7 +48,11 @@ end
 ---@return lfx.Subject?
 function job.subject(options, log)
   local path, file = paths_for(options.file, log)
-  local plan = path and build.plan({ path = path, platforms = { options.platform } }, log)
+  local plan = path
+    and build.plan(
+      { path = path, platforms = { options.platform }, include_dirs = options.include_dirs },
+      log
+    )
   if not (plan and file) or log:failed() then return nil end
   local recipe, project = plan.recipes[1], plan.project
   if not DRAWABLE[recipe.language] or recipe.write then

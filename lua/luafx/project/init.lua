@@ -75,6 +75,29 @@ local function read_include_dirs(self, log)
   end
 end
 
+--- The project file is a program, and the user who names an effect has not asked to run it.
+---@param root string
+---@param log lfx.Log
+---@return boolean
+function project.check_trust(root, log)
+  local file, real_root = paths.join(root, PROJECT_FILE), files.real_path(root)
+  local own_reason, folder_reason =
+    files.open_to_others(file), files.open_to_others(real_root or root)
+  if not (files.kind(file) and (own_reason or folder_reason)) then return true end
+  for folder in (os.getenv("LUAFX_TRUST") or ""):gmatch("[^:]+") do
+    if folder == "*" or files.real_path(folder) == real_root then return true end
+  end
+  local reason = own_reason and "it " .. own_reason or "its folder " .. folder_reason
+  local help = "if you trust it, set LUAFX_TRUST=%s in the environment;"
+    .. " if it is not your project, put a luafx.lua with 'return {}' in a folder of the effect's own"
+  log:error(
+    { file = file },
+    "this project file is not run, because " .. reason,
+    help:format(real_root)
+  )
+  return false
+end
+
 ---@param self lfx.Project
 ---@param log lfx.Log
 local function read_platforms(self, log)
@@ -140,6 +163,7 @@ local function find_effects(self, log)
       local message = ("there is no file or folder '%s'"):format(entry.value)
       log:error(place, message, paths.help(entry.value, { self.root }))
     end
+    self.inputs:allow(paths.join(self.root, (entry.value:gsub("[^/]*[*?].*", ""))))
     for _, path in ipairs(found or {}) do
       local file = paths.join(self.root, path)
       local name = project.effect_name(self.root, file)
@@ -179,12 +203,19 @@ end
 
 ---@param given_path string? a project's folder, by default the working one, or one effect file
 ---@param parent_log lfx.Log
+---@param include_dirs string[]? from the working folder, to search before the project's
 ---@return lfx.Project?
-function project.open(given_path, parent_log)
+function project.open(given_path, parent_log, include_dirs)
   local log = parent_log:about({})
   local root, path = project.root_of(given_path or ".", log)
-  if not root then return nil end
+  if not root or path and not project.check_trust(root, log) then return nil end
   local self = project.empty(root)
+  for index, folder in ipairs(include_dirs or {}) do
+    if files.kind(folder) ~= "folder" then
+      log:error(nil, ("there is no folder '%s'"):format(folder), paths.help(folder, { "." }))
+    end
+    self.include_dirs[index] = paths.tidy(folder)
+  end
   local project_file = paths.join(self.root, PROJECT_FILE)
   if files.kind(project_file) then
     local given, root_spot = trusted.run(project_file, self, log)
@@ -194,6 +225,9 @@ function project.open(given_path, parent_log)
     log:silence({ names = self.fields and self.fields.value.silence or {} })
     read_include_dirs(self, log)
     read_platforms(self, log)
+  end
+  for _, folder in ipairs(tables.joined(self.include_dirs, { path })) do
+    self.inputs:allow(folder)
   end
   if not path then
     find_effects(self, log)

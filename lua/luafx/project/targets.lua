@@ -3,6 +3,7 @@ local effect_schema = require("luafx.schema.effect")
 local effects = require("luafx.effect")
 local explore = require("luafx.effect.explore")
 local fallbacks = require("luafx.effect.fallbacks")
+local files = require("luafx.core.files")
 local glob = require("luafx.util.glob")
 local keys = require("luafx.effect.keys")
 local paths = require("luafx.util.paths")
@@ -48,6 +49,7 @@ local SHADER = types.record("lfx.ShaderFields", {
 ---@field project_defines table<string, lfx.Entry>
 ---@field compose table<string, string>
 ---@field search_folders string[]
+---@field readable lfx.Readable
 ---@field version string
 ---@field limit integer
 
@@ -125,6 +127,7 @@ local function target_of(plan, key_list, recipe, log)
     fallback_place = written.Fallback and written.Fallback.spot:name(),
     compose = plan.compose,
     search_folders = plan.search_folders,
+    readable = plan.readable,
     version = plan.version,
     limit = plan.limit,
     budget = budget_of(effect.fields),
@@ -143,11 +146,13 @@ local function plan_of(project, file, effect, options, log)
   for name, entry in pairs(schema.parts(project.fields, "defines")) do
     if not effect.keys[effects.macro_name(name)] then project_defines[name] = entry end
   end
-  local compose = tables.merged(schema.parts(fields, "Compose"))
+  local compose, readable = tables.merged(schema.parts(fields, "Compose")), project.inputs.readable
   for name, entry in pairs(schema.parts(options, "compose")) do
     -- A caller's path is looked for as the effect's own would be, then from the working folder.
     local near = paths.find(entry.value, effects.folders_for(project, file))
     compose[name] = near and tables.merged(entry, { value = near }) or entry
+    near = near or paths.find(entry.value, { "." })
+    readable = tables.joined(readable, { near and files.real_path(near) })
   end
   return {
     name = project.effect_names[file] or require("luafx.project").effect_name(project.root, file),
@@ -158,6 +163,7 @@ local function plan_of(project, file, effect, options, log)
     project_defines = project_defines,
     compose = shaders.composed(project, compose, log),
     search_folders = tables.joined(project.include_dirs, { project.root }),
+    readable = readable,
     version = shaders.version(fields.parts.Version, log),
     limit = options.value.limit or fields.value.Limit or DEFAULT_LIMIT,
   }
@@ -367,6 +373,7 @@ function targets.single(shader, recipe, parent_log)
     project_defines = {},
     compose = {},
     search_folders = given.include_dirs or {},
+    readable = {},
     version = shaders.version(fields.parts.version, log),
     limit = DEFAULT_LIMIT,
   }, key_list, recipe, log)

@@ -52,7 +52,10 @@ local function plan_of(options, old, log)
     if name:find("%.lua$") and paths.stem(name) == first then first = name end
   end
   local platforms = tables.joined({ first }, names)
-  return build.plan({ path = options.path, platforms = platforms }, log)
+  return build.plan(
+    { path = options.path, platforms = platforms, include_dirs = options.include_dirs },
+    log
+  )
 end
 
 --- An effect that does not build still has keys to explain, above all if it is past its Limit.
@@ -184,7 +187,9 @@ function report.gather(options, log)
     result.platforms[i] = totals_of(plan, recipe)
   end
   result.against = old and summary_of_old(plan, old, options.against)
-  if options.previews then require("luafx.report.previews").add(result.effects) end
+  if options.previews then
+    require("luafx.report.previews").add(result.effects, options.include_dirs)
+  end
   shorten_paths(result.effects, root)
   result.messages = diagnostics.format(log.items)
   if root ~= "." then result.messages = result.messages:gsub(root:gsub("%p", "%%%0") .. "/", "") end

@@ -25,12 +25,14 @@ end
 
 --- An effect that cannot be drawn has no picture; `luafx preview` says why.
 ---@param effects lfx.ReportedEffect[]
-function previews.add(effects)
+---@param include_dirs string[]?
+function previews.add(effects, include_dirs)
   local scratch <close> = viewer.find(logs.new()) and viewer.scratch(logs.new()) or nil
   if not scratch then return end
   for _, effect in ipairs(effects) do
     local options = { keys = {}, variables = {}, textures = {}, lacks = {}, vary = {} }
     options.file, options.platform = effect.code and effect.explanation.file, "vulkan"
+    options.include_dirs = include_dirs
     options.output, options.size, options.samples = scratch.path .. "/a.png", { SIDE, SIDE }, 2
     if options.file and preview.run(options, logs.new()) then
       effect.preview = "data:image/png;base64," .. base64(assert(files.read_bytes(options.output)))

@@ -4,6 +4,7 @@ local files = require("luafx.core.files")
 local guess = require("luafx.scaffold.guess")
 local logs = require("luafx.log")
 local paths = require("luafx.util.paths")
+local readable = require("luafx.files.readable")
 local schema = require("luafx.schema")
 local survey = require("luafx.scaffold.survey")
 local tables = require("luafx.util.tables")
@@ -52,6 +53,13 @@ function draft.new(project, stages)
     missing[#missing + 1] = folder
     folders[#folders + 1] = folder and paths.join(project.root, folder)
   until not folder
+  local allowed = tables.joined(project.inputs.readable)
+  for _, file in ipairs(found.files) do
+    if not readable.has(allowed, file) then
+      table.insert(allowed, paths.folder(paths.destination(file)))
+      table.insert(missing, paths.way(project.root, allowed[#allowed]))
+    end
+  end
   local given = schema.parts(project.fields, "keys")
   local result = guess.from(found, tables.merged(given, schema.parts(project.fields, "defines")))
   ---@cast result lfx.Draft

@@ -21,6 +21,7 @@ local survey = {}
 ---@class lfx.Survey
 ---@field uses lfx.NameUse[] in the order met
 ---@field by_name table<string, lfx.NameUse>
+---@field files string[] the shaders, and all that they include
 ---@field includes { name: string, from: string }[]
 ---@field has_version boolean?
 local Survey = {}
@@ -214,12 +215,14 @@ end
 ---@param folders string[] where includes are looked for
 ---@return lfx.Survey
 function survey.of(shaders, folders)
-  local desc = { keys = {}, names = {}, groups = {}, compositions = {} }
+  local desc = { keys = {}, names = {}, groups = {}, readable = {}, compositions = {} }
   desc.files, desc.search_folders = shaders, folders
   local job <close> = core.new_job(desc)
   core.open({ job }, { jobs = 1 })
   local self, codes = setmetatable({ uses = {}, by_name = {}, includes = {} }, Survey), {}
+  self.files = {}
   for i, file in ipairs(job:files()) do
+    self.files[i] = file.path
     codes[i] = self:read_directives(file)
   end
   for _, code in ipairs(codes) do

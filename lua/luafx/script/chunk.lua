@@ -90,14 +90,12 @@ end
 
 --- A function that runs a module's file in `environment`, once, and gives its value.
 ---@param environment table
----@param inputs lfx.Inputs
 ---@return fun(name: string, file: string): any
-function chunk.module_runner(environment, inputs)
+function chunk.module_runner(environment)
   local loaded, running = {}, {}
   return function(name, file)
     if loaded[file] ~= nil then return loaded[file] end
     if running[file] then faults.raise({ message = ("'%s' requires itself"):format(name) }) end
-    inputs.files[file] = true
     local text, problem = files.read_text(file)
     if not text then faults.raise({ file = file, message = "cannot read it: " .. problem }) end
     running[file] = true

@@ -1,9 +1,8 @@
 --- The globals of an effect file: the small library, and a `require` that stays in the project.
 local chunk = require("luafx.script.chunk")
 local faults = require("luafx.script.faults")
-local files = require("luafx.core.files")
 local library = require("luafx.script.library")
-local paths = require("luafx.util.paths")
+local readable = require("luafx.files.readable")
 local spelling = require("luafx.util.spelling")
 local tables = require("luafx.util.tables")
 
@@ -32,15 +31,16 @@ end
 ---@return table
 function environments.new(inputs)
   local environment = library.globals()
-  local run_module = chunk.module_runner(environment, inputs)
+  local run_module = chunk.module_runner(environment)
   function environment.require(name)
     if name == "luafx.domains" then return tables.merged((require(name))) end
     if type(name) ~= "string" then error("require takes a name, not " .. type(name), 0) end
     local file, help = chunk.find_module(name, inputs.root)
-    local root, real = files.real_path(inputs.root), file and files.real_path(file)
     local is_api = name == "luafx" -- which would find the project file
-    if file and root and real and paths.below(root, real) and not is_api then
-      return run_module(name, file)
+    if file and not is_api then
+      if readable.has(inputs.readable, file) then return run_module(name, file) end
+      local message = ("the project has no module '%s'; '%s' leads outside it"):format(name, file)
+      faults.raise({ message = message, help = readable.help(inputs.readable, file) })
     end
     local is_outside = file or package.loaded[name] or name:find("^[./]")
     faults.raise({

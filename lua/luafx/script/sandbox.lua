@@ -4,6 +4,7 @@ local core = require("luafx.core.sandbox")
 local environments = require("luafx.script.environment")
 local faults = require("luafx.script.faults")
 local library = require("luafx.script.library")
+local readable = require("luafx.files.readable")
 
 local sandbox = {}
 
@@ -81,7 +82,7 @@ end
 ---@return table?
 ---@return lfx.Spot?
 function sandbox.run(file, inputs, log)
-  inputs.files[file] = true
+  if not readable.check(inputs.readable, file, nil, log) then return nil end
   local source = chunk.read_table_file(file, log)
   if not source then return nil end
   local fault, result = sandbox.limited(file, function()

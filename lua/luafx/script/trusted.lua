@@ -24,7 +24,7 @@ end
 ---@return table
 function trusted.environment(inputs)
   local environment = setmetatable({}, { __index = _G })
-  local run_module, api = chunk.module_runner(environment, inputs), project_api(inputs)
+  local run_module, api = chunk.module_runner(environment), project_api(inputs)
   function environment.require(name)
     if name == "luafx" then return api end
     if type(name) ~= "string" or package.preload[name] then return require(name) end
@@ -57,7 +57,6 @@ end
 ---@return table?
 ---@return lfx.Spot?
 function trusted.run(file, project, log)
-  project.inputs.files[file] = true
   local source = chunk.read_table_file(file, log)
   if not source then return nil end
   local _, result = trusted.call(log, { file = file }, chunk.run, source, project.environment)

@@ -4,6 +4,7 @@ local journal = require("luafx.files.journal")
 local limit = require("luafx.search.limit")
 local lookup_tables = require("luafx.search.tables")
 local mistakes = require("luafx.search.mistakes")
+local readable = require("luafx.files.readable")
 local space = require("luafx.search.space")
 local tables = require("luafx.util.tables")
 
@@ -246,6 +247,8 @@ local function gather(self, log, options)
         fault.help =
           "if these keys never go together, say so in the effect's Requires or Constraints"
       end
+      local outside = fault.message:match("^cannot read '(.*)': it is outside the project$")
+      if outside then fault.help = readable.help(self.target.readable, outside) end
       self:report(log, fault)
     end
   end

@@ -141,6 +141,7 @@ function space.new(target)
     groups = groups,
     files = files,
     search_folders = target.search_folders,
+    readable = target.readable,
     compositions = compositions_of(target.compose),
   })
   return self

@@ -82,7 +82,7 @@ describe("a project", function()
     refuses(file("assert(require('luafx').read('no.txt'))"), ":1: error: cannot read 'no.txt'")
   end)
 
-  it("gives its scripts require, read and glob from its root, and records their inputs", function()
+  it("gives its scripts require, read and glob from its root", function()
     local loaded = fields("", {
       ["luafx.lua"] = "return { defines = { SCENES = require('tools.scenes') } }",
       ["tools/scenes.lua"] = [[local luafx, text = require("luafx"), type(os.time)
@@ -95,10 +95,6 @@ describe("a project", function()
       ["levels/long.txt"] = "3",
     })
     assert.equal("function levels/a/é.txt=2 levels/b.txt=1", loading.defines(loaded.target).SCENES)
-    for _, path in ipairs({ "luafx.lua", "tools/scenes.lua", "levels/b.txt", "x.effect" }) do
-      assert.is_true(loaded.project.inputs.files[loaded.root .. "/" .. path], path)
-    end
-    assert.is_true(loaded.project.inputs.folders[loaded.root .. "/levels/a"])
   end)
 end)
 

@@ -203,7 +203,8 @@ describe("an effect file", function()
       end
       local contents =
         { ["m.lua"] = "return {}", ["p/x.effect"] = "return require '" .. name .. "'" }
-      refuses(loading.project(contents, how), "only Lua files inside the project")
+      local help = name == "link" and "to include_dirs" or "only Lua files inside the project"
+      refuses(loading.project(contents, how), help)
     end
   end)
 end)
