@@ -96,6 +96,8 @@ static int l_add_shader(lua_State *L) {
                                 .set = set_field(L, -1, "set", &job->space),
                                 .reads = keys_field(L, "reads", arena, job->space.key_count)};
         macro.unbuilt_text = lfx_string_field(L, -1, "unbuilt_text", arena);
+        macro.unlisted = set_field(L, -1, "unlisted", &job->space);
+        macro.is_key = lfx_boolean_field(L, -1, "is_key");
         LFX_PUSH(arena, input->macros, macro);
     }
     LFX_PUSH(arena, job->shaders, shader);

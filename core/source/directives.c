@@ -102,7 +102,11 @@ static void define(lfx_scanner *s, lfx_line line, lfx_place place, lfx_set set) 
     lfx_meaning meaning = {.set = set};
     if (line.items[0].text == LFX_SYM_DEFINE)
         meaning.macro = lfx_macro_parse(s, words, set, place);
-    lfx_macro_set(s, words.items[0].text, meaning);
+    lfx_token name = words.items[0];
+    name.place.inclusion = place.inclusion;
+    if (meaning.macro)
+        lfx_macro_check_key(s, &name, meaning.macro, set, place);
+    lfx_macro_set(s, name.text, meaning);
 }
 
 static void pass_on(lfx_scanner *s, lfx_line line, lfx_place place, lfx_set set) {

@@ -271,13 +271,22 @@ static bool gives_operand(lfx_scanner *s, lfx_symbol name, const lfx_macro *macr
            is_operand(s, body.items[0].text, set, lfx_hide(s, hidden, name));
 }
 
+static void note_read(lfx_scanner *s, const lfx_meaning *meaning, lfx_set set) {
+    LFX_EACH (const uint32_t, key, meaning->reads)
+        s->scan->reads[*key] = lfx_set_or(s->space, s->scan->reads[*key], set);
+}
+
 /* Whether every meaning of the name is one operand, so that a condition may skip it unread.
- * An unbuilt value such as `1 || 1` could not be skipped, so its keys count as read here. */
+ * An unbuilt value such as `1 || 1` could not be skipped, so its keys count as read here. So does a
+ * name that the effect does not list, once there is any such macro that it could be. */
 static bool is_operand(lfx_scanner *s, lfx_symbol name, lfx_set set, const lfx_hidden *hidden) {
     if (lfx_is_hidden(hidden, name))
         return true;
     const lfx_meanings meanings = *lfx_macro_slot_of(s, name);
     LFX_EACH (const lfx_meaning, meaning, meanings) {
+        const lfx_set doubtful = lfx_set_and(s->space, meaning->unlisted, s->has_loose_macro);
+        if (doubtful != LFX_EMPTY)
+            note_read(s, meaning, lfx_set_and(s->space, doubtful, set));
         if (!meaning->unbuilt && lfx_macro_numeral(s, meaning->macro))
             continue;
         lfx_set part = lfx_set_and(s->space, meaning->set, set);
@@ -285,10 +294,8 @@ static bool is_operand(lfx_scanner *s, lfx_symbol name, lfx_set set, const lfx_h
             continue;
         if (!gives_operand(s, name, meaning->macro, part, hidden))
             return false;
-        if (gives_operand(s, name, meaning->unbuilt, part, hidden))
-            continue;
-        LFX_EACH (const uint32_t, key, meaning->reads)
-            s->scan->reads[*key] = lfx_set_or(s->space, s->scan->reads[*key], part);
+        if (!gives_operand(s, name, meaning->unbuilt, part, hidden))
+            note_read(s, meaning, part);
     }
     return true;
 }

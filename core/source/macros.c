@@ -23,6 +23,18 @@ static bool parse_parameters(lfx_scanner *s, lfx_line *rest, lfx_macro *macro) {
     return closed;
 }
 
+/* Whether `0 && BODY` could be other than 0. Pasting '|' to '|' gives `||`. */
+static bool is_loose(lfx_line body) {
+    int depth = 0;
+    LFX_EACH (const lfx_token, token, body) {
+        depth += (token->text == '(') - (token->text == ')');
+        const bool splits = token->text == LFX_SYM_OR || token->text == '?';
+        if (depth < 0 || (depth == 0 && (splits || token->text == LFX_SYM_PASTE)))
+            return true;
+    }
+    return false;
+}
+
 const lfx_macro *lfx_macro_parse(lfx_scanner *s, lfx_line words, lfx_set set, lfx_place place) {
     const char *name = lfx_spelling(s->symbols, words.items[0].text);
     lfx_macro *macro = LFX_NEW(s->scratch, lfx_macro, 1);
@@ -43,6 +55,8 @@ const lfx_macro *lfx_macro_parse(lfx_scanner *s, lfx_line words, lfx_set set, lf
     }
     LFX_EACH (const lfx_token, token, body)
         macro->pastes |= token->text == LFX_SYM_PASTE || token->text == '#';
+    if (is_loose(body))
+        s->has_loose_macro = lfx_set_or(s->space, s->has_loose_macro, set);
     macro->body = body;
     return macro;
 }
@@ -128,7 +142,10 @@ void lfx_macro_set_text(lfx_scanner *s, const lfx_predefined *predefined) {
     lfx_line words = lfx_lex(s->scratch, s->symbols, lfx_span_of(line));
     if (!words.count)
         return;
-    lfx_meaning meaning = {.set = predefined->set, .reads = predefined->reads};
+    lfx_meaning meaning = {.set = predefined->set,
+                           .reads = predefined->reads,
+                           .unlisted = predefined->unlisted,
+                           .is_key = predefined->is_key};
     if (predefined->text)
         meaning.macro = lfx_macro_parse(s, words, predefined->set, s->scan->file);
     if (predefined->unbuilt_text) {
@@ -137,6 +154,34 @@ void lfx_macro_set_text(lfx_scanner *s, const lfx_predefined *predefined) {
         meaning.unbuilt = unbuilt;
     }
     lfx_macro_set(s, words.items[0].text, meaning);
+}
+
+/* A flag is 1, and sources turn one on with a bare `#define FOG`. */
+static bool repeats(const lfx_scanner *s, const lfx_macro *key, const lfx_macro *macro) {
+    const bool is_one =
+        key->body.count == 1 && strcmp(lfx_spelling(s->symbols, key->body.items[0].text), "1") == 0;
+    return same_macro(key, macro) ||
+           (is_one && macro->kind == LFX_OBJECT_MACRO && !macro->body.count);
+}
+
+void lfx_macro_check_key(lfx_scanner *s, const lfx_token *name, const lfx_macro *macro, lfx_set set,
+                         lfx_place place) {
+    lfx_set overridden = LFX_EMPTY, repeated = LFX_EMPTY;
+    LFX_EACH (const lfx_meaning, old, *lfx_macro_slot_of(s, name->text)) {
+        if (!old->is_key || !old->macro)
+            continue;
+        lfx_set *kind = set != LFX_ALL && repeats(s, old->macro, macro) ? &repeated : &overridden;
+        *kind = lfx_set_or(s->space, *kind, lfx_set_and(s->space, old->set, set));
+    }
+    /* What stands in for a value that is not built may be the same, where the value is not. */
+    if (repeated != LFX_EMPTY)
+        lfx_macro_look(s, name, LFX_FOR_VALUE, repeated);
+    const char *spelling = lfx_spelling(s->symbols, name->text);
+    if (overridden != LFX_EMPTY)
+        lfx_fault(s, overridden, place,
+                  "%s is a key, and this would replace the value that was asked for; put it inside "
+                  "'#ifndef %s' for a default, or write '#undef %s' first",
+                  spelling, spelling, spelling);
 }
 
 void lfx_macro_set_version(lfx_scanner *s, lfx_version version, lfx_set set) {

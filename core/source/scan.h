@@ -37,6 +37,8 @@ typedef struct lfx_predefined {
     /* Where `text` only stands in for a value that is not built: that value's text, or "" if it
      * could be anything. Otherwise NULL. */
     const char *unbuilt_text;
+    bool is_key;      /* the macro is the one key that it reads */
+    lfx_set unlisted; /* where `text` stands in for a name that the effect does not list */
 } lfx_predefined;
 
 typedef struct lfx_scan_desc {

@@ -23,7 +23,9 @@ typedef struct lfx_meaning {
     lfx_set set;
     const lfx_macro *macro;
     lfx_words reads;
-    const lfx_macro *unbuilt; /* see lfx_predefined */
+    const lfx_macro *unbuilt; /* for this and the next two, see lfx_predefined */
+    lfx_set unlisted;
+    bool is_key;
 } lfx_meaning;
 
 /* The sets never overlap. Outside all of them the name is undefined and reads no key. */
@@ -79,9 +81,11 @@ typedef struct lfx_scanner {
     lfx_items pending;              /* text not yet expanded */
     lfx_table readings;             /* positions in the scan's list, from 1 */
     lfx_set has_version;
-    size_t work;       /* tokens made and values combined, against LFX_MAX_EXPANDED_TOKENS */
-    uint32_t nesting;  /* of arguments and parentheses */
-    lfx_place current; /* to blame when a limit is passed */
+    lfx_set
+        has_loose_macro; /* one such as `a || b`, which reaches out of the operand that names it */
+    size_t work;         /* tokens made and values combined, against LFX_MAX_EXPANDED_TOKENS */
+    uint32_t nesting;    /* of arguments and parentheses */
+    lfx_place current;   /* to blame when a limit is passed */
 } lfx_scanner;
 
 /* scanner.c */
@@ -102,6 +106,9 @@ lfx_line lfx_items_line(lfx_scanner *s, const lfx_item *first, lfx_set part);
 /* Parses the words after #define, the first of which is a name. Returns NULL after a fault. */
 const lfx_macro *lfx_macro_parse(lfx_scanner *s, lfx_line words, lfx_set set, lfx_place place);
 void lfx_macro_set(lfx_scanner *s, lfx_symbol name, lfx_meaning meaning);
+/* For a #define, before it takes effect. */
+void lfx_macro_check_key(lfx_scanner *s, const lfx_token *name, const lfx_macro *macro, lfx_set set,
+                         lfx_place place);
 void lfx_macro_set_text(lfx_scanner *s, const lfx_predefined *predefined);
 void lfx_macro_set_version(lfx_scanner *s, lfx_version version, lfx_set set);
 lfx_meanings *lfx_macro_slot_of(lfx_scanner *s, lfx_symbol name);

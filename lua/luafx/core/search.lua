@@ -38,6 +38,8 @@ search.MAX_VARIANTS = 0
 ---@field text string? nil undefines
 ---@field set lfx.Set
 ---@field reads integer[] the keys that looking at it reads
+---@field is_key boolean?
+---@field unlisted lfx.Set where `text` stands in for a name that the effect does not list
 ---@field unbuilt_text string? that of the value which `text` stands in for; "" if it is not known
 
 ---@class lfx.ShaderDesc

@@ -248,6 +248,7 @@ function Space:macros(defines)
   local function add(name, case)
     local set, reads = self:case_set(case)
     local macro = { name = name, text = macro_text(case.value) or nil, set = set, reads = reads }
+    macro.unlisted = 0
     table.insert(macros, macro)
     return macro
   end
@@ -260,9 +261,13 @@ function Space:macros(defines)
     for position, value in ipairs(key.values) do
       if position <= key.built then
         own[position] = add(key.name, { where = { [key.name] = { position } }, value = value })
+        own[position].is_key = true
       elseif type(value) == "string" then
         add_unbuilt(own[key.default], self.job:key_in(number, { position }), macro_text(value))
       end
+    end
+    if key.kind == "choice" then
+      own[key.default].unlisted = self.job:key_in(number, { space.arity(key) })
     end
   end
   for _, define in ipairs(defines) do
