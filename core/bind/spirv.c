@@ -1,8 +1,6 @@
 /* spirv.c: the module luafx.core.spirv. */
-#include <stdlib.h>
-
 #include "bind/bind.h"
-#include "compile/libraries.h"
+#include "optimize/optimize.h"
 #include "spirv/module.h"
 
 typedef struct work {
@@ -45,17 +43,8 @@ static void optimize_task(void *context, uint32_t i, uint32_t thread, lfx_arena 
     const work *w = context;
     (void)thread;
     const uint32_t *words = lfx_copy(scratch, w->codes[i].data, w->codes[i].size);
-    lfx_library_result result =
-        lfx_spirv_optimize(words, w->codes[i].size / sizeof *words, w->vulkan);
-    outcome o = {w, i, {(const char *)result.words, result.count * sizeof *words}, NULL};
-    if (!result.words)
-        o.problem = result.log ? result.log : "out of memory";
-    lfx_failure failure;
-    bool kept = lfx_guard(keep_locked, &o, &failure);
-    free(result.words);
-    free(result.log);
-    if (!kept)
-        lfx_give_up("%s", failure.message);
+    lfx_words code = lfx_optimize(scratch, words, w->codes[i].size / sizeof *words);
+    keep_locked(&(outcome){w, i, {(const char *)code.items, code.count * sizeof *words}, NULL});
 }
 
 /* Leaves the results and then the problems on the stack. */
@@ -94,7 +83,8 @@ static int l_validate(lua_State *L) {
 
 static int l_optimize(lua_State *L) {
     run(L, optimize_task);
-    return 2;
+    lua_pop(L, 1);
+    return 1;
 }
 
 int lfx_open_spirv(lua_State *L) {

@@ -10,7 +10,6 @@
 #include <glslang/build_info.h>
 #include <mutex>
 #include <shared_mutex>
-#include <spirv-tools/optimizer.hpp>
 #include <string_view>
 
 #ifdef LFX_WRAPS_BUILT_INS
@@ -303,25 +302,4 @@ char *lfx_glslang_check(const char *text, lfx_stage stage) try {
     return strdup(is_valid ? "" : shader.getInfoLog());
 } catch (...) {
     return nullptr;
-}
-
-lfx_library_result lfx_spirv_optimize(const uint32_t *words, size_t count, uint32_t vulkan) try {
-    static const spv_target_env environments[] = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1,
-                                                  SPV_ENV_VULKAN_1_2, SPV_ENV_VULKAN_1_3};
-    spvtools::Optimizer optimizer(environments[vulkan]);
-    std::string log;
-    optimizer.SetMessageConsumer([&log](spv_message_level_t, const char *, const spv_position_t &,
-                                        const char *message) { log += message; });
-    optimizer.RegisterPerformancePasses();
-    spvtools::OptimizerOptions options;
-    options.set_run_validator(false);
-    // Reflection was taken before, and must stay true.
-    options.set_preserve_bindings(true);
-    options.set_preserve_spec_constants(true);
-    std::vector<uint32_t> optimized;
-    if (!optimizer.Run(words, count, &optimized, options))
-        optimized.clear();
-    return result_of(optimized, log);
-} catch (...) {
-    return {};
 }

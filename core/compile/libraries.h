@@ -1,4 +1,4 @@
-/* libraries.h: glslang and SPIRV-Tools, where their C interfaces fall short.
+/* libraries.h: glslang, where its C interface falls short.
  * Every call is thread-safe, and no exception gets out. */
 #pragma once
 #include <stdbool.h>
@@ -29,7 +29,6 @@ lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32
 bool lfx_glslang_preprocesses(const char *text);
 /* Checks GLSL by OpenGL's rules. Gives the errors, or "", from malloc; NULL if memory ran out. */
 char *lfx_glslang_check(const char *text, lfx_stage stage);
-lfx_library_result lfx_spirv_optimize(const uint32_t *words, size_t count, uint32_t vulkan);
 
 #ifdef __cplusplus
 }

@@ -85,7 +85,7 @@ function build.declare_building(command)
   build.declare_inputs(command)
   command:flag(
     "-O --optimize",
-    "Run the SPIR-V optimiser. It is slow, and drivers optimise anyway."
+    "Inline calls, fold constants and drop dead code. Drivers do so anyway."
   )
   command:flag("--no-share", "Compile every variant directly.")
   local folder = build.declare_cache(command)

@@ -19,7 +19,7 @@ function command.declare(parser)
   parser:option("-o --output", "The page to write.", "report.html"):argname("FILE")
   build_command.declare_include_dirs(parser)
   parser:option("--against", "Show what has changed since this bundle."):argname("OLD.fxb")
-  parser:flag("-O --optimize", "Run the SPIR-V optimiser, as 'build -O' does.")
+  parser:flag("-O --optimize", "Optimise the code, as 'build -O' does.")
   parser:flag("--no-previews", "Draw no pictures, even if the viewer is installed.")
 end
 

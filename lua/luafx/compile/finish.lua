@@ -44,25 +44,16 @@ function finish.check_unusual(stage, recipe, log)
 end
 
 ---@param stage lfx.CompiledStage
----@param recipe lfx.Recipe
----@param log lfx.Log
 ---@param threads lfx.Threads
----@return boolean
-function finish.optimize(stage, recipe, log, threads)
-  local options = { jobs = threads.jobs, vulkan = programs.vulkan_of(recipe) }
-  local done = 0
-  return code.replace(stage, function(codes, positions)
-    options.progress = threads.progress
-      and function(more)
-        threads.progress(done + more, #stage.variants)
-      end
-    local optimized, problems = require("luafx.core.spirv").optimize(codes, options)
-    done = done + #codes
-    for i, position in ipairs(positions) do
-      if problems[i] then
-        return report(stage, log, position, "the optimiser failed: " .. problems[i])
-      end
+function finish.optimize(stage, threads)
+  local options, done = { jobs = threads.jobs }, 0
+  options.progress = threads.progress
+    and function(more)
+      threads.progress(done + more, #stage.variants)
     end
+  code.replace(stage, function(codes)
+    local optimized = require("luafx.core.spirv").optimize(codes, options)
+    done = done + #codes
     return optimized
   end)
 end

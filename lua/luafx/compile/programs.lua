@@ -38,12 +38,7 @@ function programs.options_for(search, shader, recipe, options)
     rewrites[#rewrites + 1] = core.mentions(search.job, shader.index, rewrite.word) and rewrite
       or nil
   end
-  local reason
-  if options.share == false then
-    reason = "sharing is turned off"
-  elseif options.optimize or recipe.optimize then
-    reason = "the optimiser works on whole modules"
-  end
+  local reason = options.share == false and "sharing is turned off" or nil
   return { vulkan = programs.vulkan_of(recipe), direct_reason = reason, rewrites = rewrites }
 end
 

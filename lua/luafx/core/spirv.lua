@@ -11,9 +11,8 @@ local spirv = {}
 function spirv.validate(codes, options) end
 
 ---@param codes string[]
----@param options lfx.SpirvOptions
----@return string[] optimized empty where there is a problem
----@return table<integer, string> problems
+---@param options lfx.Threads
+---@return string[] optimized
 function spirv.optimize(codes, options) end
 
 return spirv

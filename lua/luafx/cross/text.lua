@@ -228,9 +228,8 @@ function text.translate(stages, recipe, log, options)
     end
     job.translator:link(modules, linker_for(job, pass), options.jobs)
     for name, stage in tables.sorted(pass) do
-      if not optimize or finish.optimize(stage, recipe, log, options) then
-        translate_stage(job, stage, modules[name])
-      end
+      if optimize then finish.optimize(stage, options) end
+      translate_stage(job, stage, modules[name])
     end
   end
 end

@@ -99,9 +99,7 @@ local function finish_code(order, stages, log, options)
     require("luafx.cross.text").translate(group, recipe, log, options)
   end
   for _, stage in ipairs(stages) do
-    if optimize and not is_translated and not log:failed() then
-      finish.optimize(stage, recipe, log, options)
-    end
+    if optimize and not is_translated and not log:failed() then finish.optimize(stage, options) end
   end
 end
 

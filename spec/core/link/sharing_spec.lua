@@ -41,7 +41,7 @@ describe("sharing", function()
     end)
   end
 
-  it("is off on request and with the optimiser, and says why", function()
+  it("is off on request, and says why, but stays on with the optimiser", function()
     local direct = building.ok(IN_MAIN, { share = false })
     assert.same({ ["sharing is turned off"] = 32 }, direct:direct_reasons("fragment"))
     assert.equal(33, direct.summary.compilations)
@@ -50,10 +50,7 @@ describe("sharing", function()
         .. "void main() { float a = u * 1.0; c = vec4(a);\n#ifdef A\nc.x = 0.0;\n#endif\n}",
       fields = "Keys = { A = false }",
     }, { optimize = true })
-    assert.same(
-      { ["the optimiser works on whole modules"] = 2 },
-      optimized:direct_reasons("fragment")
-    )
+    assert.same({}, optimized:direct_reasons("fragment"))
     assert.not_matches("_ptr_Function", building.disassembly(optimized:hit("fragment")))
   end)
 
