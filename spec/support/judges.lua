@@ -12,8 +12,22 @@ local STAGES = { "vertex", "fragment", "compute" }
 local ENDINGS = { vertex = "vert", fragment = "frag", compute = "comp" }
 local NO_CONTEXT = 77
 
+--- Why the latest judge that gave nil could not run.
+judges.absence = nil
+
 local function has(program)
-  return os.execute("command -v " .. program .. " >/dev/null")
+  local is_found = os.execute("command -v " .. program .. " >/dev/null")
+  if not is_found then judges.absence = program .. " is not installed" end
+  return is_found
+end
+
+--- What a judge that failed has said. One that crashes or says nothing has not judged.
+local function complaint_of(result)
+  local said = result.out .. result.err
+  if result.status > 125 or said == "" then
+    error(("the judge ended with status %d: %s"):format(result.status, said))
+  end
+  return said
 end
 
 --- Writes each distinct text once. Returns the paths by stage, and each program's paths.
@@ -41,7 +55,7 @@ local function run_on_each(programs, command, adapt)
   for _, stage in ipairs(STAGES) do
     for _, path in ipairs(by_stage[stage]) do
       local result = scratch:shell(command(stage) .. " " .. path)
-      if result.status ~= 0 then return result.out .. result.err .. scratch:read(path) end
+      if result.status ~= 0 then return complaint_of(result) .. scratch:read(path) end
     end
   end
   return ""
@@ -55,7 +69,7 @@ function judges.glslang(programs)
     table.insert(words, table.concat(by_stage[stage], " "))
   end
   local result = scratch:shell(table.concat(words, " "))
-  return result.status == 0 and "" or result.out .. result.err
+  return result.status == 0 and "" or complaint_of(result)
 end
 
 function judges.hlsl(programs)
@@ -69,6 +83,7 @@ function judges.hlsl_offsets(text)
   local scratch <close> = folder.new({ ["a.frag"] = text })
   local listing =
     scratch:shell("glslangValidator -D -V -e main -o out.spv -q --hlsl-offsets a.frag")
+  assert(listing.status == 0, listing.out .. listing.err)
   local offsets = {}
   for name, offset in listing.out:gmatch("\n([^\n:]+): offset (%d+)") do
     offsets[name] = tonumber(offset)
@@ -123,7 +138,10 @@ local function run_gl(api, scratch, script)
   scratch:write("script", table.concat(script, "\n") .. "\n")
   local command = "MESA_SHADER_CACHE_DISABLE=true %s %s <script"
   local result = scratch:shell(command:format(folder.quote(gl_program()), api))
-  if result.status == NO_CONTEXT then return nil end
+  if result.status == NO_CONTEXT then
+    judges.absence = "Mesa cannot draw here"
+    return nil
+  end
   assert(result.status == 0, result.err)
   local lines = {}
   for line in result.out:gmatch("(.-)\n") do
@@ -196,7 +214,8 @@ function judges.webgl(context, programs)
   local result = scratch:shell(
     chromium.COMMAND .. " --use-angle=swiftshader --enable-unsafe-swiftshader --dump-dom page.html"
   )
-  return result.out:match('<pre id="verdict">judged:(.-)</pre>')
+  local verdict = result.out:match('<pre id="verdict">judged:(.-)</pre>')
+  return verdict or error("Chromium gave no verdict: " .. result.err)
 end
 
 local function both(first, second)

@@ -1,6 +1,7 @@
 --- Builds effects for the text platforms, and reads them back through the runtime.
 local files = require("luafx.core.files")
 local folder = require("spec.support.folder")
+local judges = require("spec.support.judges")
 local runtime = require("luafx.core.runtime")
 
 local platforms = {}
@@ -69,7 +70,7 @@ end
 
 --- Passes on a judge's "", and skips the spec on its nil.
 function platforms.expect_valid(complaint, pending)
-  if not complaint then return pending("the judge is not installed") end
+  if not complaint then return pending(judges.absence) end
   assert(complaint == "", complaint)
 end
 

@@ -1,5 +1,6 @@
 --- A busted helper that writes "PASSED FAILED SKIPPED" to the file named by $LUAFX_TALLY,
---- whatever the output format. A run that does not reach its end writes nothing.
+--- whatever the output format. A run that does not reach its end writes nothing. It also adds
+--- "NAME: REASON" for each skipped spec to the file named by $LUAFX_SKIPS, if that is set.
 
 local busted = require("busted")
 
@@ -19,6 +20,16 @@ end
 
 busted.subscribe({ "test", "end" }, function(_, _, status)
   return count(status)
+end)
+
+busted.subscribe({ "pending" }, function(element, _, reason)
+  local name, parent = element.name, busted.parent(element)
+  while parent and parent.name do
+    name, parent = parent.name .. " " .. name, busted.parent(parent)
+  end
+  local file <close> = assert(io.open(os.getenv("LUAFX_SKIPS") or "/dev/null", "a"))
+  file:write((("%s: %s"):format(name, reason):gsub("\n", " ")) .. "\n")
+  return nil, true
 end)
 
 busted.subscribe({ "exit" }, function()

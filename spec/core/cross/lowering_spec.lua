@@ -112,7 +112,7 @@ describe("lowered code #slow", function()
         fragment = "void main() {}",
       },
     })
-    if not complaint then return pending("the judge is not installed") end
+    if not complaint then return pending(judges.absence) end
     assert.matches("[Ll]oop", complaint)
   end)
 

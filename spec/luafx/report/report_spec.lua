@@ -110,7 +110,7 @@ describe("luafx report", function()
     at:luafx("init")
     local drawn =
       at:luafx("preview", "simple.effect", "--size", "192", "--samples", "2", "-o", "a.png")
-    if drawn.status ~= 0 then return pending("the viewer cannot draw here") end
+    assert.equal(0, drawn.status, drawn.err)
     at:luafx("report")
     at:write("encoded", at:read("report.html"):match('"data:image/png;base64,(.-)"'))
     assert.equal(0, at:shell("base64 -d encoded | cmp - a.png").status)
