@@ -1,6 +1,7 @@
 /* compile.c: the module luafx.core.compile. */
 #include "bind/job.h"
 #include "bind/pieces.h"
+#include "bind/program.h"
 #include "bind/reflection.h"
 #include "bind/search.h"
 #include "spirv/compare.h"
@@ -102,26 +103,35 @@ static const lfx_slot *check_layout(lua_State *L, const lfx_shader_program *prog
     return slots;
 }
 
-static int l_link(lua_State *L) {
+lfx_shader_program *lfx_check_orders(lua_State *L, lfx_arena *arena, lfx_link_order **orders,
+                                     uint32_t *count) {
     lfx_shader_program *program = check_compiled(L, NULL);
     luaL_checktype(L, 3, LUA_TTABLE);
-    lfx_arena *scratch = lfx_push_scratch(L);
-    uint32_t threads = lfx_batch_options(L, 4, scratch).threads;
-    lfx_words variants = lfx_check_numbers(L, 2, scratch, 1, program->count);
-    lfx_link_order *orders = LFX_NEW(scratch, lfx_link_order, variants.count);
+    const lfx_words variants = lfx_check_numbers(L, 2, arena, 1, program->count);
+    lfx_link_order *list = *orders = LFX_NEW(arena, lfx_link_order, variants.count);
     lfx_table first_with_layout = {0};
+    *count = variants.count;
     for (uint32_t i = 0; i < variants.count; i++) {
         luaL_argcheck(L, program->variants[variants.items[i]].progress == LFX_GATHERED, 2,
                       "a variant is faulty");
         lua_rawgeti(L, 3, i + 1);
         lfx_hash layout = {(uintptr_t)lua_topointer(L, -1), 0};
-        uint32_t first = lfx_table_add(scratch, &first_with_layout, layout, i + 1) - 1;
-        orders[i].variant = variants.items[i];
-        orders[i].slots = first == i ? check_layout(L, program, scratch) : orders[first].slots;
+        uint32_t first = lfx_table_add(arena, &first_with_layout, layout, i + 1) - 1;
+        list[i].variant = variants.items[i];
+        list[i].slots = first == i ? check_layout(L, program, arena) : list[first].slots;
         lua_pop(L, 1);
     }
-    lfx_linked linked = lfx_link(program, orders, variants.count, scratch);
-    lfx_push_linked(L, &linked, variants.count, threads, scratch);
+    return program;
+}
+
+static int l_link(lua_State *L) {
+    luaL_checktype(L, 4, LUA_TTABLE);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    uint32_t threads = lfx_batch_options(L, 4, scratch).threads, count;
+    lfx_link_order *orders;
+    lfx_shader_program *program = lfx_check_orders(L, scratch, &orders, &count);
+    lfx_linked linked = lfx_link(program, orders, count, threads, scratch);
+    lfx_push_linked(L, &linked, count, threads, scratch);
     return 2;
 }
 

@@ -42,6 +42,7 @@ typedef struct lfx_mark {
     uint32_t local; /* for a probe, the token that declares the local; otherwise 0 */
     bool is_const;
     lfx_hash identity; /* of the local */
+    lfx_hash loop;     /* whose head gives the local its first value; otherwise zero */
 } lfx_mark;
 
 typedef struct lfx_outline {

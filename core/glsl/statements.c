@@ -84,8 +84,8 @@ static declarators find_declarators(const lfx_outliner *o, uint32_t at) {
     return found;
 }
 
-/* Binds the names that a declaration brings into scope. Unless `after` is LFX_NONE, they are
- * variables to probe there. A use depends on a variable's type, and not on how it starts. */
+/* Binds the names that a declaration brings into scope, and probes the variables after the token
+ * `after`. A use depends on a variable's type, and not on how it starts. */
 static void declare(lfx_outliner *o, uint32_t first, uint32_t end, lfx_digest whole,
                     uint32_t after) {
     declarators d = find_declarators(o, first);
@@ -109,7 +109,9 @@ static void declare(lfx_outliner *o, uint32_t first, uint32_t end, lfx_digest wh
             variable.is_catching |= whole.is_catching;
         }
         lfx_bind(o, text_at(o, name), variable);
+        bool is_counter = text_at(o, after) == '{' && text_at(o, sizes_end) == '=';
         add_mark(o, (lfx_mark){.after = after,
+                               .loop = is_counter ? o->scope : (lfx_hash){0},
                                .local = name,
                                .is_const = d.is_const,
                                .identity = lfx_hash_add(o->scope, text_at(o, name))});

@@ -110,7 +110,7 @@ static void name_probed_local(lfx_cutter *c, const lfx_mark *probe, stretch code
         c->failed |= lfx_opcode(it) == SpvOpLabel;
         if (lfx_opcode(it) == SpvOpLoad && is_in_function(c->module, it[3]) &&
             lfx_opcode(lfx_definition(c->module, it[3])) == SpvOpVariable) {
-            c->node_of[it[3]] = lfx_local_node(c, it[3], probe->identity);
+            c->node_of[it[3]] = lfx_local_node(c, it[3], probe);
             return;
         }
     }

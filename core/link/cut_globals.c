@@ -112,10 +112,12 @@ uint32_t lfx_global_node(lfx_cutter *c, uint32_t id) {
     return c->node_of[id];
 }
 
-uint32_t lfx_local_node(lfx_cutter *c, uint32_t id, lfx_hash identity) {
+uint32_t lfx_local_node(lfx_cutter *c, uint32_t id, const lfx_mark *probe) {
     lfx_sketch sketch = sketch_of(c, LFX_LOCALS, id, id);
     sketch.node.kind = LFX_LOCAL_NODE;
-    sketch.node.range = lfx_range_named(c->store, "local", identity);
+    sketch.node.range = lfx_range_named(c->store, "local", probe->identity);
+    if (!lfx_hash_equal(probe->loop, (lfx_hash){0}))
+        sketch.node.counter_of = lfx_range_named(c->store, "loop", probe->loop);
     return lfx_store_add(c->store, &sketch);
 }
 

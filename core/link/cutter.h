@@ -27,7 +27,7 @@ void lfx_copy_notes(const lfx_cutter *c, lfx_sketch *sketch, uint32_t id, lfx_id
 /* cut_globals.c: everything outside functions. */
 uint32_t lfx_global_node(lfx_cutter *c, uint32_t id);
 /* A variable in a function that several statements use. */
-uint32_t lfx_local_node(lfx_cutter *c, uint32_t id, lfx_hash identity);
+uint32_t lfx_local_node(lfx_cutter *c, uint32_t id, const lfx_mark *probe);
 uint32_t lfx_member_node(lfx_cutter *c, uint32_t member);
 uint32_t lfx_header_node(lfx_cutter *c);
 /* The outputs that a declaration declares, or with NULL, that any does. */

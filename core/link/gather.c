@@ -181,16 +181,18 @@ static void find_header(gathering *g) {
     uint32_t number = lfx_unit_number(g->program, lfx_hash_join(g->variant->context, g->notable),
                                       LFX_DECLARATION_UNIT);
     lfx_known_unit *unit = &g->program->units.items[number];
-    uint32_t own = g->variant->header;
+    uint32_t own = g->variant->is_compiled ? g->variant->header : 0;
     if (own && !unit->cut.parts.count)
         LFX_PUSH(&g->program->arena, unit->cut.parts, own);
     if (own && own != unit->cut.parts.items[0] && !unit->is_unreliable)
         unit->is_unreliable = g->program->lost_trust = true;
     weigh_unit(g, unit);
-    if (unit->cut.parts.count)
-        visit_root(g, unit->cut.parts.items[0]);
-    else
+    if (!unit->cut.parts.count) {
         note_lack(g, unit->key);
+        return;
+    }
+    g->variant->header = own ? own : unit->cut.parts.items[0];
+    visit_root(g, g->variant->header);
 }
 
 static void gather(gathering *g, lfx_program_variant *variant, uint32_t entry) {
@@ -214,7 +216,7 @@ static void gather(gathering *g, lfx_program_variant *variant, uint32_t entry) {
     if (variant->direct_reason && (g->obstacle || g->lacks))
         lfx_give_up("a compiled shader cannot be put together again: %s",
                     g->obstacle ? g->obstacle : "a function is missing");
-    if (g->obstacle || (g->lacks && variant->header)) {
+    if (g->obstacle || (g->lacks && variant->is_compiled)) {
         lfx_go_direct(variant, g->obstacle ? g->obstacle : "some of its code has no piece");
     } else if (g->lacks) {
         variant->lack = g->lack;
@@ -241,6 +243,6 @@ void lfx_gather_variants(lfx_shader_program *program, lfx_arena *scratch) {
     for (int compiled = 1; compiled >= 0; compiled--)
         for (uint32_t v = 0; v < program->count; v++)
             if (program->variants[v].progress == LFX_NEEDS_UNITS &&
-                (program->variants[v].header != 0) == compiled)
+                program->variants[v].is_compiled == compiled)
                 gather(&g, &program->variants[v], entry);
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "link/ids.h"
+
 enum { SPIRV_1_4 = 0x10400 };
 
 typedef struct node_state {
@@ -20,7 +22,7 @@ typedef struct finishing {
     lfx_loose_block *loose;
     LFX_VEC(node_state) states;
     uint32_t stamp;
-    lfx_words by_rank;
+    lfx_words by_rank, by_first_use;
     lfx_table entry_points, interfaces;
     /* Of the current variant. */
     lfx_words members, roots, extra, ranks;
@@ -30,6 +32,8 @@ typedef struct finishing {
 static void note(finishing *f, uint32_t index) {
     const lfx_node *node = &f->store->nodes.items[index];
     node_state *state = &f->states.items[index];
+    if (!state->stamp)
+        LFX_PUSH(f->scratch, f->by_first_use, index);
     state->stamp = f->stamp;
     if (node->kind == LFX_MEMBER_NODE)
         LFX_PUSH(f->scratch, f->members, index);
@@ -139,4 +143,5 @@ void lfx_finish_variants(lfx_shader_program *program, lfx_arena *scratch) {
     for (uint32_t v = 0; v < program->count; v++)
         if (program->variants[v].progress == LFX_GATHERED)
             finish(&f, &program->variants[v]);
+    lfx_assign_ids(program, f.by_first_use, scratch);
 }

@@ -1,9 +1,8 @@
 #include "link/link.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { MAX_BOUND = 0x3FFFFF, MIXED = INT32_MAX };
+#include "link/ids.h"
 
 typedef struct node_use {
     uint32_t count;  /* of the modules that have it */
@@ -11,13 +10,6 @@ typedef struct node_use {
     uint32_t rank;   /* by first use; a node's needs come before it */
     uint32_t leader; /* the least rank with the same `which` */
 } node_use;
-
-/* A fragment that some module has. */
-typedef struct atom {
-    uint32_t fragment;
-    uint32_t before, after; /* its only neighbours, counted from 1, or MIXED */
-    uint32_t piece;         /* if one starts here */
-} atom;
 
 typedef struct linker {
     lfx_shader_program *program;
@@ -29,20 +21,27 @@ typedef struct linker {
     lfx_table slot_memo;
     node_use *uses;
     lfx_words ranked;
-    uint32_t *first_id, bound; /* by range */
-    LFX_VEC(atom) atoms;       /* the first is the module's five opening words */
+    LFX_VEC(lfx_span) atoms;   /* the module's five opening words, and then the fragments */
     uint32_t *atom_of;         /* by fragment */
     lfx_words *declared_atoms; /* by node: those outside functions */
     uint32_t declared_count;
-    uint64_t *present;
-    lfx_words sequence;
 } linker;
 
-static void sketch_decoration(lfx_sketch *s, uint32_t node, SpvDecoration decoration,
-                              uint32_t value) {
-    lfx_sketch_word(s, LFX_DECORATIONS, LFX_LITERAL, lfx_first_word(SpvOpDecorate, 4));
-    lfx_sketch_word(s, LFX_DECORATIONS, LFX_NODE_ID, node);
-    lfx_sketch_literals(s, LFX_DECORATIONS, (uint32_t[]){decoration, value}, 2);
+static void add_decoration(lfx_arena *arena, lfx_words *words, uint32_t target,
+                           SpvDecoration decoration, uint32_t value) {
+    const uint32_t all[] = {lfx_first_word(SpvOpDecorate, 4), target, decoration, value};
+    lfx_words_append(arena, words, all, LFX_COUNT(all));
+}
+
+void lfx_write_slot(const lfx_resource_info *resource, uint32_t target, lfx_slot slot,
+                    lfx_arena *arena, lfx_words *words) {
+    if (resource->kind == LFX_INPUT || resource->kind == LFX_OUTPUT) {
+        if (!resource->has_member_slots)
+            add_decoration(arena, words, target, SpvDecorationLocation, slot.slot);
+    } else if (resource->kind != LFX_PUSH_CONSTANTS) {
+        add_decoration(arena, words, target, SpvDecorationDescriptorSet, slot.set);
+        add_decoration(arena, words, target, SpvDecorationBinding, slot.slot);
+    }
 }
 
 static uint32_t slot_node(linker *l, uint32_t number, lfx_slot slot) {
@@ -52,13 +51,11 @@ static uint32_t slot_node(linker *l, uint32_t number, lfx_slot slot) {
         return known;
     const lfx_program_resource *resource = &l->program->resources.items[number];
     lfx_sketch s = {.arena = l->arena};
-    if (resource->info->kind == LFX_INPUT || resource->info->kind == LFX_OUTPUT) {
-        if (!resource->info->has_member_slots)
-            sketch_decoration(&s, resource->node, SpvDecorationLocation, slot.slot);
-    } else if (resource->info->kind != LFX_PUSH_CONSTANTS) {
-        sketch_decoration(&s, resource->node, SpvDecorationDescriptorSet, slot.set);
-        sketch_decoration(&s, resource->node, SpvDecorationBinding, slot.slot);
-    }
+    lfx_words words = {0};
+    lfx_write_slot(resource->info, resource->node, slot, l->arena, &words);
+    for (uint32_t i = 0; i < words.count; i++)
+        lfx_sketch_word(&s, LFX_DECORATIONS, i % 4 == 1 ? LFX_NODE_ID : LFX_LITERAL,
+                        words.items[i]);
     return lfx_table_add(l->arena, &l->slot_memo, memo, lfx_store_add(l->store, &s));
 }
 
@@ -108,26 +105,6 @@ static void count_uses(linker *l) {
     }
 }
 
-static void assign_ids(linker *l) {
-    const lfx_node *nodes = l->store->nodes.items;
-    uint32_t *sizes = LFX_NEW(l->arena, uint32_t, l->store->ranges.count + 1);
-    l->first_id = LFX_NEW(l->arena, uint32_t, l->store->ranges.count + 1);
-    LFX_EACH (const uint32_t, node, l->ranked) {
-        uint32_t *size = &sizes[nodes[*node].range];
-        *size = nodes[*node].own_count > *size ? nodes[*node].own_count : *size;
-    }
-    l->bound = 1;
-    LFX_EACH (const uint32_t, node, l->ranked) {
-        uint32_t range = nodes[*node].range;
-        if (!l->first_id[range]) {
-            l->first_id[range] = l->bound;
-            l->bound += sizes[range];
-        }
-        if (l->bound > MAX_BOUND)
-            lfx_give_up("a shader's variants need more than SPIR-V's limit of %d ids", MAX_BOUND);
-    }
-}
-
 typedef struct sorted_fragment {
     lfx_section section;
     node_use use;
@@ -146,6 +123,10 @@ static int in_module_order(const void *left, const void *right) {
     return a->use.rank < b->use.rank ? -1 : 1;
 }
 
+static void add_atom(linker *l, lfx_words words) {
+    LFX_PUSH(l->arena, l->atoms, (lfx_span){(const char *)words.items, words.count * 4});
+}
+
 static void order_atoms(linker *l) {
     LFX_VEC(sorted_fragment) sorted = {0};
     const lfx_fragment *fragments = l->store->fragments.items;
@@ -159,131 +140,54 @@ static void order_atoms(linker *l) {
         qsort(sorted.items, sorted.count, sizeof *sorted.items, in_module_order);
     l->atom_of = LFX_NEW(l->arena, uint32_t, l->store->fragments.count);
     l->declared_atoms = LFX_NEW(l->arena, lfx_words, l->store->nodes.count);
-    LFX_PUSH(l->arena, l->atoms, (atom){.before = MIXED});
+    add_atom(l, lfx_opening_words(l->program, l->arena));
     LFX_EACH (const sorted_fragment, each, sorted) {
+        const lfx_fragment *fragment = &fragments[each->fragment];
         l->atom_of[each->fragment] = l->atoms.count;
         if (each->section < LFX_LOCALS) {
-            LFX_PUSH(l->arena, l->declared_atoms[fragments[each->fragment].node], l->atoms.count);
+            LFX_PUSH(l->arena, l->declared_atoms[fragment->node], l->atoms.count);
             l->declared_count = l->atoms.count + 1;
         }
-        LFX_PUSH(l->arena, l->atoms, (atom){.fragment = each->fragment});
+        lfx_words words = {0};
+        lfx_write_fragment(l->program, fragment, 0, l->arena, &words);
+        add_atom(l, words);
     }
-    l->present = LFX_NEW(l->arena, uint64_t, l->declared_count / 64 + 1);
-    LFX_RESERVE(l->arena, l->sequence, l->atoms.count);
 }
 
-/* Puts a module's atoms in `l->sequence`. */
-static void list_atoms(linker *l, uint32_t order) {
-    l->present[0] = 1;
+static lfx_words list_atoms(const void *context, uint32_t order, lfx_arena *scratch) {
+    const linker *l = context;
+    const lfx_words code = l->program->variants[l->orders[order].variant].code;
+    uint64_t *present = LFX_NEW(scratch, uint64_t, l->declared_count / 64 + 1);
+    uint32_t count = 1 + code.count;
+    present[0] = 1;
     for (int list = 0; list < NODE_LISTS; list++) {
         const lfx_words nodes = node_list(l, order, list);
         LFX_EACH (const uint32_t, node, nodes) {
             const lfx_words atoms = l->declared_atoms[*node];
             for (uint32_t i = 0; i < atoms.count; i++)
-                l->present[atoms.items[i] / 64] |= UINT64_C(1) << atoms.items[i] % 64;
+                present[atoms.items[i] / 64] |= UINT64_C(1) << atoms.items[i] % 64;
+            count += atoms.count;
         }
     }
-    uint32_t *next = l->sequence.items;
+    lfx_words atoms = {.items = LFX_NEW(scratch, uint32_t, count)};
     for (uint32_t word = 0; word <= l->declared_count / 64; word++)
-        for (; l->present[word]; l->present[word] &= l->present[word] - 1)
-            *next++ = word * 64 + (uint32_t)__builtin_ctzll(l->present[word]);
-    LFX_EACH (const uint32_t, fragment, l->program->variants[l->orders[order].variant].code)
-        *next++ = l->atom_of[*fragment];
-    l->sequence.count = (uint32_t)(next - l->sequence.items);
-}
-
-static void meet(uint32_t *neighbour, uint32_t met) {
-    *neighbour = !*neighbour || *neighbour == met ? met : MIXED;
-}
-
-static void find_neighbours(linker *l) {
-    atom *atoms = l->atoms.items;
-    for (uint32_t order = 0; order < l->count; order++) {
-        list_atoms(l, order);
-        const uint32_t *sequence = l->sequence.items;
-        for (uint32_t i = 1; i < l->sequence.count; i++) {
-            meet(&atoms[sequence[i - 1]].after, sequence[i] + 1);
-            meet(&atoms[sequence[i]].before, sequence[i - 1] + 1);
-        }
-        atoms[LFX_LAST(l->sequence)].after = MIXED;
-    }
-}
-
-static void write_fragment(const linker *l, const lfx_fragment *fragment, lfx_words *words) {
-    const lfx_node *nodes = l->store->nodes.items;
-    LFX_RESERVE(l->arena, *words, words->count + fragment->words.count);
-    for (uint32_t i = 0; i < fragment->words.count; i++) {
-        uint32_t word = fragment->words.items[i];
-        if (fragment->tags.items[i] == LFX_NODE_ID)
-            word = l->first_id[nodes[word].range] + nodes[word].offset;
-        else if (fragment->tags.items[i] == LFX_OWN_ID)
-            word += l->first_id[nodes[fragment->node].range];
-        words->items[words->count++] = word;
-    }
-}
-
-static bool is_joined_to_next(const linker *l, const atom *a) {
-    return a->after != MIXED && l->atoms.items[a->after - 1].before != MIXED;
-}
-
-static void make_pieces(linker *l, lfx_linked *linked) {
-    const uint32_t opening[] = {SpvMagicNumber, l->store->spirv_version, l->store->generator,
-                                l->bound, 0};
-    LFX_EACH (atom, first, l->atoms) {
-        if (first->before != MIXED && is_joined_to_next(l, &l->atoms.items[first->before - 1]))
-            continue;
-        lfx_words words = {0};
-        for (const atom *a = first;; a = &l->atoms.items[a->after - 1]) {
-            if (a == l->atoms.items)
-                lfx_words_append(l->arena, &words, opening, LFX_COUNT(opening));
-            else
-                write_fragment(l, &l->store->fragments.items[a->fragment], &words);
-            if (!is_joined_to_next(l, a))
-                break;
-        }
-        LFX_PUSH(l->arena, linked->pieces, (lfx_span){(const char *)words.items, words.count * 4});
-        first->piece = linked->pieces.count;
-    }
-}
-
-/* From here on only the atoms that start pieces matter, which makes listing them much quicker. */
-static void forget_joined_atoms(linker *l) {
-    LFX_EACH (const uint32_t, node, l->ranked) {
-        lfx_words *atoms = &l->declared_atoms[*node];
-        uint32_t kept = 0;
-        LFX_EACH (const uint32_t, each, *atoms) {
-            if (l->atoms.items[*each].piece)
-                atoms->items[kept++] = *each;
-        }
-        atoms->count = kept;
-    }
+        for (; present[word]; present[word] &= present[word] - 1)
+            atoms.items[atoms.count++] = word * 64 + (uint32_t)__builtin_ctzll(present[word]);
+    LFX_EACH (const uint32_t, fragment, code)
+        atoms.items[atoms.count++] = l->atom_of[*fragment];
+    return atoms;
 }
 
 lfx_linked lfx_link(lfx_shader_program *program, const lfx_link_order *orders, uint32_t count,
-                    lfx_arena *arena) {
+                    uint32_t threads, lfx_arena *arena) {
     linker l = {.program = program,
                 .store = &program->store,
                 .arena = arena,
                 .orders = orders,
                 .count = count};
-    lfx_linked linked = {.modules = LFX_NEW(arena, lfx_words, count)};
-    if (!count)
-        return linked;
     make_slot_nodes(&l);
     count_uses(&l);
-    assign_ids(&l);
     order_atoms(&l);
-    find_neighbours(&l);
-    make_pieces(&l, &linked);
-    forget_joined_atoms(&l);
-    for (uint32_t order = 0; order < count; order++) {
-        list_atoms(&l, order);
-        uint32_t kept = 0;
-        LFX_EACH (const uint32_t, each, l.sequence) {
-            if (l.atoms.items[*each].piece)
-                l.sequence.items[kept++] = l.atoms.items[*each].piece;
-        }
-        lfx_words_append(arena, &linked.modules[order], l.sequence.items, kept);
-    }
-    return linked;
+    return lfx_join(&(lfx_joining){l.atoms.items, l.atoms.count, count, list_atoms, &l, threads},
+                    arena);
 }

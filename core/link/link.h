@@ -1,6 +1,6 @@
-/* link.h: numbers a program's nodes, and turns its variants into lists of pieces of SPIR-V.
- * Code that always occurs together becomes one piece. */
+/* link.h: turns a program's variants into lists of pieces of SPIR-V. */
 #pragma once
+#include "link/join.h"
 #include "link/program.h"
 
 typedef struct lfx_slot {
@@ -13,11 +13,10 @@ typedef struct lfx_link_order {
     const lfx_slot *slots; /* by the program's resources */
 } lfx_link_order;
 
-typedef struct lfx_linked {
-    LFX_VEC(lfx_span) pieces;
-    lfx_words *modules; /* for each order, its pieces, counted from 1 */
-} lfx_linked;
+/* Appends the decorations, of four words each, that give `target` the resource's slot. */
+void lfx_write_slot(const lfx_resource_info *resource, uint32_t target, lfx_slot slot,
+                    lfx_arena *arena, lfx_words *words);
 
 /* The program must have no errors. The result lives in `arena`. */
 lfx_linked lfx_link(lfx_shader_program *program, const lfx_link_order *orders, uint32_t count,
-                    lfx_arena *arena);
+                    uint32_t threads, lfx_arena *arena);

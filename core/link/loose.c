@@ -104,7 +104,7 @@ static uint32_t index_constant(lfx_loose_block *block, uint32_t member, uint32_t
     lfx_sketch type = {.arena = block->scratch, .node = {.own_count = 1}};
     start(&type, LFX_GLOBALS, SpvOpTypeInt, 4, LFX_OWN_ID, 0);
     lfx_sketch_literals(&type, LFX_GLOBALS, (uint32_t[]){32, 1}, 2);
-    lfx_sketch constant = {.arena = block->scratch};
+    lfx_sketch constant = {.arena = block->scratch, .node.defines = member};
     start(&constant, LFX_GLOBALS, SpvOpConstant, 4, LFX_NODE_ID,
           lfx_store_add(block->store, &type));
     lfx_sketch_word(&constant, LFX_GLOBALS, LFX_NODE_ID, member);
@@ -145,6 +145,8 @@ static uint32_t declare(lfx_loose_block *block, lfx_hash versions) {
     lfx_sketch s = {.arena = block->scratch, .salt = versions};
     s.node = (lfx_node){.range = lfx_range_named(store, "block's types", (lfx_hash){0}),
                         .own_count = OWN_IDS,
+                        .defines = lfx_block_node(store),
+                        .name = name,
                         .resource = info};
     start(&s, LFX_NAMES, SpvOpName, 2 + lfx_string_words(name), LFX_OWN_ID, STRUCT_ID);
     lfx_sketch_string(&s, LFX_NAMES, name);

@@ -131,7 +131,7 @@ static void restart_gathered(lfx_shader_program *program, lfx_progress progress)
         variant->progress = progress;
         variant->direct_reason = NULL;
         variant->nodes.count = 0;
-        variant->header = progress == LFX_NEEDS_OUTLINE ? 0 : variant->header;
+        variant->is_compiled &= progress != LFX_NEEDS_OUTLINE;
     }
 }
 

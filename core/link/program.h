@@ -33,11 +33,12 @@ typedef struct lfx_program_variant {
     lfx_progress progress;
     LFX_VEC(lfx_step) steps;
     lfx_hash context;
-    uint32_t header;           /* if this variant itself has been compiled */
+    bool is_compiled;          /* this variant itself, and not only its units */
+    uint32_t header;           /* the node of its capabilities and modes */
     lfx_hash lack;             /* stands for what it could not be gathered without */
     const char *direct_reason; /* NULL if it shares */
     lfx_words nodes;           /* all that it holds; a node comes after those it needs */
-    lfx_words late_nodes;      /* the same, for its loose uniforms and entry point */
+    lfx_words late_nodes;      /* the same, for its loose uniforms, and last its entry point */
     lfx_words code;            /* the fragments of its functions, in order */
     uint32_t interface;
 } lfx_program_variant;
@@ -77,6 +78,7 @@ typedef struct lfx_shader_program {
     LFX_VEC(lfx_program_fault) faults; /* warnings too */
     uint32_t compilations;
     lfx_store store;
+    uint32_t *first_id, bound; /* by range; see ids.h */
 
     /* Private. */
     const uint8_t *word_classes;

@@ -25,7 +25,8 @@ void lfx_sketch_string(lfx_sketch *sketch, lfx_section section, const char *stri
 
 static lfx_hash content_of(const lfx_sketch *sketch) {
     const lfx_node *node = &sketch->node;
-    const uint32_t facts[] = {node->kind, node->range, node->offset, node->own_count};
+    const uint32_t facts[] = {node->kind, node->range, node->offset, node->own_count,
+                              node->counter_of};
     lfx_hash hash = lfx_hash_join(sketch->salt, lfx_hash_bytes(facts, sizeof facts));
     if (node->needs.count)
         hash = lfx_hash_join(hash, lfx_hash_bytes(node->needs.items, node->needs.count * 4));

@@ -65,7 +65,10 @@ typedef struct lfx_node {
 
     uint32_t exit_label; /* the node of the last block that its code opens, or 0 */
     bool has_entry_label, ends_function;
-    uint32_t storage; /* of a variable */
+    uint32_t storage;    /* of a variable */
+    uint32_t counter_of; /* of a local that a loop's head starts: the range of the loop's labels */
+    uint32_t defines;    /* the node, only an id, for which this one is a variant's definition */
+    const char *name;    /* of the struct that it defines so */
     const lfx_resource_info *resource;
     const lfx_loose_member *member;
     /* Of a module's header. */

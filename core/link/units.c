@@ -66,6 +66,7 @@ static void record(lfx_shader_program *program, uint32_t number, const lfx_cut_u
 void lfx_adopt_cut(lfx_shader_program *program, lfx_program_variant *variant,
                    const lfx_outline *outline, const lfx_cut *cut) {
     variant->progress = LFX_NEEDS_UNITS;
+    variant->is_compiled = true;
     variant->header = cut->header;
     if (!outline)
         variant->steps.count = 0;

@@ -1,41 +1,46 @@
-/* splice.h: the text of all a stage's modules, from the text of a few.
+/* splice.h: the text of all a program's variants, from a few small translations.
  *
- * A cover of the modules is translated, and each text is cut into functions, each with the
- * declarations that it names, and a frame. Every module's text is then put together from those.
- * It lacks only declarations that nothing uses. Where that fails, the caller translates it whole.
- */
+ * The units are the linker's: function heads and statements. Take four variants of
+ *
+ *     void main() { float x = u;  [A] x += a;  [B] x *= b;  color = vec4(x); }
+ *
+ * The variant with A and B has every unit, so only it is translated, with a marker before each.
+ * Its text is cut at the markers. Each statement keeps the declarations that it names, such as
+ * `uniform float a;`, and every variant's text is its statements after their declarations.
+ *
+ * A variant also has a frame: its directives, inputs, outputs and the head of its entry point. A
+ * frame that is new is translated without the statements that are known, which is quick.
+ * Where anything is in doubt, a variant gets no text here, and the caller translates it whole. */
 #pragma once
 #include "cross/cross.h"
 #include "link/link.h"
-#include "source/symbols.h"
 
 typedef struct lfx_splicer {
     /* Filled by the caller. */
     lfx_arena arena;
-    lfx_linked modules;
+    const lfx_shader_program *program;
+    const lfx_dialect *dialect;
+    const lfx_link_order *orders;
+    const uint64_t *shapes; /* by order: equal where the varyings are linked alike */
     uint32_t count;
-    const lfx_hash *contexts; /* by module: whatever else decides its text */
-
-    /* The texts, as pieces. A module that has none yet has an empty list. */
-    lfx_linked texts;
 
     /* Private. */
-    lfx_words *units_of; /* by module: its functions, and then its frame */
-    LFX_VEC(struct lfx_text_unit) units;
-    LFX_VEC(struct lfx_text_piece) pieces;
-    lfx_table unit_numbers, piece_numbers;
-    lfx_symbols symbols;
+    struct lfx_text_facts *facts;
+    struct lfx_text_stock *stock;
+    lfx_words *units_of;  /* by order */
+    uint32_t *teacher_of; /* by unit: the order whose translation gives its text */
 } lfx_splicer;
 
-/* Returns the modules to translate. */
+/* Returns the orders to translate. */
 lfx_words lfx_splicer_start(lfx_splicer *splicer, uint32_t threads, lfx_arena *scratch);
 
-/* Takes in the text, with a NUL after it, of one of those. */
-void lfx_splicer_learn(lfx_splicer *splicer, uint32_t module, lfx_span text,
-                       const lfx_dialect *dialect, lfx_arena *scratch);
+/* The module to translate for one of those. With `is_whole` it is any order's with all its
+ * statements, to check a splice against. Safe on several threads. */
+lfx_span lfx_marked_module(const lfx_splicer *splicer, uint32_t order, bool is_whole,
+                           lfx_arena *scratch);
 
-/* Makes the texts that it can, and returns the modules that are left. */
-lfx_words lfx_splicer_splice(lfx_splicer *splicer, lfx_arena *scratch);
+/* Takes in that module's text, which has a NUL after it. Safe on several threads. */
+void lfx_splicer_learn(lfx_splicer *splicer, uint32_t order, lfx_span text, lfx_arena *scratch);
 
-/* Gives one of those its text. */
-void lfx_splicer_set_whole(lfx_splicer *splicer, uint32_t module, lfx_span text);
+/* An order that could not be spliced has no pieces. The result lives in `arena`. */
+lfx_linked lfx_splice(lfx_splicer *splicer, uint32_t threads, lfx_arena *arena);

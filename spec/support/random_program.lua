@@ -1,5 +1,8 @@
 --- Seeded random shaders that compile under all their keys, and that tempt a linker into error:
 --- few names that shadow each other, overloads, types that change by key, jumps and side effects.
+local building = require("spec.support.building")
+local tables = require("luafx.util.tables")
+
 local random_program = {}
 
 local FLAGS = { "A", "B", "C", "D" }
@@ -81,10 +84,12 @@ function Writer:declaration(scope)
   })
 end
 
-function Writer:jump(scope)
+function Writer:jump(scope, is_conditional)
   local jumps = { scope.leave }
   if scope.in_loop then jumps = { scope.leave, "break;", "continue;", "break;" } end
-  if self.stage == "fragment" then table.insert(jumps, "discard;") end
+  -- glslang refuses the text of a function that can only discard, since it returns no value.
+  local may_discard = self.stage == "fragment" and (is_conditional or scope.leave == "return;")
+  if may_discard then table.insert(jumps, "discard;") end
   return self:pick(jumps)
 end
 
@@ -95,9 +100,16 @@ end
 
 function Writer:compound(scope, depth)
   local kind = self:number(7)
+  if self.is_legacy and (kind == 3 or kind == 4) then kind = 2 end
   if kind == 1 then return self:block(scope, depth) end
   if kind == 2 then
-    local body = self:block(scope, depth, "loop"):gsub("^{", "{ total += float(i) + weights[i];")
+    -- A loop that always leaves has no step, so ESSL 100 would not count it.
+    local start = "{ total += float(i) + weights[i]; if (u > 5.0) continue;"
+    local body = self:block(scope, depth, "loop"):gsub("^{", start)
+    if self:chance(20) and not self.is_legacy then
+      local meddling = self:pick({ "i++;", "for (int j = 0; j < 9; j += i + 1) total += 1.0;" })
+      body = body:gsub("}$", self:guarded(meddling) .. "}")
+    end
     return "for (int i = 0; i < N; i++) " .. body
   end
   if kind == 3 then
@@ -124,13 +136,15 @@ function Writer:statement(scope, depth)
   if roll <= 45 and depth > 0 then
     text = self:compound(scope, depth)
   elseif roll <= 53 then
-    text = ("if (%s) %s"):format(self:test(0), self:jump(scope))
+    text = ("if (%s) %s"):format(self:test(0), self:jump(scope, true))
   elseif roll <= 55 then
     return self:guarded(self:jump(scope))
   elseif roll <= 56 then
     text = ("if (%s) %s else %s"):format(self:test(0), self:jump(scope), self:jump(scope))
   elseif roll <= 63 then
     text = self:pick(self.effects):format(self:expression(1))
+  elseif roll <= 73 then
+    text = self:pick(self.chores):format(self:expression(1))
   else
     text = ("total += %s;"):format(self:expression(2))
   end
@@ -148,11 +162,14 @@ end
 function Writer:helper(number)
   local name = "f" .. (number + 1) // 2
   local is_overload = number % 2 == 0
-  local head = is_overload and "float %s(float a, inout float b)" or "float %s(float a)"
+  local extra = self:chance(40) and "\n#ifdef D\n, vec2 extra_parameter\n#endif\n" or ""
+  local head = is_overload and "float %s(float a, inout float b" or "float %s(float a"
+  head = head .. extra .. ")"
   local scope = { declared = { a = true, b = is_overload }, leave = "return total;" }
   local body = self:statements(scope, 2, self:number(3))
   local text = ("%s {\nfloat total = a;\n%s\nreturn total;\n}"):format(head:format(name), body)
-  table.insert(self.callees, name .. (is_overload and "(%s, g2)" or "(%s)"))
+  local call = name .. (is_overload and "(%s, g2" or "(%s")
+  table.insert(self.callees, call .. extra:gsub("vec2 extra_parameter", "vec2(1.0)") .. ")")
   return self:chance(30) and head:format(name) .. ";\n" .. text or text
 end
 
@@ -191,25 +208,75 @@ float a = 1.0, b, c;
 float g = 0.5;
 float g2;
 float bump(float by) { g += by; return g; }
+float peek() { return g; }
+struct Inner {
+#ifdef A
+  vec2 first;
+#endif
+  float y;
+};
+struct Mix {
+#ifdef C
+  float optional;
+#endif
+  Inner inner;
+  float z;
+#ifdef D
+  Inner last;
+#endif
+};
+Mix mixed;
+Mix changed(Mix m, const float by, out float was) {
+  was = m.z;
+#ifdef C
+  m.optional = by;
+#endif
+  m.inner.y += by;
+  return m;
+}
 ]]
+
+--- Statements that any stage may have.
+local CHORES = {
+  "mixed.z = %s;",
+  "mixed.inner.y += %s;",
+  "mixed = changed(mixed, %s, g2);",
+  "total += changed(mixed, %s, g2).inner.y;",
+  "{ Mix copy = mixed; copy.z = %s; mixed.inner = copy.inner; total += copy.z; }",
+  "mixed.inner = Inner(\n#ifdef A\nvec2(0.0),\n#endif\n%s);",
+  "\n#ifdef D\nmixed.last.y = %s;\n#endif\n",
+  "\n#pragma REGION_OF_THE_ENGINE\ntotal += %s;",
+  "\n#pragma optimize(on)\ntotal += %s;",
+}
+
+--- What ESSL 100 and Cg lack.
+local MODERN_CHORES = {
+  "total += TABLE[int(%s) & 1];",
+  "{ float copy[2] = TABLE; copy[0] = %s; total += copy[1]; }",
+  "total += modf(%s, g2);",
+  "{ Thing copy = things[1]; total += copy.x + %s; }",
+}
 
 local STAGES = {
   vertex = {
     head = "in vec4 position;\nout float passed;\n#ifdef D\nout vec2 idle;\ninvariant gl_Position;\n#endif\n",
-    rarities = { "position.x", "float(gl_VertexID)" },
+    rarities = { "position.x" },
+    modern_rarities = { "float(gl_VertexID)" },
     effects = { "passed = %s;", "gl_PointSize = %s;" },
     tail = "gl_Position = vec4(total);",
   },
   fragment = {
     head = "out vec4 color;\n",
     rarities = { "gl_FragCoord.x", "dFdx(u)", "texture(image, vec2(u)).x" },
+    modern_rarities = { "textureLod(image, vec2(u), 1.0).x" },
     effects = { "color.y = %s;", "gl_FragDepth = %s;" },
     tail = "color.x = total;",
   },
   compute = {
-    head = "layout(local_size_x = N) in;\nlayout(std430) buffer Out { float results[]; };\n"
+    head = "layout(local_size_x = N) in;\nlayout(std430) buffer Out { uint count; float results[]; };\n"
       .. "shared float common_store[N];\nlayout(rgba8) writeonly uniform highp image2D target;\n",
-    rarities = { "float(gl_LocalInvocationIndex)", "common_store[0]", "float(results.length())" },
+    rarities = { "float(gl_LocalInvocationIndex)", "common_store[0]" },
+    modern_rarities = { "float(atomicAdd(count, 1u))" },
     effects = { "common_store[0] = %s;", "imageStore(target, ivec2(0), vec4(%s));" },
     tail = "results[0] = total;",
   },
@@ -220,37 +287,70 @@ local RARITIES = {
   "things[1].x",
   "(u > 1.0 ? thing : things[0]).x",
   "vec2(shape[0]).x",
-  "float(textureSize(image, 0).x)",
+  "peek()",
+  "mixed.inner.y",
   "float(weights.length())",
   "(thing.is_lit ? 1.0 : 0.0)",
 }
 
-function random_program.shader(seed, stage)
+local MODERN_RARITIES = { "float(textureSize(image, 0).x)", "float(CHOSEN)" }
+
+--- With `is_legacy`, it keeps to what ESSL 100 and Cg have, and with `is_portable` to what all the
+--- other platforms do.
+function random_program.shader(seed, stage, limits)
   local own = STAGES[stage]
-  local w = setmetatable({ state = seed, stage = stage, effects = own.effects }, Writer)
-  w.callees, w.rarities =
-    { "bump(%s)" }, require("luafx.util.tables").joined(RARITIES, own.rarities)
-  local version = w:pick({ "450", "310 es" })
-  if version == "450" then
+  local w = setmetatable({ state = seed, stage = stage, is_legacy = limits.is_legacy }, Writer)
+  w.callees, w.rarities = { "bump(%s)" }, tables.joined(RARITIES, own.rarities)
+  w.effects, w.chores = own.effects, CHORES
+  local version, modern = w:pick({ "450", "310 es" }), ""
+  if limits.is_legacy then
+    w.effects = { own.effects[1] }
+  else
+    w.chores = tables.joined(CHORES, MODERN_CHORES)
+    w.rarities = tables.joined(w.rarities, tables.joined(own.modern_rarities, MODERN_RARITIES))
+    modern =
+      "const float TABLE[2] = float[2](1.5, K);\nlayout(constant_id = 1) const int CHOSEN = 2;"
+  end
+  if version == "450" and not limits.is_legacy and not limits.is_portable then
     table.insert(w.rarities, "float(double(u) * 2.0lf) + float(shape.length())")
   end
-  local lines = { "#version " .. version, COMMON, own.head }
+  if stage == "compute" and not limits.is_portable then
+    table.insert(w.rarities, "float(results.length())")
+  end
+  local lines = { "#version " .. version, COMMON, modern, own.head }
   for number = 1, w:number(4) do
     table.insert(lines, w:helper(number))
   end
+  local main = "void main() {\nfloat total = 0.0;\n%s\n%s\n%s\n}\n"
   local body = w:statements({ declared = {}, leave = "return;" }, 3, 4 + w:number(6))
-  table.insert(lines, ("void main() {\nfloat total = 0.0;\n%s\n%s\n}\n"):format(body, own.tail))
+  table.insert(lines, main:format(own.tail, body, own.tail))
   return table.concat(lines, "\n")
 end
 
 --- The parts of an effect, for spec.support.building.
-function random_program.effect(seed)
+function random_program.effect(seed, platform)
+  local limits = { is_legacy = platform == "gles2" or platform == "vita" }
+  limits.is_portable = platform and platform ~= "vulkan" and platform ~= "d3d11"
   local stage = ({ "fragment", "vertex", "fragment", "compute" })[seed % 4 + 1]
+  if stage == "compute" and limits.is_portable and platform ~= "metal" then stage = "vertex" end
   return {
-    [stage] = random_program.shader(seed, stage),
+    [stage] = random_program.shader(seed, stage, limits),
     fields = "Keys = { A = false, B = false, C = false, D = false, N = { 2, 3 } }",
   },
     stage
+end
+
+--- Builds and verifies some seeds, most of whose variants must really have shared.
+function random_program.check(first, last, platform)
+  local shared, variants = 0, 0
+  for seed = first, last do
+    local parts, stage = random_program.effect(seed, platform)
+    local ran, built = pcall(building.run, parts, { platform = platform })
+    assert(ran and built.bundle, ("seed %d: %s"):format(seed, ran and built.messages or built))
+    local counts = built.summary.platforms[platform].effects.e.stages[stage]
+    shared, variants = shared + (counts.spliced or counts.linked), variants + counts.variants
+  end
+  assert(shared > variants * 0.9, ("only %d of %d variants shared"):format(shared, variants))
 end
 
 return random_program

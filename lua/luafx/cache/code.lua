@@ -11,6 +11,7 @@ local code = {}
 ---@field pieces string[]
 ---@field direct table<string, integer>
 ---@field translated_whole integer?
+---@field translations integer? is not kept
 ---@field diagram lfx.Labelled
 
 ---@class lfx.CodeEntry

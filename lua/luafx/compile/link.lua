@@ -56,7 +56,7 @@ local function reflector(described)
   end
 end
 
---- Fills in the stage's `diagram`, `origins`, `variants` and `pieces`.
+--- Fills in the stage's `diagram`, `origins`, `layouts`, `variants` and `pieces`.
 ---@param stage lfx.CompiledStage
 ---@param layouts lfx.Layouts
 ---@param threads lfx.Threads
@@ -82,7 +82,7 @@ function link.stage(stage, layouts, threads)
       origins[variant], layout_of[variant] = variant, layouts.list[1]
     end
   end
-  stage.origins = origins
+  stage.origins, stage.layouts = origins, layout_of
   stage.variants, stage.pieces = stage.program:link(origins, layout_of, { jobs = threads.jobs })
   local reflect = reflector(stage.described)
   for i, variant in ipairs(stage.variants) do

@@ -8,9 +8,11 @@
 ---@field interface_diagram lfx.Labelled
 ---@field diagram lfx.Labelled from here on, the fields are there once it is linked
 ---@field origins integer[] for each finished variant, the shader's variant that it came from
+---@field layouts lfx.Layout[] for each finished variant
 ---@field variants lfx.Variant[]
 ---@field pieces string[]
 ---@field translated_whole integer? on a text platform, how many variants were not spliced
+---@field translations integer? how often SPIRV-Cross ran
 local Stage = {}
 Stage.__index = Stage
 

@@ -1,34 +1,36 @@
 ---@meta luafx.core.splice
---- Makes the text of all a stage's modules from the text of a few. Positions count from 1.
+--- Makes the text of all a stage's variants from a few small translations. Positions count from 1.
 local splice = {}
 
---- Close it to free its memory.
+--- Close it to free its memory, before its program is closed.
 ---@class lfx.Splicer
 local Splicer = {}
 
----@param variants lfx.Variant[] as they were linked
----@param pieces string[]
----@param contexts integer[] by variant: equal where all else that decides the text is equal
+---@param program lfx.Program
+---@param origins integer[] the program's variant at each position
+---@param layouts lfx.Layout[] by position
+---@param shapes integer[] by position: equal where the varyings are linked alike
+---@param dialect lfx.Dialect
 ---@param options lfx.Threads
 ---@return lfx.Splicer
----@return integer[] cover the variants to translate
-function splice.new(variants, pieces, contexts, options) end
+---@return integer[] cover the positions to translate
+function splice.new(program, origins, layouts, shapes, dialect, options) end
 
----@param position integer one of the cover
----@param text string
----@param dialect lfx.Dialect
-function Splicer:learn(position, text, dialect) end
+--- SPIR-V with markers between its statements.
+---@param positions integer[] of the cover, unless `is_whole`
+---@param is_whole boolean keeps the statements whose text comes from other modules
+---@param options lfx.Threads
+---@return string[]
+function Splicer:modules(positions, is_whole, options) end
 
----@return integer[] left the variants that it could not splice
-function Splicer:splice() end
-
----@param position integer
----@param text string
-function Splicer:set_whole(position, text) end
+---@param positions integer[] of the cover
+---@param texts string[] of their modules; "" where that failed
+---@param options lfx.Threads
+function Splicer:learn(positions, texts, options) end
 
 ---@param options lfx.Threads
----@return lfx.Variant[] without reflection
+---@return lfx.Variant[] without reflection, and with no pieces if it could not be spliced
 ---@return string[] pieces
-function Splicer:texts(options) end
+function Splicer:splice(options) end
 
 return splice

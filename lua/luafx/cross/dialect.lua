@@ -45,6 +45,20 @@ local CG_RULES = {
   },
 }
 
+--- SPIRV-Cross writes these only if some function calls for them. In every text, they let variants
+--- share their first lines.
+local PROTOTYPES = '#pragma clang diagnostic ignored "-Wmissing-prototypes"\n'
+local BRACES = '#pragma clang diagnostic ignored "-Wmissing-braces"\n'
+---@type lfx.TextRule[]
+local MSL_RULES = {
+  { find = PROTOTYPES, replace = "" },
+  { find = BRACES, replace = "" },
+  {
+    find = "#include <metal_stdlib>\n",
+    replace = PROTOTYPES .. BRACES .. "#include <metal_stdlib>\n",
+  },
+}
+
 ---@param extensions table<string, true>
 ---@return lfx.TextRule[]
 local function essl_100_rules(extensions)
@@ -128,6 +142,8 @@ function dialect.describe(recipe, stage)
   if stage == "vertex" then it.attribute_semantics = options.attribute_semantics end
   if language == "cg" then
     it.text_rules, it.no_break = CG_RULES, true
+  elseif language == "msl" then
+    it.text_rules = MSL_RULES
   elseif dialect.is_legacy(recipe) then
     it.text_rules = essl_100_rules(it.extensions)
     it.no_array_values, it.vec4_outputs = true, stage == "fragment"

@@ -149,22 +149,33 @@ end
 local function translation(job, stage, modules, faults_of)
   local variants, pieces, done, progress = stage.variants, stage.pieces, 0, job.options.progress
   local threads = { jobs = job.options.jobs }
-  threads.progress = progress and function(more)
-    progress(done + more, #modules)
+  threads.progress = progress
+    and function(more)
+      progress(math.min(done + more, #modules), #modules)
+    end
+  local function linked(batch)
+    local codes = {}
+    for index, position in ipairs(batch) do
+      codes[index] = code.join(variants[position], pieces)
+    end
+    return codes
   end
-  return function(positions, take)
+  return function(positions, take, spirv)
     for first = 1, #positions, code.BATCH do
-      local linkages, codes = {}, {}
-      for index = first, math.min(first + code.BATCH - 1, #positions) do
-        table.insert(linkages, modules[positions[index]].linkage)
-        table.insert(codes, code.join(variants[positions[index]], pieces))
+      local batch =
+        table.move(positions, first, math.min(first + code.BATCH - 1, #positions), 1, {})
+      local linkages, codes = {}, (spirv or linked)(batch)
+      for index, position in ipairs(batch) do
+        linkages[index] = modules[position].linkage
       end
       local results = job.translator:translate(stage.shader.stage, linkages, codes, threads)
-      for index, result in ipairs(results) do
-        faults_of[positions[first + index - 1]] = result.faults
-        take(positions[first + index - 1], result)
+      -- Only a variant's own module may speak to the artist.
+      for index, position in ipairs(spirv and {} or batch) do
+        faults_of[position] = results[index].faults
       end
-      done = done + #codes
+      done = done + #batch
+      stage.translations = done
+      take(batch, results)
     end
   end
 end
@@ -176,8 +187,10 @@ local function translate_whole(stage, modules, translate)
   tell_linkages_apart(stage, modules)
   code.replace(stage, function(_, positions)
     local texts = {}
-    translate(positions, function(_, result)
-      table.insert(texts, result.code or "")
+    translate(positions, function(_, results)
+      for _, result in ipairs(results) do
+        table.insert(texts, result.code or "")
+      end
     end)
     return texts
   end)
@@ -189,10 +202,9 @@ end
 local function translate_stage(job, stage, modules)
   local faults_of, failures, options = {}, {}, job.options
   local translate = translation(job, stage, modules, faults_of)
-  local is_spliced = splicing.applies(stage, job.translator.recipe, options)
-  if is_spliced then
+  if splicing.applies(stage, job.translator.recipe, options) then
     local dialect = job.translator:stage(stage.shader.stage).dialect
-    stage.translated_whole = splicing.run(stage, modules, dialect, translate, options.jobs)
+    stage.translated_whole = splicing.run(stage, modules, dialect, translate, options)
   else
     translate_whole(stage, modules, translate)
     stage.translated_whole = #stage.variants
@@ -204,9 +216,6 @@ local function translate_stage(job, stage, modules)
     end
   end
   report_failures(job, stage, failures)
-  if is_spliced and options.on_spliced and not failures[1] then
-    options.on_spliced(stage, translate)
-  end
 end
 
 ---@type table<lfx.Recipe, lfx.Translator>

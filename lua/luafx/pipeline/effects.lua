@@ -33,12 +33,13 @@ local TARGETS_A_BATCH = 48
 ---@field variants integer
 ---@field direct table<string, integer>
 ---@field translated_whole integer?
+---@field translations integer? in this build
 
 ---@class lfx.EffectOptions: lfx.BuildOptions
 ---@field slots table? the project's
 ---@field cached lfx.OrderCache?
 ---@field on_linked fun(order: lfx.Order, stages: lfx.CompiledStage[])? sees the stages as SPIR-V
----@field on_spliced fun(stage: lfx.CompiledStage, translate: lfx.Translate)?
+---@field on_spliced fun(stage: lfx.CompiledStage, translate_whole: fun(take: lfx.TakeTexts))?
 ---@field on_finished fun(order: lfx.Order, stages: lfx.CompiledStage[])?
 
 ---@param stage lfx.CompiledStage
@@ -131,6 +132,7 @@ local function code_of(order, search, stages, log, options)
   for i, stage in ipairs(stages) do
     codes[i] = { variants = stage.variants, pieces = stage.pieces, diagram = stage.diagram }
     codes[i].direct, codes[i].translated_whole = stage.described.direct, stage.translated_whole
+    codes[i].translations = stage.translations
     local loose_read = stage.program:loose_read()
     for position, variant in ipairs(stage.variants) do
       local names = loose_read[stage.origins[position]]
@@ -156,6 +158,7 @@ local function fill_in(order, search, codes)
       variants = shader.count,
       direct = codes[i].direct,
       translated_whole = codes[i].translated_whole,
+      translations = codes[i].translations,
     }
   end
   order.built = search:tables(function(shader)

@@ -10,16 +10,19 @@ local summary = {}
 ---@field variants integer
 ---@field direct integer
 ---@field bytes integer
+---@field translations integer
 
 ---@param platform table one of an lfx.BuildResult's
 ---@return lfx.Totals
 local function totals_of(platform)
   local totals = { effects = 0, combinations = 0, variants = 0, direct = 0, bytes = 0 }
+  totals.translations = 0
   for _, counts in tables.sorted(platform.effects) do
     totals.effects = totals.effects + 1
     totals.combinations = totals.combinations + 0.0 + counts.combinations
     for _, stage in ipairs(counts.stages) do
       totals.variants = totals.variants + stage.variants
+      totals.translations = totals.translations + (stage.translations or 0)
       for _, count in pairs(stage.direct) do
         totals.direct = totals.direct + count
       end
@@ -46,9 +49,10 @@ end
 ---@param result lfx.BuildResult
 ---@return string
 function summary.text(result)
-  local lines = {}
+  local lines, translations = {}, 0
   for i, platform in ipairs(result.platforms) do
     local totals = totals_of(platform)
+    translations = translations + totals.translations
     lines[i] = ("%s: %s, %s, %s (%s linked, %s compiled directly)"):format(
       platform.name,
       wording.counted(totals.effects, "effect"),
@@ -62,8 +66,11 @@ function summary.text(result)
       lines[i] = ("%s\n  %s in %s"):format(lines[i], size, destination(platform.outputs))
     end
   end
-  local compilations = wording.counted(result.compilations, "compilation")
-  table.insert(lines, ("%s in %.2f s\n"):format(compilations, result.seconds))
+  local work = wording.counted(result.compilations, "compilation")
+  if translations > 0 then
+    work = work .. " and " .. wording.counted(translations, "translation")
+  end
+  table.insert(lines, ("%s in %.2f s\n"):format(work, result.seconds))
   return table.concat(lines, "\n")
 end
 
@@ -96,13 +103,14 @@ function summary.data(result)
   local json = require("luafx.util.json")
   local data =
     { compilations = result.compilations, seconds = result.seconds, variants = 0, bytes = 0 }
-  data.platforms = json.object()
+  data.platforms, data.translations = json.object(), 0
   for _, platform in ipairs(result.platforms) do
     local totals, effects = totals_of(platform), json.object()
     for name, counts in pairs(platform.effects) do
       effects[name] = effect_data(counts)
     end
     data.variants, data.bytes = data.variants + totals.variants, data.bytes + totals.bytes
+    data.translations = data.translations + totals.translations
     data.platforms[platform.name] = tables.merged(totals, {
       effects = effects,
       linked = totals.variants - totals.direct,

@@ -8,6 +8,7 @@ local programs = require("luafx.compile.programs")
 local recipes = require("luafx.project.recipe")
 local runtime = require("luafx.core.runtime")
 local spirv = require("luafx.core.spirv")
+local splices = require("luafx.verify.splices")
 local tables = require("luafx.util.tables")
 
 local verify = {}
@@ -147,16 +148,15 @@ end
 
 ---@param v lfx.Verification
 ---@param stage lfx.CompiledStage
----@param translate lfx.Translate
-local function judge_splices(v, stage, translate)
-  local positions, problems = {}, {}
-  for position = 1, #stage.variants do
-    positions[position] = position
-  end
-  translate(positions, function(position, whole)
-    local spliced = code.join(stage.variants[position], stage.pieces)
-    local difference = require("luafx.cross.splicing").difference(spliced, whole.code or "")
-    problems[position] = difference and "is not that of a whole translation: " .. difference
+---@param translate_whole fun(take: lfx.TakeTexts)
+local function judge_splices(v, stage, translate_whole)
+  local problems = {}
+  translate_whole(function(batch, wholes)
+    for i, position in ipairs(batch) do
+      local spliced = code.join(stage.variants[position], stage.pieces)
+      local difference = splices.difference(spliced, wholes[i].code or "")
+      problems[position] = difference and "is not that of a whole translation: " .. difference
+    end
   end)
   report(v, stage, problems, "build with --no-share")
 end

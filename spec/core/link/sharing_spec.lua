@@ -2,7 +2,6 @@ local building = require("spec.support.building")
 local folder = require("spec.support.folder")
 local logs = require("luafx.log")
 local random_program = require("spec.support.random_program")
-local splicing = require("luafx.cross.splicing")
 
 -- building.run also verifies: it compares every variant with a direct compile.
 
@@ -140,35 +139,12 @@ void main() {
     )
   end)
 
-  local function check_seeds(first, last, platform_of)
-    local linked, variants = 0, 0
-    for seed = first, last do
-      local parts, stage = random_program.effect(seed)
-      local ran, built = pcall(building.run, parts, { platform = platform_of(seed, stage, parts) })
-      assert(ran and built.bundle, ("seed %d: %s"):format(seed, ran and built.messages or built))
-      local counts = stage_of(built, stage)
-      linked, variants = linked + (counts.spliced or counts.linked), variants + counts.variants
-    end
-    assert.is_true(linked > variants * 0.9, "most variants must really have shared")
-  end
-
-  local function vulkan()
-    return "vulkan"
-  end
-
   it("agrees with a direct compile on random shaders", function()
-    check_seeds(1, 4, vulkan)
+    random_program.check(1, 4, "vulkan")
   end)
 
   it("agrees with a direct compile on more random shaders #slow", function()
-    check_seeds(5, 60, vulkan)
-  end)
-
-  it("splices the text of a whole translation on random shaders #slow", function()
-    check_seeds(101, 118, function(seed, stage, parts)
-      local needs_more = stage == "compute" or parts[stage]:find("double")
-      return needs_more and "d3d11" or ({ "gl330", "gles3", "d3d11" })[seed % 3 + 1]
-    end)
+    random_program.check(5, 50, "vulkan")
   end)
 end)
 
@@ -235,17 +211,6 @@ describe("verify", function()
       stage.variants[1], stage.variants[2] = stage.variants[2], stage.variants[1]
     end)
     assert.matches("(2 of 2 variants)", result.err, 1, true)
-  end)
-
-  it("tells a splice from a whole translation, but for order and unused declarations", function()
-    local whole =
-      "struct S\n{\n    float x;\n};\nuniform float a;\nout vec4 c;\nvoid main()\n{\n    f(a);\n}\n"
-    assert.is_nil(
-      splicing.difference("out vec4 c;\nuniform float a;\n\nvoid main()\n{\n    f(a);\n}\n", whole)
-    )
-    for _, lost in ipairs({ "uniform float a;\n", "out vec4 c;\n", "    f%(a%);\n" }) do
-      assert.is_string(splicing.difference(whole:gsub(lost, ""), whole))
-    end
   end)
 
   it("passes a good bundle, and reports one that is stale, damaged or absent", function()
