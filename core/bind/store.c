@@ -1,4 +1,6 @@
 /* store.c: the module luafx.core.store, which does the bulk work of writing a bundle. */
+#include <string.h>
+
 #include "bind/bind.h"
 #include "runtime/format.h"
 #include "store/pieces.h"
@@ -18,8 +20,40 @@ static uint32_t push_list_field(lua_State *L, const char *name) {
     return lua_rawlen(L, -1);
 }
 
-/* From the table on top of the stack. */
+static lfx_span take_span(lua_State *L, lfx_span *rest, uint64_t size) {
+    if (size > rest->size)
+        luaL_error(L, "a packed stage is damaged");
+    const lfx_span taken = {rest->data, size};
+    *rest = (lfx_span){rest->data + size, rest->size - size};
+    return taken;
+}
+
+static uint64_t take_number(lua_State *L, lfx_span *rest) {
+    uint64_t number;
+    memcpy(&number, take_span(L, rest, sizeof number).data, sizeof number);
+    return number;
+}
+
+static lfx_stored_stage unpack_stage(lua_State *L, lfx_arena *arena, lfx_span rest) {
+    lfx_stored_stage stage = {.piece_count = (uint32_t)take_number(L, &rest)};
+    lfx_span *pieces = LFX_NEW(arena, lfx_span, stage.piece_count);
+    for (uint32_t i = 0; i < stage.piece_count; i++)
+        pieces[i] = take_span(L, &rest, take_number(L, &rest));
+    stage.pieces = pieces;
+    stage.variant_count = (uint32_t)take_number(L, &rest);
+    stage.variants = LFX_NEW(arena, lfx_stored_variant, stage.variant_count);
+    for (uint32_t i = 0; i < stage.variant_count; i++) {
+        stage.variants[i].pieces = take_span(L, &rest, take_number(L, &rest));
+        stage.variants[i].size = take_number(L, &rest);
+        stage.variants[i].hash = take_number(L, &rest);
+    }
+    return stage;
+}
+
+/* From the table or the packed stage on top of the stack. */
 static lfx_stored_stage read_stage(lua_State *L, lfx_arena *arena) {
+    if (lua_type(L, -1) == LUA_TSTRING)
+        return unpack_stage(L, arena, lfx_check_span(L, -1));
     lfx_stored_stage stage = {.piece_count = push_list_field(L, "pieces")};
     lfx_span *pieces = LFX_NEW(arena, lfx_span, stage.piece_count);
     for (uint32_t i = 0; i < stage.piece_count; i++) {
@@ -41,6 +75,34 @@ static lfx_stored_stage read_stage(lua_State *L, lfx_arena *arena) {
     }
     lua_pop(L, 1);
     return stage;
+}
+
+static void put_number(lfx_arena *arena, lfx_text *out, uint64_t number) {
+    lfx_append(arena, out, (lfx_span){(const char *)&number, sizeof number});
+}
+
+static void put_span(lfx_arena *arena, lfx_text *out, lfx_span span) {
+    put_number(arena, out, span.size);
+    lfx_append(arena, out, span);
+}
+
+static int l_pack(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    lfx_arena *arena = lfx_push_scratch(L);
+    lua_pushvalue(L, 1);
+    const lfx_stored_stage stage = read_stage(L, arena);
+    lfx_text out = {0};
+    put_number(arena, &out, stage.piece_count);
+    for (uint32_t i = 0; i < stage.piece_count; i++)
+        put_span(arena, &out, stage.pieces[i]);
+    put_number(arena, &out, stage.variant_count);
+    for (uint32_t i = 0; i < stage.variant_count; i++) {
+        put_span(arena, &out, stage.variants[i].pieces);
+        put_number(arena, &out, stage.variants[i].size);
+        put_number(arena, &out, stage.variants[i].hash);
+    }
+    lfx_push_span(L, lfx_text_span(&out));
+    return 1;
 }
 
 static void put_table(lua_State *L, const char *name, const lfx_writer *table) {
@@ -88,7 +150,8 @@ static int l_checksum(lua_State *L) {
 }
 
 int lfx_open_store(lua_State *L) {
-    static const luaL_Reg functions[] = {{"code", l_code}, {"checksum", l_checksum}, {0}};
+    static const luaL_Reg functions[] = {
+        {"code", l_code}, {"pack", l_pack}, {"checksum", l_checksum}, {0}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -17,13 +17,16 @@ __extension__ typedef unsigned __int128 wide;
 typedef struct stretch {
     lfx_set set;
     uint32_t length;
+    uint64_t weight;
     lfx_hash hash, scale;
 } stretch;
 
 typedef struct class_text {
     lfx_hash hash;
     uint32_t length;
-    uint32_t label; /* only while sorting */
+    uint64_t weight; /* a sum over its tokens, which an edit to code that two texts share keeps in
+                        order */
+    uint32_t label;  /* only while sorting */
     const lfx_value_index *example;
 } class_text;
 
@@ -69,6 +72,7 @@ static void add_symbol(lfx_arena *scratch, stretches *all, lfx_set set, lfx_hash
     stretch *last = &LFX_LAST(*all);
     last->hash = extend(last->hash, base, (lfx_hash){symbol.low % PRIME, symbol.high % PRIME});
     last->length++;
+    last->weight += symbol.low >> 32;
     last->scale = extend(last->scale, base, (lfx_hash){0});
 }
 
@@ -115,7 +119,8 @@ static class_text after(class_text text, const step *next, uint32_t leaf) {
         return text;
     const stretch *more = &next->options[leaf - 1];
     return (class_text){.hash = extend(text.hash, more->scale, more->hash),
-                        .length = text.length + more->length};
+                        .length = text.length + more->length,
+                        .weight = text.weight + more->weight};
 }
 
 /* Notes the leaf of `choice` that each class has. Returns false if a class has two. */
@@ -182,6 +187,8 @@ static int compare_texts(const void *first, const void *second) {
     const class_text *a = first, *b = second;
     if (a->length != b->length)
         return a->length < b->length ? -1 : 1;
+    if (a->weight != b->weight)
+        return a->weight < b->weight ? -1 : 1;
     if (a->hash.low != b->hash.low)
         return a->hash.low < b->hash.low ? -1 : 1;
     return (a->hash.high > b->hash.high) - (a->hash.high < b->hash.high);

@@ -1,4 +1,5 @@
 --- The command line. Each command lives in luafx.commands.NAME.
+local attempt = require("luafx.log.attempt")
 local logs = require("luafx.log")
 
 local cli = {}
@@ -103,38 +104,12 @@ local function parse(arguments)
   return new_parser(commands_needed(words[1])):parse(words)
 end
 
---- The core gives up, at a limit or out of memory, by raising a message with no place in it.
---- Anything else that is raised is a bug of ours.
----@param problem any
----@return string|{ traceback: string }
-local function classify(problem)
-  local raiser = debug.getinfo(2, "fS")
-  local from_core = raiser.what == "C" and raiser.func ~= error and raiser.func ~= assert
-  if from_core and type(problem) == "string" and not problem:find("^[^\n]-:%d+: ") then
-    return problem
-  end
-  return { traceback = debug.traceback(tostring(problem), 2) }
-end
-
---- Calls some work of a command, and logs it if the core gives up.
----@param log lfx.Log
----@param work function
----@param ... any
----@return any result
----@return { traceback: string }? bug
-function cli.attempt(log, work, ...)
-  local finished, result = xpcall(work, classify, ...)
-  if finished then return result end
-  if type(result) == "string" then return log:error(nil, result) end
-  return nil, result
-end
-
 ---@param arguments string[] with the program's name at 0
 ---@return integer status
 function cli.main(arguments)
   local args = parse(arguments)
   local log = logs.new()
-  local result, bug = cli.attempt(log, command_named(args.command).run, args, log)
+  local result, bug = attempt(log, command_named(args.command).run, args, log)
   local flushed, problem = io.stdout:flush()
   if not flushed then log:error(nil, "cannot write to standard output: " .. problem) end
   if #log.items > 0 then

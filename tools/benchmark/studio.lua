@@ -86,7 +86,7 @@ end
 ---@return bench.Cost
 local function time_watched_edit(setting)
   local enter = "cd " .. shell.quote(setting.scratch) .. " && "
-  local command = "echo $$ && exec " .. shell.quote(setting.luafx) .. " watch fx --json"
+  local command = "echo $$ && exec " .. shell.quote(setting.luafx) .. " watch fx"
   local reports <close> = assert(io.popen(enter .. command))
   local process, times = reports:read("l"), {}
   local _ <close> = setmetatable({}, {
@@ -94,14 +94,22 @@ local function time_watched_edit(setting)
       os.execute("kill " .. process)
     end,
   })
-  assert(reports:read("l"), "luafx watch has stopped")
+  local function compilations()
+    local count
+    repeat
+      local line = assert(reports:read("l"), "luafx watch has stopped")
+      assert(not line:find("failed"), line)
+      count = line:match("^([%d,]+) compilation")
+    until count
+    return count
+  end
+  compilations()
   for run = 1, WATCHED_EDITS do
     shell.output("sleep 0.5")
     local started = system.monotime()
     shell.output(enter .. EDIT)
-    local said = json.decode(reports:read("l") or "")
+    assert(compilations() ~= "0", "the edit compiled nothing")
     times[run] = system.monotime() - started
-    assert(said and (said.compilations or 0) > 0, "the edit compiled nothing")
   end
   table.sort(times)
   return { seconds = times[(#times + 1) // 2] }

@@ -15,6 +15,9 @@ local bundle = {}
 ---@field setups lfx.Setup[]?
 ---@field jobs integer? threads for compressing; one for each core by default
 
+--- For each effect in the bundle's order: its name, and the first variant of each of its stages.
+---@alias lfx.StagePlaces { name: string, [integer]: integer }[]
+
 local words = tables.words
 
 local MAX_KEYS, MAX_VALUES = 512, 0xFFFE
@@ -198,6 +201,7 @@ end
 ---@param builts lfx.Built[]
 ---@param options lfx.BundleOptions
 ---@return string bytes
+---@return lfx.StagePlaces
 function bundle.encode(builts, options)
   local sorted, all = by_name(builts), tables.new()
   local reflections, fields = reflection.indices(all)
@@ -215,7 +219,24 @@ function bundle.encode(builts, options)
     return effect_record(context, built, variants, words_of[built])
   end)
   engine.add_setups(context, by_name(options.setups or {}))
-  return all:file(options)
+  local places = {}
+  for position, built in ipairs(sorted) do
+    places[position] = { name = built.name }
+    for index, stage in ipairs(all_stages({ built })) do
+      places[position][index] = ("<I4"):unpack(variants[stage])
+    end
+  end
+  return all:file(options), places
+end
+
+---@param built lfx.Built
+---@return lfx.PackedStage[] in the order of its lfx.StagePlaces
+function bundle.pack_code(built)
+  local packed = {}
+  for index, stage in ipairs(all_stages({ built })) do
+    packed[index] = store.pack(stage)
+  end
+  return packed
 end
 
 return bundle

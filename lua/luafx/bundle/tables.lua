@@ -6,6 +6,7 @@ local writer = require("luafx.core.writer")
 local tables = {}
 
 local MAGIC, VERSION, OPTIMIZED, UNSHARED = "\137FXB\r\n\26\n", 1, 1, 2
+local ABOUT_AT, ABOUT_SIZE = 25, 12 -- in the header: the flags, the platform and the language
 
 --- In the directory's order, with the bytes of one record.
 local LAYOUT = {
@@ -89,6 +90,12 @@ function Table:append(bytes)
   return first, count
 end
 
+---@param bytes string all of its records
+function Table:replace(bytes)
+  self.chunks, self.count, self.known = {}, 0, {}
+  self:append(bytes)
+end
+
 --- Adds a run of records, unless the same run was added before.
 ---@param bytes string
 ---@return integer first from 0
@@ -131,14 +138,34 @@ function Tables:string(text)
   return (self.strings:add(text .. "\0"))
 end
 
+--- The tables of a bundle that this luafx wrote, and the words of its header that `seal` takes.
+---@param bytes string
+---@return lfx.BundleTables
+---@return string about
+function tables.of_file(bytes)
+  local all, at = tables.new(), ABOUT_AT + ABOUT_SIZE + 4
+  for _, entry in ipairs(LAYOUT) do
+    local offset, count = ("<I4I4"):unpack(bytes, at)
+    at = at + 12
+    all[entry[1]]:append(bytes:sub(offset + 1, offset + count * entry[2]))
+  end
+  return all, bytes:sub(ABOUT_AT, ABOUT_AT + ABOUT_SIZE - 1)
+end
+
 ---@param about lfx.BundleOptions
 ---@return string bytes
 function Tables:file(about)
+  local flags = (about.optimized and OPTIMIZED or 0) | (about.shared == false and UNSHARED or 0)
+  return self:seal(tables.words(flags, self:string(about.platform), self:string(about.language)))
+end
+
+---@param about string the header's flags, platform and language
+---@return string bytes
+function Tables:seal(about)
   local out <close> = writer.new()
   out:bytes(MAGIC):u32(VERSION)
   local size, checksum = out:reserve("u32"), out:reserve("u64")
-  out:u32((about.optimized and OPTIMIZED or 0) | (about.shared == false and UNSHARED or 0))
-  out:u32(self:string(about.platform), self:string(about.language), #LAYOUT)
+  out:bytes(about):u32(#LAYOUT)
   local offsets = {}
   for position, entry in ipairs(LAYOUT) do
     offsets[position] = out:reserve("u32")

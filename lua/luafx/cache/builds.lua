@@ -14,13 +14,8 @@ local builds = {}
 ---@field warnings lfx.Diagnostic[]
 ---@field platforms lfx.PlatformResult[]
 ---@field header string? its text
+---@field patch lfx.PatchKeys?
 ---@field consulted table<string, string> the identities of recipes that ran but were not asked for
-
----@class lfx.DoneBuild
----@field inputs lfx.Answers
----@field files lfx.File[]
----@field platforms lfx.PlatformResult[]
----@field header string?
 
 --- Nil if a function of the project or of a recipe must run to tell what it gives.
 ---@param setting lfx.CacheSetting
@@ -63,74 +58,47 @@ local function identify_platform(plan, platform)
   return recipe and scripts.identify_recipe(recipe).whole or false
 end
 
---- The outputs are named from the output folder, which may be anywhere.
----@param platforms lfx.PlatformResult[]
----@param rename fun(path: string): string
----@return lfx.PlatformResult[]
-local function with_outputs_renamed(platforms, rename)
-  local renamed = {}
-  for index, platform in ipairs(platforms) do
-    local outputs = {}
-    for position, output in ipairs(platform.outputs) do
-      outputs[position] = { path = rename(output.path), bytes = output.bytes, changed = false }
-    end
-    renamed[index] = { name = platform.name, effects = platform.effects, outputs = outputs }
-  end
-  return renamed
-end
-
---- If the record still holds, repeats its warnings and adds its inputs to `inputs`.
+--- The last record, if the outputs are as it left them. Its inputs may have changed.
 ---@param setting lfx.CacheSetting
 ---@param key string
 ---@param plan lfx.BuildPlan
----@param inputs lfx.Answers
----@param log lfx.Log
----@return lfx.PlatformResult[]? platforms
----@return string? header
-function builds.recall(setting, key, plan, inputs, log)
+---@return lfx.BuildRecord?
+function builds.find(setting, key, plan)
   local record = setting.cache:get(key, setting.anchor) --[[@as lfx.BuildRecord?]]
-  if not (record and journal.holds(record.inputs)) then return nil end
-  for question, answer in pairs(record.outputs) do
-    if not journal.holds({ [plan.output .. question] = answer }) then return nil end
-  end
+  if not (record and journal.holds(record.outputs)) then return nil end
   for platform, identity in tables.sorted(record.consulted) do
     if identify_platform(plan, platform) ~= identity then return nil end
   end
-  journal.add(inputs, record.inputs)
-  for _, warning in ipairs(record.warnings) do
-    log:add(warning)
+  return record
+end
+
+--- Nil if the inputs have changed since they were read.
+---@param plan lfx.BuildPlan
+---@param inputs lfx.Answers
+---@return lfx.BuildRecord? with only `inputs` and `consulted`
+function builds.start_record(plan, inputs)
+  -- A promise of lights is derived from the project's other platforms too.
+  local consulted = {}
+  for platform, file in tables.sorted(plan.project.recipe_files) do
+    if journal.has_read(inputs, file) then
+      consulted[platform] = identify_platform(plan, platform)
+      if not consulted[platform] then return nil end
+    end
   end
-  local platforms = with_outputs_renamed(record.platforms, function(path)
-    return plan.output .. path
-  end)
-  return platforms, record.header
+  local shortened = journal.shortened(inputs)
+  return shortened and { inputs = shortened, consulted = consulted }
 end
 
 ---@param setting lfx.CacheSetting
 ---@param key string
----@param plan lfx.BuildPlan
----@param done lfx.DoneBuild
----@param log lfx.Log
-function builds.keep(setting, key, plan, done, log)
-  local function from_output(path)
-    return path:sub(#plan.output + 1)
+---@param record lfx.BuildRecord
+---@param written lfx.File[]
+function builds.keep(setting, key, record, written)
+  record.outputs = {}
+  for _, file in ipairs(written) do
+    journal.expect(record.outputs, file.path, file.bytes)
   end
-  -- A promise of lights is derived from the project's other platforms too.
-  local outputs, consulted = {}, {}
-  for platform, file in tables.sorted(plan.project.recipe_files) do
-    if journal.has_read(done.inputs, file) then
-      consulted[platform] = identify_platform(plan, platform)
-      if not consulted[platform] then return end
-    end
-  end
-  for _, file in ipairs(done.files) do
-    journal.expect(outputs, from_output(file.path), file.bytes)
-  end
-  local platforms = with_outputs_renamed(done.platforms, from_output)
-  local record =
-    { inputs = journal.shortened(done.inputs), outputs = outputs, warnings = log.items }
-  record.platforms, record.header, record.consulted = platforms, done.header, consulted
-  if record.inputs then setting.cache:put(key, record, setting.anchor) end
+  setting.cache:put(key, record, setting.anchor)
 end
 
 return builds

@@ -21,6 +21,7 @@ local orders = {}
 ---@class lfx.OrderCache
 ---@field private setting lfx.CacheSetting
 ---@field private cache lfx.Cache
+---@field finish_inputs lfx.Answers what the recipes' `finish` have read
 ---@field private today lfx.Answers
 ---@field private code_keys table<lfx.Order, string>
 local OrderCache = {}
@@ -30,6 +31,7 @@ OrderCache.__index = OrderCache
 ---@return lfx.OrderCache
 function orders.new(setting)
   local self = { setting = setting, cache = setting.cache, today = {}, code_keys = {} }
+  self.finish_inputs = {}
   return setmetatable(self, OrderCache)
 end
 
@@ -79,6 +81,8 @@ end
 ---@param order lfx.Order
 ---@return boolean
 function OrderCache:finish(order)
+  local read = {}
+  local _ <close> = journal.keep_too(read, self.finish_inputs)
   local keys, anchors = self:finished_keys(order), { "", self.setting.anchor }
   for index, key in ipairs(keys) do
     local entry = self.cache:get(key, anchors[index])
@@ -88,8 +92,7 @@ function OrderCache:finish(order)
       return true
     end
   end
-  local entry = { inputs = {} }
-  local _ <close> = journal.keep_too(entry.inputs)
+  local entry = { inputs = read }
   if not finish.by_recipe(order.built, order.recipe) then return false end
   entry.codes = exchange_code(order.built, {})
   exchange_code(order.built, entry.codes)
@@ -98,19 +101,30 @@ function OrderCache:finish(order)
   return true
 end
 
+--- The order's last record, with its code before any `finish`.
+---@param order lfx.Order
+---@param must_hold boolean?
+---@return lfx.OrderRecord?
+function OrderCache:record(order, must_hold)
+  ---@type lfx.OrderRecord?
+  local record = self.cache:get(self:record_key(order), self.setting.anchor)
+  local entry = record
+    and (not must_hold or journal.holds(record.inputs, self.today))
+    and self.cache:get(record.code_key)
+  if not (record and entry) or entry.numbering ~= record.numbering then return nil end
+  exchange_code(record.built, entry.stages)
+  return record
+end
+
 --- Fills in an order without a search, if none of the files that it read has changed.
 ---@param order lfx.Order
 ---@param log lfx.Log
 ---@return boolean
 function OrderCache:recall(order, log)
-  ---@type lfx.OrderRecord?
-  local record = self.cache:get(self:record_key(order), self.setting.anchor)
-  local entry = record
-    and journal.holds(record.inputs, self.today)
-    and self.cache:get(record.code_key)
-  if not (record and entry) or entry.numbering ~= record.numbering then return false end
-  exchange_code(record.built, entry.stages)
-  order.built, order.counts, self.code_keys[order] = record.built, record.counts, record.code_key
+  local record = self:record(order, true)
+  if not record then return false end
+  order.built, order.counts, order.inputs = record.built, record.counts, record.inputs
+  self.code_keys[order] = record.code_key
   journal.note(record.inputs)
   for _, warning in ipairs(record.warnings) do
     log:add(warning)
@@ -145,8 +159,9 @@ end
 ---@param warnings lfx.Diagnostic[] all of the order's
 function OrderCache:keep_record(order, search, stages, warnings)
   local codes = exchange_code(order.built, {})
+  order.inputs = search.job:inputs()
   self.cache:put(self:record_key(order), {
-    inputs = search.job:inputs(),
+    inputs = order.inputs,
     code_key = self.code_keys[order],
     numbering = code.numbering(search, stages),
     built = order.built,

@@ -1,21 +1,31 @@
 --- luafx watch [PATH] [the options of build]
+local attempt = require("luafx.log.attempt")
+local build = require("luafx.commands.build")
+local diagnostics = require("luafx.log.diagnostics")
+local files = require("luafx.core.files")
+local journal = require("luafx.files.journal")
+local logs = require("luafx.log")
+local paths = require("luafx.util.paths")
+local projects = require("luafx.project")
+local tables = require("luafx.util.tables")
+local watchers = require("luafx.core.watch")
+
 local watch = { summary = "Build, and build again whenever an input changes." }
 
 --- Events can be lost, as on a network drive, so the inputs are also compared this often.
 local POLL_SECONDS = 2
 --- A save is several events, and "save all" is several saves.
-local SETTLE_SECONDS, MOST_SETTLING_ROUNDS = 0.05, 20
+local SETTLE_SECONDS, MOST_SETTLING_ROUNDS = 0.02, 50
 
 ---@param command table
 function watch.declare(command)
-  require("luafx.commands.build").declare_building(command)
+  build.declare_building(command)
 end
 
 ---@param answers lfx.Answers
 ---@return string[]
 local function folders_of(answers)
-  local files, paths = require("luafx.core.files"), require("luafx.util.paths")
-  local read, folders = require("luafx.files.journal").inputs(answers)
+  local read, folders = journal.inputs(answers)
   local all = {}
   for _, folder in ipairs(folders) do
     all[folder] = true
@@ -24,15 +34,24 @@ local function folders_of(answers)
     all[paths.folder(file)] = true
     all[paths.folder(files.real_path(file) or file)] = true
   end
-  return require("luafx.util.tables").sorted_keys(all)
+  return tables.sorted_keys(all)
 end
 
 --- It compares after it has started to listen, so a save during the build is not missed.
+--- People save one file again and again, so what changed last time is compared first.
 ---@param answers lfx.Answers
-local function wait_for_change(answers)
-  local journal = require("luafx.files.journal")
-  local watcher <close> = require("luafx.core.watch").start(folders_of(answers))
-  while journal.holds(answers) do
+---@param last lfx.Answers
+---@return lfx.Answers changes
+local function wait_for_change(answers, last)
+  local likely = {}
+  for question in pairs(last) do
+    likely[question] = answers[question]
+  end
+  local watcher <close> = watchers.start(folders_of(answers))
+  while true do
+    local changes = journal.changes(likely)
+    changes = next(changes) and changes or journal.changes(answers)
+    if next(changes) then return changes end
     local rounds = watcher:wait(POLL_SECONDS) and MOST_SETTLING_ROUNDS or 0
     while rounds > 0 and watcher:wait(SETTLE_SECONDS) do
       rounds = rounds - 1
@@ -45,13 +64,12 @@ end
 ---@return lfx.Answers inputs
 ---@return boolean? failed
 local function build_once(args, must_report)
-  local build, cli = require("luafx.commands.build"), require("luafx.cli")
-  local inputs, log = {}, require("luafx.log").new()
-  local result, bug = cli.attempt(log, build.build, args, log, inputs)
+  local inputs, log = {}, logs.new()
+  local result, bug = attempt(log, build.build, args, log, inputs)
   if bug then error(bug.traceback, 0) end
   -- A backup file that an editor leaves beside an effect changes a folder, and nothing else.
   if result and result.was_up_to_date and not must_report then return inputs end
-  require("luafx.log.diagnostics").print(log, { form = args.diagnostics })
+  diagnostics.print(log, { form = args.diagnostics })
   if result then
     build.print_summary(args, result, { one_line = true })
   elseif args.json then
@@ -66,13 +84,13 @@ end
 ---@param args table
 ---@param log lfx.Log
 function watch.run(args, log)
-  if not require("luafx.project").root_of(args.path or ".", log) then return end
-  local must_report = true ---@type boolean?
+  if not projects.root_of(args.path or ".", log) then return end
+  local must_report, changes = true, {} ---@type boolean?, lfx.Answers
   while true do
     local inputs
     inputs, must_report = build_once(args, must_report)
     collectgarbage()
-    wait_for_change(inputs)
+    changes = wait_for_change(inputs, changes)
   end
 end
 

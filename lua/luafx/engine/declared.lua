@@ -3,6 +3,7 @@
 --- other code may not even compile here, so this reads the text without preprocessing it.
 local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
+local plain = require("luafx.core.plain")
 local readable = require("luafx.files.readable")
 local tables = require("luafx.util.tables")
 
@@ -46,12 +47,38 @@ local function scan(text)
   return found
 end
 
+--- What a lister has read, and the names that anyone has looked for there.
+---@class lfx.NamesRead
+---@field scanned table<string, lfx.Mentions> by file
+---@field asked table<string, true>
+
+--- Stands for all that a lister has told of a file, so that an edit which keeps it changes nothing.
+---@param file string|lfx.Mentions
+---@param asked table<string, true>
+---@return string
+function declared.digest(file, asked)
+  local found, used = type(file) == "string" and scan(files.read_text(file) or "") or file, {}
+  for name in pairs(found.used) do
+    used[name] = asked[name]
+  end
+  return plain.hash({ found.includes, found.uniforms, used })
+end
+
 --- A function that gives an effect's uniforms, sorted, and for each of its files the names that it
 --- uses. It reads each file once.
 ---@return fun(target: lfx.Target): string[], table<string, true>[]
+---@return lfx.NamesRead
 function declared.lister()
-  local scanned = {}
-  return function(target)
+  local scanned, asked = {}, {}
+  local function heard(used)
+    return setmetatable({}, {
+      __index = function(_, name)
+        asked[name] = true
+        return used[name]
+      end,
+    })
+  end
+  local function list(target)
     local pending, seen, all, names = tables.joined(target.shader_files), {}, {}, {}
     while pending[1] do
       local file = table.remove(pending)
@@ -72,8 +99,9 @@ function declared.lister()
     end
     local mentioned = {}
     for position, declaring in ipairs(all) do
-      mentioned[position] = declaring.used
+      mentioned[position] = heard(declaring.used)
       for _, name in ipairs(declaring.uniforms) do
+        asked[name] = true
         for _, using in ipairs(all) do
           names[name] = names[name] or using.used[name]
         end
@@ -81,6 +109,7 @@ function declared.lister()
     end
     return tables.sorted_keys(names), mentioned
   end
+  return list, { scanned = scanned, asked = asked }
 end
 
 return declared

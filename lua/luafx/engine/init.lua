@@ -85,7 +85,8 @@ end
 ---@return integer compilations
 function engine.complete(plan, build_elsewhere, log)
   local shelves, compilations = shelves_of(plan), 0
-  local list_names = declared.lister()
+  local list_names
+  list_names, plan.names_read = declared.lister()
   for _, shelf in pairs(shelves) do
     for _, item in pairs(shelf) do
       item.built.declared_uniforms, item.mentioned = list_names(item.target)

@@ -47,13 +47,15 @@ end
 
 --- As `keep`, but the notes also go to the journal that was being kept.
 ---@param answers lfx.Answers
+---@param also lfx.Answers? gets them too
 ---@return table
-function journal.keep_too(answers)
+function journal.keep_too(answers, also)
   local previous = core.switch(answers)
   return setmetatable({}, {
     __close = function()
       core.switch(previous)
       journal.note(answers)
+      if also then journal.add(also, answers) end
     end,
   })
 end
@@ -77,6 +79,26 @@ function journal.holds(answers, today)
     if today[question] ~= answer then return false end
   end
   return true
+end
+
+--- Today's answers, where they differ.
+---@param answers lfx.Answers
+---@return lfx.Answers
+function journal.changes(answers)
+  local changes = {}
+  for question, answer in pairs(answers) do
+    local today = core.ask(question)
+    if today ~= answer then changes[question] = today end
+  end
+  return changes
+end
+
+--- Whether it is about the text of a file that is there.
+---@param question string
+---@param answer string|false
+---@return boolean
+function journal.is_of_text(question, answer)
+  return question:find("[st]$") ~= nil and answer ~= ABSENT
 end
 
 ---@param question string

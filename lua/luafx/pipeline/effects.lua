@@ -20,6 +20,7 @@ local TARGETS_A_BATCH = 48
 ---@field recipe lfx.Recipe
 ---@field built lfx.Built? filled in unless it fails
 ---@field counts lfx.EffectCounts?
+---@field inputs lfx.Answers? what its search read, if the cache has a record of it
 
 ---@class lfx.EffectCounts
 ---@field combinations number

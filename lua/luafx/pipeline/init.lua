@@ -1,5 +1,6 @@
 --- What `luafx build` does: from a path to the files that each platform's recipe writes.
 --- A build with nothing to do must be quick, so the later steps are loaded when they are reached.
+local builds = require("luafx.cache.builds")
 local delivery = require("luafx.pipeline.delivery")
 local journal = require("luafx.files.journal")
 local system = require("luafx.core.system")
@@ -32,6 +33,7 @@ local build = {}
 ---@field orders lfx.Order[] by effect, then by platform
 ---@field output string
 ---@field extras table<string, lfx.Extras> by platform
+---@field names_read lfx.NamesRead? once its effects are complete
 ---@field opening lfx.Answers what the project file and the recipes read
 
 ---@class lfx.Output
@@ -114,27 +116,35 @@ end
 ---@field options lfx.BuildOptions
 ---@field log lfx.Log
 ---@field inputs lfx.Answers what was read after the plan's `opening`
+---@field fixed lfx.Answers those of the inputs that were not read as an order's sources
+---@field compilations integer
 ---@field setting lfx.CacheSetting?
 ---@field header string? the text for `options.header`
 
 --- Builds the orders and, unless this is a shard, gives each platform's files.
 ---@param run lfx.Run
----@return integer compilations
 ---@return lfx.File[][]
 local function make(run)
   local plan, options, log, wanted = run.plan, run.options, run.log, {}
   local _ <close> = journal.keep(run.inputs)
   add_orders(plan, options, log)
+  run.fixed = tables.merged(run.inputs)
   if options.shard then
     plan.orders = require("luafx.pipeline.shards").pick(plan.orders, options.shard)
   end
   local cached = run.setting and require("luafx.cache.orders").new(run.setting)
   local effect_options = tables.merged(options, { slots = plan.project.slots, cached = cached })
   local compilations = require("luafx.pipeline.effects").build(plan.orders, log, effect_options)
-  if options.shard then return compilations, wanted end
+  run.compilations = run.compilations + compilations
+  if options.shard then return wanted end
+  journal.add(run.fixed, cached and cached.finish_inputs or {})
   local cache = run.setting and run.setting.cache
   local elsewhere = require("luafx.pipeline.elsewhere").builder(build.plan, effect_options, cache)
-  compilations = compilations + require("luafx.engine").complete(plan, elsewhere, log)
+  compilations = require("luafx.engine").complete(plan, function(...)
+    local _ <close> = journal.keep_too({}, run.fixed)
+    return elsewhere(...)
+  end, log)
+  run.compilations = run.compilations + compilations
   if options.header and not log:failed() then
     run.header = require("luafx.bundle.header").text(plan, options.header, log)
   end
@@ -145,34 +155,40 @@ local function make(run)
   for i, recipe in ipairs(log:failed() and {} or plan.recipes) do
     require("luafx.pipeline.budget").check(plan, recipe, wanted[i], log)
   end
-  return compilations, wanted
+  return wanted
 end
 
 ---@param plan lfx.BuildPlan
----@param wanted lfx.File[][]
----@return lfx.PlatformResult[]
-local function results_of(plan, wanted)
+---@return lfx.PlatformResult[] with no outputs yet
+local function results_of(plan)
   local platforms = {}
   for i, recipe in ipairs(plan.recipes) do
-    platforms[i] = { name = recipe.name, effects = {}, outputs = {} }
+    platforms[i] = { name = recipe.name, effects = {} }
     for _, order in ipairs(plan.orders) do
       if order.recipe == recipe then platforms[i].effects[order.target.name] = order.counts end
-    end
-    for position, file in ipairs(wanted[i] or {}) do
-      platforms[i].outputs[position] =
-        { path = file.path, bytes = #file.bytes, changed = file.changed }
     end
   end
   return platforms
 end
 
---- The last word on warnings, and then the files.
+--- The last word on warnings, and then the files, which become the platforms' outputs.
 ---@param run lfx.Run
 ---@param wanted lfx.File[][]
+---@param platforms lfx.PlatformResult[]
 ---@return lfx.File[]? written
-local function deliver(run, wanted)
+local function deliver(run, wanted, platforms)
   if run.options.werror then run.log:harden() end
-  return not run.log:failed() and delivery.deliver(run, wanted) or nil
+  local written = not run.log:failed() and delivery.deliver(run, wanted) or nil
+  for i, platform in ipairs(written and platforms or {}) do
+    local before = platform.outputs
+    platform.outputs = {}
+    for position, file in ipairs(wanted[i] or {}) do
+      local bytes = file.bytes and #file.bytes or before[position].bytes
+      platform.outputs[position] =
+        { path = file.path, bytes = bytes, changed = file.changed or false }
+    end
+  end
+  return written
 end
 
 ---@param platforms lfx.PlatformResult[]
@@ -189,30 +205,42 @@ local function files_of(platforms)
 end
 
 ---@param run lfx.Run
+---@param key string? of the build's record
+---@return lfx.BuildResult?
+local function build_in_full(run, key)
+  local plan, wanted = run.plan, make(run)
+  local platforms = results_of(plan)
+  local written = deliver(run, wanted, platforms)
+  local record = written and key and builds.start_record(plan, run.inputs)
+  if written and key and record then
+    record.platforms, record.header, record.warnings = platforms, run.header, run.log.items
+    record.patch = require("luafx.pipeline.patch").prepare(run.setting, plan, run.fixed)
+    builds.keep(run.setting, key, record, written)
+  end
+  return written and { platforms = platforms }
+end
+
+--- Does as little as the last build's record allows: nothing, a patch, or all.
+---@param run lfx.Run
 ---@return lfx.BuildResult?
 local function bring_up_to_date(run)
   local plan, log, setting = run.plan, run.log, run.setting
-  local builds = require("luafx.cache.builds")
   local may_recall = not run.options.shard and not log:failed()
-  local key = setting and may_recall and builds.key(setting, plan, run.options, log)
-  local platforms
-  if setting and key then
-    platforms, run.header = builds.recall(setting, key, plan, run.inputs, log)
+  local key = setting and may_recall and builds.key(setting, plan, run.options, log) or nil
+  local record = setting and key and builds.find(setting, key, plan)
+  if not (setting and key and record) then return build_in_full(run, key) end
+  local changes = journal.changes(record.inputs)
+  local is_up_to_date = not next(changes)
+  local wanted = is_up_to_date and files_of(record.platforms)
+    or record.patch and require("luafx.pipeline.patch").apply(run, record, changes)
+  if not wanted then return build_in_full(run, key) end
+  run.inputs, run.header = record.inputs, record.header
+  for _, warning in ipairs(record.warnings) do
+    log:add(warning)
   end
-  if platforms then
-    local result = { compilations = 0, platforms = platforms, was_up_to_date = true }
-    return deliver(run, files_of(platforms)) and result or nil
-  end
-
-  local compilations, wanted = make(run)
-  local all = deliver(run, wanted)
-  if not all then return nil end
-  platforms = results_of(plan, wanted)
-  if setting and key then
-    local done = { inputs = run.inputs, files = all, platforms = platforms, header = run.header }
-    builds.keep(setting, key, plan, done, log)
-  end
-  return { compilations = compilations, platforms = platforms }
+  local written = deliver(run, wanted, record.platforms)
+  if written and not is_up_to_date then builds.keep(setting, key, record, written) end
+  return written and { platforms = record.platforms, was_up_to_date = is_up_to_date or nil }
 end
 
 --- A build does without a cache that it cannot write, but a shard has no other result.
@@ -237,7 +265,7 @@ function build.run(options, log)
   local _ <close> = journal.keep_too(options.inputs or {})
   local plan = open(options, log)
   if not plan then return nil end
-  local run = { plan = plan, options = options, log = log, inputs = {} }
+  local run = { plan = plan, options = options, log = log, inputs = {}, compilations = 0 }
   local outer = journal.current() --[[@as lfx.Answers]]
   local _ <close> = setmetatable({}, {
     __close = function()
@@ -251,7 +279,7 @@ function build.run(options, log)
   local result = bring_up_to_date(run)
   if cache then close_cache(cache, options.shard ~= nil, log) end
   if not result or log:failed() then return nil end
-  result.seconds = system.clock() - started
+  result.compilations, result.seconds = run.compilations, system.clock() - started
   return result
 end
 

@@ -1,4 +1,5 @@
 --- Turns built effects into files.
+local bundle = require("luafx.bundle")
 local diagrams = require("luafx.core.diagrams")
 local tables = require("luafx.util.tables")
 
@@ -22,7 +23,9 @@ local outputs = {}
 local function write_bundle(extras, info, options)
   local header = { platform = info.platform, language = info.language, optimized = info.optimized }
   header.jobs, header.shared, header.setups = options.jobs, options.share, extras.setups
-  info.save(info.platform .. ".fxb", require("luafx.bundle").encode(extras.builts, header))
+  local bytes
+  bytes, extras.stage_places = bundle.encode(extras.builts, header)
+  info.save(info.platform .. ".fxb", bytes)
 end
 
 ---@param path string

@@ -277,6 +277,7 @@ end
 ---@field forwarding lfx.Target[] effects that have only a fallback here
 ---@field targets lfx.Target[] those and the buildable ones
 ---@field setups lfx.Setup[]
+---@field stage_places lfx.StagePlaces? once the bundle is encoded
 ---@field builts lfx.Built[]? of all the targets, once the build has completed them
 
 --- For each platform, its buildable effects, sorted by name. One with a fault is left out.
