@@ -15,7 +15,8 @@ const char *const lfx_resource_kind_names[] = {"input",
                                                "sampler_state",
                                                "image",
                                                "subpass_input",
-                                               "acceleration_structure"};
+                                               "acceleration_structure",
+                                               "specialization_constant"};
 
 enum { MAX_TYPE_DEPTH = 200, STACK_ROOM = 16 };
 
@@ -142,6 +143,15 @@ static void push_field(lua_State *L, const lfx_field *field, int cache, int dept
     }
 }
 
+void lfx_put_qualifiers(lua_State *L, uint32_t forbidden, const char *image_format,
+                        uint32_t blend_index) {
+    static const char *const allowed[] = {NULL, "write", "read", "none"};
+    lfx_put_string(L, "access", allowed[forbidden]);
+    lfx_put_string(L, "image_format", image_format && *image_format ? image_format : NULL);
+    if (blend_index)
+        lfx_put_integer(L, "blend_index", blend_index);
+}
+
 static void fill_resource(lua_State *L, const lfx_resource *resource, int cache) {
     lfx_put_string(L, "kind", lfx_resource_kind_names[resource->kind]);
     lfx_put_string(L, "name", resource->name);
@@ -151,6 +161,9 @@ static void fill_resource(lua_State *L, const lfx_resource *resource, int cache)
     if (resource->slot != LFX_NONE)
         lfx_put_integer(L, "slot", resource->slot);
     lfx_put_integer(L, "slot_count", resource->slot_count);
+    bool may_write = resource->kind == LFX_IMAGE || resource->kind == LFX_STORAGE_BLOCK;
+    lfx_put_qualifiers(L, may_write ? resource->access ^ (LFX_ACCESS_READ | LFX_ACCESS_WRITE) : 0,
+                       resource->image_format, resource->blend_index);
     push_field(L, &resource->field, cache, 0);
     lua_setfield(L, -2, "field");
 }
@@ -172,6 +185,15 @@ void lfx_push_bundle_reflection(lua_State *L, const lfx_variant *variant, int ca
         append(L);
     }
     lua_setfield(L, -2, "resources");
+    if (lfx_constant_at(variant, 0, &resource)) {
+        lua_newtable(L);
+        for (uint32_t i = 0; lfx_constant_at(variant, i, &resource); i++) {
+            lua_newtable(L);
+            fill_resource(L, &resource, cache);
+            append(L);
+        }
+        lua_setfield(L, -2, "constants");
+    }
     lfx_workgroup_size(variant, workgroup);
     if (workgroup[0] > 0) {
         lua_newtable(L);

@@ -15,3 +15,7 @@ void lfx_push_bundle_reflection(lua_State *L, const lfx_variant *variant, int ca
 
 /* An lfx.Built whose variants are their indices in the bundle, with no pieces. */
 void lfx_push_bundle_tables(lua_State *L, const lfx_effect *effect);
+
+/* Sets those of a resource's `access`, `image_format` and `blend_index` that say something. */
+void lfx_put_qualifiers(lua_State *L, uint32_t forbidden, const char *image_format,
+                        uint32_t blend_index);

@@ -51,6 +51,7 @@ static void push_resource(lua_State *L, const lfx_resource_info *info) {
     lfx_put_boolean(L, "is_flat", info->is_flat);
     lfx_put_boolean(L, "is_relaxed", info->is_relaxed);
     lfx_put_boolean(L, "shares_slot", info->shares_slot);
+    lfx_put_qualifiers(L, info->forbidden, info->image_format, info->blend_index);
     push_field(L, &info->field);
     lua_setfield(L, -2, "field");
 }

@@ -103,7 +103,10 @@ static uint32_t make_global_node(lfx_cutter *c, uint32_t id) {
     for (uint32_t i = 0; opcode == SpvOpTypeStruct && i + 2 < lfx_length(definition); i++)
         if (is_bool_member(c, id, i))
             sketch.salt = lfx_hash_add(sketch.salt, i);
-    return lfx_store_add(c->store, &sketch);
+    uint32_t node = lfx_store_add(c->store, &sketch);
+    if (!c->store->nodes.items[node].resource)
+        c->store->nodes.items[node].resource = lfx_reflect_constant(&c->reflector, id);
+    return node;
 }
 
 uint32_t lfx_global_node(lfx_cutter *c, uint32_t id) {

@@ -38,7 +38,8 @@ void lfx_write_slot(const lfx_resource_info *resource, uint32_t target, lfx_slot
     if (resource->kind == LFX_INPUT || resource->kind == LFX_OUTPUT) {
         if (!resource->has_member_slots)
             add_decoration(arena, words, target, SpvDecorationLocation, slot.slot);
-    } else if (resource->kind != LFX_PUSH_CONSTANTS) {
+    } else if (resource->kind != LFX_PUSH_CONSTANTS &&
+               resource->kind != LFX_SPECIALIZATION_CONSTANT) {
         add_decoration(arena, words, target, SpvDecorationDescriptorSet, slot.set);
         add_decoration(arena, words, target, SpvDecorationBinding, slot.slot);
     }

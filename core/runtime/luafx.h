@@ -256,8 +256,11 @@ typedef enum lfx_resource_kind {
     LFX_SAMPLER_STATE,
     LFX_IMAGE,
     LFX_SUBPASS_INPUT,
-    LFX_ACCELERATION_STRUCTURE
+    LFX_ACCELERATION_STRUCTURE,
+    LFX_SPECIALIZATION_CONSTANT /* only from lfx_constant_at and lfx_program_resources */
 } lfx_resource_kind;
+
+enum { LFX_ACCESS_READ = 1, LFX_ACCESS_WRITE = 2 };
 
 typedef enum lfx_scalar {
     LFX_OPAQUE,
@@ -296,6 +299,9 @@ typedef struct lfx_resource {
     uint32_t slot_count; /* a mat4 attribute takes 4 */
     const char *note;    /* "", or an attribute's corner table: "quad_strip" or "quad_batch" */
     lfx_field field;
+    uint32_t access;          /* the bits above: what the shader's declaration allows */
+    const char *image_format; /* as GLSL has it, such as "rgba16f"; "" if there is none */
+    uint32_t blend_index;     /* 1 for the second output of dual-source blending */
 } lfx_resource;
 
 /* Only what the variant uses, and all its outputs; sorted by kind, then name. */
@@ -303,6 +309,10 @@ uint32_t lfx_resource_count(const lfx_variant *variant);
 bool lfx_resource_at(const lfx_variant *variant, uint32_t index, lfx_resource *resource);
 bool lfx_resource_find(const lfx_variant *variant, lfx_resource_kind kind, const char *name,
                        lfx_resource *resource);
+
+/* The specialisation constants that the variant uses, sorted by name. `slot` is the constant's id,
+ * and lfx_field_default gives its value. */
+bool lfx_constant_at(const lfx_variant *variant, uint32_t index, lfx_resource *constant);
 
 bool lfx_member_at(const lfx_field *parent, uint32_t index, lfx_field *member);
 bool lfx_member_find(const lfx_field *parent, const char *name, lfx_field *member);

@@ -60,10 +60,7 @@ uint64_t lfx_reflection_hash(const lfx_variant *variant) {
     return hash;
 }
 
-bool lfx_resource_at(const lfx_variant *variant, uint32_t index, lfx_resource *resource) {
-    if (index >= lfx_resource_count(variant))
-        return false;
-    lfx_record record = resource_record(variant, index);
+static void read_resource(const lfx_variant *variant, lfx_record record, lfx_resource *resource) {
     resource->kind = (lfx_resource_kind)lfx_word(record, LFX_RESOURCE_KIND);
     resource->name = lfx_string_at(variant->bundle, record, LFX_RESOURCE_NAME);
     resource->api_name = lfx_string_at(variant->bundle, record, LFX_RESOURCE_API_NAME);
@@ -72,6 +69,34 @@ bool lfx_resource_at(const lfx_variant *variant, uint32_t index, lfx_resource *r
     resource->slot = lfx_word(record, LFX_RESOURCE_SLOT);
     resource->slot_count = lfx_word(record, LFX_RESOURCE_SLOT_COUNT);
     lfx_read_field(variant->bundle, lfx_word(record, LFX_RESOURCE_FIELD), &resource->field);
+    bool may_write = resource->kind == LFX_STORAGE_BLOCK || resource->kind == LFX_IMAGE;
+    resource->access = (resource->kind == LFX_OUTPUT ? 0u : 0u + LFX_ACCESS_READ) |
+                       (resource->kind == LFX_OUTPUT || may_write ? 0u + LFX_ACCESS_WRITE : 0u);
+    resource->image_format = "";
+    resource->blend_index = 0;
+    if (!lfx_has_word(variant->bundle, LFX_RESOURCES, LFX_RESOURCE_BLEND_INDEX))
+        return;
+    resource->access &= ~lfx_word(record, LFX_RESOURCE_FORBIDDEN);
+    resource->image_format = lfx_string_at(variant->bundle, record, LFX_RESOURCE_IMAGE_FORMAT);
+    resource->blend_index = lfx_word(record, LFX_RESOURCE_BLEND_INDEX);
+}
+
+bool lfx_resource_at(const lfx_variant *variant, uint32_t index, lfx_resource *resource) {
+    if (index >= lfx_resource_count(variant))
+        return false;
+    read_resource(variant, resource_record(variant, index), resource);
+    return true;
+}
+
+bool lfx_constant_at(const lfx_variant *variant, uint32_t index, lfx_resource *constant) {
+    const lfx_bundle *bundle = variant->bundle;
+    if (!lfx_variant_exists(variant) ||
+        !lfx_has_word(bundle, LFX_REFLECTIONS, LFX_REFLECTION_CONSTANTS + 1) ||
+        index >= lfx_range_count(reflection_record(variant), LFX_REFLECTION_CONSTANTS))
+        return false;
+    lfx_record item = lfx_follow(bundle, reflection_record(variant), LFX_REFLECTION_CONSTANTS,
+                                 LFX_RESOURCE_LISTS, index);
+    read_resource(variant, lfx_follow(bundle, item, 0, LFX_RESOURCES, 0), constant);
     return true;
 }
 

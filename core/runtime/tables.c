@@ -12,7 +12,7 @@ typedef enum rule_kind {
     BOUNDARY_IN, /* an index, or the table's end */
     RANGE_IN,    /* with the next word */
     A_DIAGRAM,
-    ADDED_LATER /* no word: the records may end here */
+    ADDED_LATER /* no word: records have all of the words after it, or count as having none */
 } rule_kind;
 
 typedef struct rule {
@@ -52,10 +52,11 @@ static const rule schema[LFX_TABLE_COUNT - FIRST_WORD_TABLE][MAX_RECORD_WORDS + 
     /* codes          */ {RANGE(LFX_PIECE_LISTS), ANY, ANY, ANY},
     /* raw pieces     */ {{BOUNDARY_IN, LFX_RAW_BYTES}},
     /* packed pieces  */ {RANGE(LFX_PACKED_BYTES), ANY, {BOUNDARY_IN, LFX_RAW_BYTES}},
-    /* reflections    */ {RANGE(LFX_RESOURCE_LISTS), ANY, ANY, ANY},
+    /* reflections    */ {RANGE(LFX_RESOURCE_LISTS), ANY, ANY, ANY, LATER, ANY, ANY,
+                          RANGE(LFX_RESOURCE_LISTS)},
     /* resource lists */ {INDEX(LFX_RESOURCES)},
-    /* resources      */ {MAX(LFX_ACCELERATION_STRUCTURE), STRING, STRING, STRING, ANY, ANY, ANY,
-                          INDEX(LFX_FIELDS)},
+    /* resources      */ {MAX(LFX_SPECIALIZATION_CONSTANT), STRING, STRING, STRING, ANY, ANY, ANY,
+                          INDEX(LFX_FIELDS), LATER, MAX(3), STRING, ANY},
     /* fields         */ {STRING, STRING, MAX(LFX_FLOAT), ANY, ANY, ANY, ANY, ANY, ANY, ANY, ANY,
                           MAX(1), RANGE(LFX_MEMBER_LISTS), RANGE(LFX_NUMBERS)},
     /* member lists   */ {INDEX(LFX_FIELDS)},
@@ -78,18 +79,21 @@ static const rule schema[LFX_TABLE_COUNT - FIRST_WORD_TABLE][MAX_RECORD_WORDS + 
 };
 /* clang-format on */
 
+/* How many words a table's rules are for, up to a mark or to their end. */
+static uint32_t words_before(int table, rule_kind mark) {
+    uint32_t words = 0;
+    for (const rule *must = schema[table - FIRST_WORD_TABLE];
+         must->kind != NO_MORE && must->kind != mark; must++)
+        words += must->kind != ADDED_LATER;
+    return words;
+}
+
 static bool stride_fits(int table, uint32_t stride) {
     if (table < FIRST_WORD_TABLE)
         return stride == 1;
     if (table == LFX_NODES || table == LFX_RAW_PIECES)
         return stride == 4; /* the inner loops read these as arrays */
-    uint32_t words = 0;
-    for (const rule *must = schema[table - FIRST_WORD_TABLE]; must->kind != NO_MORE; must++) {
-        if (must->kind == ADDED_LATER && stride == 4 * words)
-            return true;
-        words += must->kind != ADDED_LATER;
-    }
-    return stride >= 4 * words;
+    return stride >= 4 * words_before(table, ADDED_LATER);
 }
 
 static bool read_directory(lfx_bundle *bundle, const unsigned char *bytes, uint32_t size) {
@@ -156,10 +160,12 @@ static bool is_consistent(const lfx_bundle *bundle, lfx_table_id table, uint32_t
 }
 
 static bool check_records(const lfx_bundle *bundle, lfx_table_id table) {
+    bool has_all = lfx_has_word(bundle, table, words_before(table, NO_MORE) - 1);
+    size_t words = words_before(table, has_all ? NO_MORE : ADDED_LATER);
     for (uint32_t index = 0; index < bundle->tables[table].count; index++) {
         lfx_record record = lfx_record_at(bundle, table, index);
         const rule *must = schema[table - FIRST_WORD_TABLE];
-        for (size_t at = 0; must->kind != NO_MORE && lfx_has_word(bundle, table, at); must++)
+        for (size_t at = 0; at < words; must++)
             if (must->kind != ADDED_LATER && !obeys(bundle, *must, record, at++))
                 return false;
         if (!is_consistent(bundle, table, index))

@@ -178,8 +178,8 @@ static void add_numbers(lfx_reflector *r, uint32_t constant, lfx_field_info *f) 
             add_numbers(r, it[i], f);
         return;
     }
-    double number = lfx_opcode(it) == SpvOpConstantTrue;
-    if (lfx_opcode(it) == SpvOpConstant) {
+    double number = lfx_opcode(it) == SpvOpConstantTrue || lfx_opcode(it) == SpvOpSpecConstantTrue;
+    if (lfx_opcode(it) == SpvOpConstant || lfx_opcode(it) == SpvOpSpecConstant) {
         spvc_basetype base = spvc_type_get_basetype(type_of(r, it[1]));
         float single;
         memcpy(&single, it + 3, sizeof single);
@@ -297,6 +297,62 @@ static void find_locations(lfx_reflector *r, uint32_t variable, lfx_resource_inf
     }
 }
 
+/* glslang puts a block's readonly or writeonly on each of its members. */
+static bool is_qualified(lfx_reflector *r, uint32_t variable, SpvDecoration decoration) {
+    uint32_t block = block_type(r->module, variable);
+    uint32_t members = block ? lfx_length(lfx_definition(r->module, block)) - 2 : 0, having = 0;
+    for (uint32_t i = 0; i < members; i++)
+        having += spvc_compiler_has_member_decoration(compiler_of(r), block, i, decoration);
+    return lfx_decoration_of(r->module, variable, decoration) || (block && having == members);
+}
+
+static const char *image_format(lfx_reflector *r, uint32_t variable) {
+    /* In the order of SpvImageFormat. */
+    static const char *const names[] = {NULL,        "rgba32f",      "rgba16f",
+                                        "r32f",      "rgba8",        "rgba8_snorm",
+                                        "rg32f",     "rg16f",        "r11f_g11f_b10f",
+                                        "r16f",      "rgba16",       "rgb10_a2",
+                                        "rg16",      "rg8",          "r16",
+                                        "r8",        "rgba16_snorm", "rg16_snorm",
+                                        "rg8_snorm", "r16_snorm",    "r8_snorm",
+                                        "rgba32i",   "rgba16i",      "rgba8i",
+                                        "r32i",      "rg32i",        "rg16i",
+                                        "rg8i",      "r16i",         "r8i",
+                                        "rgba32ui",  "rgba16ui",     "rgba8ui",
+                                        "r32ui",     "rgb10_a2ui",   "rg32ui",
+                                        "rg16ui",    "rg8ui",        "r16ui",
+                                        "r8ui",      "r64ui",        "r64i"};
+    uint32_t type = lfx_element_type(r->module, lfx_variable_type(r->module, variable));
+    SpvImageFormat format = spvc_type_get_image_storage_format(type_of(r, type));
+    return format < LFX_COUNT(names) ? names[format] : NULL;
+}
+
+static void add_qualifiers(lfx_reflector *r, uint32_t variable, lfx_resource_info *info) {
+    const uint32_t *index = lfx_decoration_of(r->module, variable, SpvDecorationIndex);
+    info->blend_index = index ? *index : 0;
+    info->image_format = info->kind == LFX_IMAGE ? image_format(r, variable) : NULL;
+    if (info->kind == LFX_IMAGE || info->kind == LFX_STORAGE_BLOCK)
+        info->forbidden = is_qualified(r, variable, SpvDecorationNonReadable) * LFX_ACCESS_READ |
+                          is_qualified(r, variable, SpvDecorationNonWritable) * LFX_ACCESS_WRITE;
+}
+
+lfx_resource_info *lfx_reflect_constant(lfx_reflector *reflector, uint32_t id) {
+    const lfx_module *module = reflector->module;
+    const uint32_t *constant_id = lfx_decoration_of(module, id, SpvDecorationSpecId);
+    if (!constant_id)
+        return NULL;
+    lfx_resource_info *info = LFX_NEW(reflector->arena, lfx_resource_info, 1);
+    info->kind = LFX_SPECIALIZATION_CONSTANT;
+    info->code_name = own_copy(reflector, lfx_name_of(module, id));
+    info->name = info->field.name = name_in_source(reflector, info->code_name);
+    info->set = LFX_NONE;
+    info->slot = *constant_id;
+    info->slot_count = 1;
+    describe(reflector, lfx_definition(module, id)[1], false, &info->field);
+    add_numbers(reflector, id, &info->field);
+    return info;
+}
+
 lfx_resource_info *lfx_reflect_variable(lfx_reflector *reflector, uint32_t variable) {
     const lfx_module *module = reflector->module;
     lfx_resource_info *info = LFX_NEW(reflector->arena, lfx_resource_info, 1);
@@ -309,6 +365,7 @@ lfx_resource_info *lfx_reflect_variable(lfx_reflector *reflector, uint32_t varia
     info->shares_slot = lfx_decoration_of(module, variable, SpvDecorationComponent) ||
                         lfx_decoration_of(module, variable, SpvDecorationIndex);
     describe(reflector, lfx_variable_type(module, variable), false, &info->field);
+    add_qualifiers(reflector, variable, info);
 
     if (info->kind == LFX_INPUT || info->kind == LFX_OUTPUT) {
         info->set = LFX_NONE;

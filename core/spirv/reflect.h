@@ -25,7 +25,10 @@ typedef struct lfx_resource_info {
     bool has_member_slots; /* a block whose members have locations of their own */
     bool is_loose;         /* the block of the loose uniforms */
     bool is_flat;
-    bool is_relaxed; /* mediump or lowp */
+    bool is_relaxed;          /* mediump or lowp */
+    uint32_t forbidden;       /* the bits of access that its qualifiers rule out */
+    const char *image_format; /* or NULL */
+    uint32_t blend_index;
     lfx_field_info field;
 } lfx_resource_info;
 
@@ -52,6 +55,8 @@ uint32_t lfx_source_slot(const lfx_draft *draft, const lfx_module *module, uint3
                          SpvDecoration decoration);
 
 lfx_resource_info *lfx_reflect_variable(lfx_reflector *reflector, uint32_t variable);
+/* NULL unless it is a specialisation constant with an id. */
+lfx_resource_info *lfx_reflect_constant(lfx_reflector *reflector, uint32_t id);
 /* `initial` is the constant that the member starts as, or 0. */
 lfx_field_info *lfx_reflect_member(lfx_reflector *reflector, uint32_t block, uint32_t member,
                                    uint32_t initial);

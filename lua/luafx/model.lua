@@ -201,11 +201,13 @@
 --- Variants share these tables, and the ones inside them, wherever they are equal.
 ---@class lfx.Reflection
 ---@field resources lfx.Resource[] sorted by kind, in the order of luafx.h, then by name
+---@field constants lfx.Resource[]? for specialisation, if it has any; `slot` is the id
 ---@field workgroup integer[]? of a compute shader
 
 ---@alias lfx.ResourceKind
 ---| "input" | "output" | "uniform_block" | "storage_block" | "push_constants" | "sampler"
 ---| "texture" | "sampler_state" | "image" | "subpass_input" | "acceleration_structure"
+---| "specialization_constant"
 
 --- As lfx_resource in luafx.h.
 ---@class lfx.Resource
@@ -217,6 +219,9 @@
 ---@field slot integer? nil for push constants
 ---@field slot_count integer
 ---@field note string? an attribute's corner table: "quad_strip" or "quad_batch"
+---@field access ("read"|"write"|"none")? of a storage block or an image, unless it allows both
+---@field image_format string?
+---@field blend_index integer? of an output, unless it is 0
 ---@field field lfx.Field
 
 --- As lfx_field in luafx.h.

@@ -19,7 +19,10 @@ local KINDS = tables.enumeration({
   "image",
   "subpass_input",
   "acceleration_structure",
+  "specialization_constant",
 })
+--- The bits of access that each qualifier rules out.
+local FORBIDDEN = { write = 1, read = 2, none = 3 }
 
 --- Maps a value to its record's index, as a word. Most values are tables that were met before,
 --- and are not encoded again.
@@ -81,6 +84,7 @@ local function resource_hashes()
   end)
   return hashed(function(r)
     local parts = { r.kind, r.name, r.api_name, r.note or "", r.set, r.slot or -1, fields[r.field] }
+    table.insert(parts, ("%s %s %s"):format(r.access, r.image_format, r.blend_index))
     return table.concat(parts, " ")
   end)
 end
@@ -105,6 +109,8 @@ function reflection.indices(all)
       .. words(all:string(resource.note or ""), resource.set, resource.slot or tables.NONE)
       .. words(resource.slot_count)
       .. fields[resource.field]
+      .. words(FORBIDDEN[resource.access] or 0, all:string(resource.image_format or ""))
+      .. words(resource.blend_index or 0)
   end)
   local hashes = resource_hashes()
   local reflections = interned(all.reflections, function(whole)
@@ -115,6 +121,7 @@ function reflection.indices(all)
     return list(all.resource_lists, whole.resources, resources)
       .. words(table.unpack(whole.workgroup or { 0, 0, 0 }))
       .. ("<i8"):pack(hash)
+      .. list(all.resource_lists, whole.constants or {}, resources)
   end)
   return reflections, fields
 end

@@ -15,6 +15,7 @@ local KIND_ORDER = {
   image = 9,
   subpass_input = 10,
   acceleration_structure = 11,
+  specialization_constant = 12,
 }
 
 ---@param a lfx.Resource
@@ -22,7 +23,19 @@ local KIND_ORDER = {
 ---@return boolean
 local function before(a, b)
   if a.kind ~= b.kind then return KIND_ORDER[a.kind] < KIND_ORDER[b.kind] end
-  return a.name < b.name
+  if a.name ~= b.name then return a.name < b.name end
+  return (a.slot or 0) < (b.slot or 0) -- the constants that size a workgroup have no names
+end
+
+--- Takes the specialisation constants off the end of a sorted list.
+---@param list lfx.Resource[]
+---@return lfx.Resource[]?
+local function take_constants(list)
+  local constants = {}
+  while list[1] and list[#list].kind == "specialization_constant" do
+    table.insert(constants, 1, table.remove(list))
+  end
+  return constants[1] and constants
 end
 
 --- Makes reflections that share their tables wherever they are equal.
@@ -51,6 +64,7 @@ local function reflector(described)
       end
       table.sort(list, before)
       known[number] = { resources = list, workgroup = interface.workgroup }
+      known[number].constants = take_constants(list)
     end
     return known[number]
   end
@@ -81,6 +95,13 @@ function link.stage(stage, layouts, threads)
     for variant = 1, stage.shader.count do
       origins[variant], layout_of[variant] = variant, layouts.list[1]
     end
+  end
+  local completed = {}
+  for i, layout in ipairs(layouts.by_interface and layout_of or {}) do
+    local interface = stage.described.interface_of[origins[i]]
+    local own = completed[layout] or {}
+    own[interface] = own[interface] or tables.merged(layout, layouts.by_interface[interface])
+    completed[layout], layout_of[i] = own, own[interface]
   end
   stage.origins, stage.layouts = origins, layout_of
   stage.variants, stage.pieces = stage.program:link(origins, layout_of, { jobs = threads.jobs })

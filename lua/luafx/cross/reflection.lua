@@ -82,6 +82,7 @@ function Describer:slot(resource, shape)
   if kind == "push_constants" and not self:is_flattened(resource) then
     return self.push_constant_slot
   end
+  if self.recipe.dense_slots then return resource.slot end
   if self.recipe.language ~= "hlsl" or (kind ~= "storage_block" and kind ~= "image") then
     return resource.slot
   end

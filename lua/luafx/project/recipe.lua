@@ -27,6 +27,10 @@ local BUILT_IN = "luafx.platforms."
 ---@field limits table<string, integer>
 ---@field capabilities table<string, boolean>?
 ---@field binding_spaces table<string, string>?
+---@field slots table<string, table<string, integer|table>>?
+---@field sets lfx.SetRow[]?
+---@field register_spaces boolean?
+---@field dense_slots boolean?
 ---@field defaults_only boolean?
 ---@field separate_stages boolean?
 ---@field bindings_by_stage boolean?
@@ -110,6 +114,26 @@ local function read_own_fields(project, link, log)
   return given and root_spot and schema.check(recipe_schema.FIELDS, given, root_spot, log)
 end
 
+---@param loaded lfx.Recipe
+---@param log lfx.Log
+local function check_sets(loaded, log)
+  local parts = loaded.fields.parts
+  for _, row in ipairs(schema.parts(loaded.fields, "sets")) do
+    if not (row.value.kinds and row.value.set) then
+      log:error(row.spot:value(), "a row of sets needs both kinds and set")
+    end
+  end
+  if loaded.dense_slots and not loaded.sets then
+    log:error(parts.dense_slots.spot:name(), "dense_slots needs the rows of sets to number")
+  end
+  if
+    loaded.register_spaces and (loaded.language ~= "hlsl" or (loaded.options.version or 0) < 51)
+  then
+    local message = "only HLSL of shader model 5.1 or later has register spaces"
+    log:error(parts.register_spaces.spot:name(), message, "set options.version to 51 or more")
+  end
+end
+
 ---@param project lfx.Project?
 ---@param name string a platform's, or the path of a recipe file
 ---@param parent_log lfx.Log
@@ -149,6 +173,7 @@ function recipe.load(project, name, parent_log)
   loaded.name, loaded.file, loaded.lineage, loaded.fields = first.name, first.file, lineage, fields
   loaded.language = loaded.language or "spirv"
   if next(loaded.options) then require("luafx.cross.options").check(loaded, log) end
+  if not log:failed() then check_sets(loaded, log) end
   return not log:failed() and loaded or nil
 end
 

@@ -1,4 +1,5 @@
 --- The fields of a recipe.
+local project = require("luafx.schema.project")
 local types = require("luafx.schema.types")
 
 local field, either = types.field, types.either
@@ -35,6 +36,18 @@ local LIMITS = types.record("lfx.LimitFields", {
   field("fragment_uniform_bytes", AMOUNT, "The same, for the fragment stage."),
   field("compute_uniform_bytes", AMOUNT, "The same, for the compute stage."),
   field("block_bytes", AMOUNT, "One of the source's own blocks."),
+})
+
+-- stylua: ignore
+local KIND = types.enum({
+  "uniform_block", "storage_block", "readonly_storage_block", "sampler", "texture", "sampler_state",
+  "image", "readonly_image", "subpass_input", "acceleration_structure",
+})
+
+local SET_ROW = types.record("lfx.SetRowFields", {
+  field("stage", types.enum({ "vertex", "fragment", "compute" }), "Default: every stage."),
+  field("kinds", types.list(KIND, "a list of kinds"), "The resources that the row takes."),
+  field("set", types.integer(0, 65535), "Their set, or register space."),
 })
 
 local recipe = {}
@@ -76,6 +89,10 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     "For each kind of resource, the series of slots that it counts in."
   ),
   field("bindings_by_stage", types.boolean, "Whether each stage has bindings of its own."),
+  field("slots", project.SLOTS, "Slots that win over the project's."),
+  field("sets", types.list(SET_ROW, "a list of rows"), "The set of each kind of resource."),
+  field("register_spaces", types.boolean, "Whether a set becomes a register space in HLSL."),
+  field("dense_slots", types.boolean, "Whether each variant numbers each row of `sets` from 0."),
   field("defaults_only", types.boolean, "Whether to build only each key's default."),
   field("separate_stages", types.boolean, "Whether each stage is made without the other."),
   field("flip_y", types.boolean, "Whether to negate gl_Position.y."),

@@ -1,5 +1,7 @@
 --- What an effect's resources ask of a platform's slots. All the uses of one name, in all stages
 --- and variants, make one claim, unless the source gives them different slots.
+local sets = require("luafx.slots.sets")
+
 local claims = {}
 
 ---@class lfx.Use
@@ -14,20 +16,10 @@ local claims = {}
 ---@field set integer
 ---@field given integer? the slot from the source or the project
 ---@field may_move boolean whether the platform's numbering differs from the source's
+---@field keeps_set boolean whether the platform has sets, or register spaces
 ---@field size integer
 ---@field limit integer?
 ---@field uses lfx.Use[]
-
-local GROUPS = {
-  uniform_block = "blocks",
-  storage_block = "storage_blocks",
-  sampler = "samplers",
-  texture = "samplers",
-  sampler_state = "samplers",
-  subpass_input = "samplers",
-  image = "images",
-  acceleration_structure = "images",
-}
 
 --- A kind in each group of descriptors, to find the group's numbering.
 local KINDS = {
@@ -43,7 +35,7 @@ local KINDS = {
 local function group_of(kind, stage)
   if kind == "input" then return stage == "vertex" and "attributes" or "varyings" end
   if kind == "output" then return stage == "vertex" and "varyings" or "outputs" end
-  return GROUPS[kind]
+  return sets.GROUPS[kind]
 end
 
 ---@param recipe lfx.Recipe
@@ -53,8 +45,9 @@ end
 ---@return string
 local function space_of(recipe, group, kind, set)
   if not KINDS[group] then return group end
-  if recipe.binding_spaces then return "bindings " .. (recipe.binding_spaces[kind] or kind) end
-  return "set " .. set
+  if not recipe.binding_spaces then return "set " .. set end
+  local series = "bindings " .. (recipe.binding_spaces[kind] or kind)
+  return recipe.register_spaces and ("%s in set %d"):format(series, set) or series
 end
 
 ---@param entry integer|{ set: integer?, binding: integer? }|nil
@@ -97,15 +90,17 @@ local function claim_of(use, group, recipe, slots, log)
     resource.slot and slot and resource.slot ~= slot
     or resource.set and set and resource.set ~= set
   then
-    local message = "'%s' has one slot here, and another in the project's slots.%s"
+    local is_recipes = ((recipe.slots or {})[group] or {})[name] ~= nil
+    local message = "'%s' has one slot here, and another in the %s's slots.%s"
     use.stage:report(log, {
       name = resource.name,
       when = use.stage:having(use.number),
-      message = message:format(name, group),
+      message = message:format(name, is_recipes and "recipe" or "project", group),
       help = "remove one of the two, or make them agree",
     })
   end
-  set = resource.set or set or 0
+  local row = sets.row_of(recipe, use.stage.shader.stage, resource)
+  set = resource.set or set or row and row.set or 0
   local is_renumbered = KINDS[group] ~= nil and recipe.binding_spaces ~= nil
   return {
     space = space_of(recipe, group, resource.kind, set),
@@ -115,6 +110,7 @@ local function claim_of(use, group, recipe, slots, log)
     set = set,
     given = resource.slot or slot,
     may_move = is_renumbered,
+    keeps_set = not is_renumbered or recipe.register_spaces or false,
     size = KINDS[group] and not is_renumbered and 1 or resource.slot_count,
     limit = recipe.limits[group],
     uses = {},
@@ -143,7 +139,7 @@ function claims.collect(stages, recipe, slots, log)
     for number, resource in ipairs(stage.described.resources) do
       local group, use =
         group_of(resource.kind, stage.shader.stage), { stage = stage, number = number }
-      if group then
+      if group and not (recipe.dense_slots and KINDS[group]) then
         local fresh = claim_of(use, group, recipe, slots, log)
         local key = ("%s %s %s %s %s"):format(
           fresh.space,

@@ -3,6 +3,7 @@
 local Stage = require("luafx.compile.stage")
 local claims = require("luafx.slots.claims")
 local packing = require("luafx.slots.packing")
+local sets = require("luafx.slots.sets")
 local tables = require("luafx.util.tables")
 
 local slots = {}
@@ -13,6 +14,7 @@ local slots = {}
 ---@class lfx.Layouts
 ---@field list lfx.Layout[]
 ---@field diagram lfx.Labelled? which one an assignment gets, if there are several
+---@field by_interface lfx.Layout[]? the descriptors, where each variant numbers its own
 
 local function always()
   return true
@@ -22,15 +24,15 @@ end
 ---@return lfx.Meets
 local function meeting_test(search)
   -- A request that no usage list names can still hit, with each stage from another listed one.
-  local sets, within = {}, search.target.shared and search.possible
+  local known, within = {}, search.target.shared and search.possible
   local function set_of(claim)
-    if not sets[claim] then
-      sets[claim] = 0
+    if not known[claim] then
+      known[claim] = 0
       for _, use in ipairs(claim.uses) do
-        sets[claim] = search.job:either(sets[claim], use.stage:having(use.number, within))
+        known[claim] = search.job:either(known[claim], use.stage:having(use.number, within))
       end
     end
-    return sets[claim]
+    return known[claim]
   end
   return function(a, b)
     return search.job:meets(set_of(a), set_of(b))
@@ -41,7 +43,7 @@ end
 ---@param slot integer
 ---@return { set: integer, slot: integer }
 local function slot_of(claim, slot)
-  return { set = claim.may_move and 0 or claim.set, slot = slot }
+  return { set = claim.keeps_set and claim.set or 0, slot = slot }
 end
 
 ---@param claim lfx.Claim
@@ -236,8 +238,12 @@ function slots.assign(stages, recipe, project_slots, log)
   for _, stage in ipairs(stages) do
     result[stage], crowding.claim_of[stage] = { list = { {} } }, {}
   end
-  local reserved, meets = claims.reserved(project_slots, recipe), meeting_test(stages[1].search)
-  for space, list in tables.sorted(claims.collect(stages, recipe, project_slots, log)) do
+  local given = tables.merged(project_slots)
+  for group, names in pairs(recipe.slots or {}) do
+    given[group] = tables.merged(given[group] or {}, names)
+  end
+  local reserved, meets = claims.reserved(given, recipe), meeting_test(stages[1].search)
+  for space, list in tables.sorted(claims.collect(stages, recipe, given, log)) do
     local p =
       { claims = list, reserved = reserved[space] or {}, meets = meets, keeps_apart = always }
     local placed = packing.pack(p) or packing.pack(tables.merged(p, { keeps_apart = meets }))
@@ -255,6 +261,9 @@ function slots.assign(stages, recipe, project_slots, log)
   end
   for _, pass in ipairs(next(crowding.spaces) and Stage.by_pass(stages) or {}) do
     pack_each_variant(pass, crowding, result, log)
+  end
+  for _, stage in ipairs(recipe.dense_slots and stages or {}) do
+    result[stage].by_interface = sets.dense_layouts(stage, recipe, log)
   end
   return result
 end

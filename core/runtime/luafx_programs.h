@@ -1,0 +1,102 @@
+/* luafx_programs.h: reflection for a whole program, in the terms that pipelines are made from. */
+#ifndef LUAFX_PROGRAMS_H
+#define LUAFX_PROGRAMS_H
+
+#include "luafx_blocks.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The numbers are Vulkan's. */
+typedef enum lfx_descriptor_type {
+    LFX_DESCRIBES_SAMPLER = 0,
+    LFX_DESCRIBES_COMBINED_SAMPLER = 1,
+    LFX_DESCRIBES_SAMPLED_IMAGE = 2,
+    LFX_DESCRIBES_STORAGE_IMAGE = 3,
+    LFX_DESCRIBES_UNIFORM_TEXEL_BUFFER = 4,
+    LFX_DESCRIBES_STORAGE_TEXEL_BUFFER = 5,
+    LFX_DESCRIBES_UNIFORM_BUFFER = 6,
+    LFX_DESCRIBES_STORAGE_BUFFER = 7,
+    LFX_DESCRIBES_INPUT_ATTACHMENT = 10,
+    LFX_DESCRIBES_ACCELERATION_STRUCTURE = 1000150000,
+    LFX_DESCRIBES_NOTHING = 0x7FFFFFFF /* inputs, outputs, push and specialisation constants */
+} lfx_descriptor_type;
+
+typedef enum lfx_dimension {
+    LFX_NO_DIMENSION,
+    LFX_1D,
+    LFX_2D,
+    LFX_3D,
+    LFX_CUBE,
+    LFX_RECTANGLE,
+    LFX_TEXEL_BUFFER
+} lfx_dimension;
+
+typedef enum lfx_sample_type {
+    LFX_SAMPLES_NOTHING,
+    LFX_SAMPLES_FLOAT,
+    LFX_SAMPLES_INT,
+    LFX_SAMPLES_UINT,
+    LFX_SAMPLES_DEPTH /* with a comparison, as sampler2DShadow does */
+} lfx_sample_type;
+
+/* All zero for what is not a texture or an image. */
+typedef struct lfx_texture_type {
+    lfx_dimension dimension;
+    lfx_sample_type sample_type;
+    bool is_array, is_multisampled; /* as sampler2DArray and sampler2DMS are */
+} lfx_texture_type;
+
+lfx_texture_type lfx_texture_type_of(const lfx_resource *resource);
+lfx_descriptor_type lfx_descriptor_type_of(const lfx_resource *resource);
+
+typedef struct lfx_linked_resource {
+    lfx_resource resource;
+    uint32_t stages; /* 1 << LFX_VERTEX and so on, for each stage that uses it */
+    lfx_descriptor_type descriptor;
+    lfx_texture_type texture;
+    uint32_t range_offset, range_size; /* the bytes of push constants that it covers */
+} lfx_linked_resource;
+
+/* Lists once each vertex input, fragment output, descriptor, block of push constants and
+ * specialisation constant, sorted by kind, set and slot. What passes between the stages is left
+ * out. Each stage's "Globals" is a block of its own. Returns how many there are; if that is more
+ * than `capacity`, it is only enough to try again with, and the list is incomplete. */
+uint32_t lfx_program_resources(const lfx_program *program, lfx_linked_resource *resources,
+                               uint32_t capacity);
+
+/* How one number of a vertex attribute is stored. A _NORM integer reads as 0 to 1, or -1 to 1. */
+typedef enum lfx_component {
+    LFX_FLOAT32,
+    LFX_INT32,
+    LFX_UINT32,
+    LFX_FLOAT16,
+    LFX_INT16,
+    LFX_UINT16,
+    LFX_INT16_NORM,
+    LFX_UINT16_NORM,
+    LFX_INT8,
+    LFX_UINT8,
+    LFX_INT8_NORM,
+    LFX_UINT8_NORM,
+    LFX_FLOAT64
+} lfx_component;
+
+typedef struct lfx_vertex_format {
+    lfx_component component;
+    uint32_t count; /* 1 to 4 */
+} lfx_vertex_format;
+
+/* The format that holds one location of a vertex input exactly: one column, for a matrix. */
+lfx_vertex_format lfx_vertex_format_of(const lfx_resource *input);
+uint32_t lfx_vertex_format_size(lfx_vertex_format format);
+
+/* Of the program's `hash` and its states, for a cache of pipelines. It is the same in every bundle
+ * that has the same program. */
+uint64_t lfx_pipeline_hash(const lfx_program *program);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

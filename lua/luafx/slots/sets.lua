@@ -1,0 +1,129 @@
+--- A recipe's rule for sets: which set a descriptor goes into, and, with `dense_slots`, the numbering
+--- without gaps that APIs such as SDL's take for granted.
+local sets = {}
+
+---@class lfx.SetRow
+---@field stage lfx.StageName?
+---@field kinds string[]
+---@field set integer
+
+--- The limit that each kind of descriptor counts against, and its table in the project's slots.
+sets.GROUPS = {
+  uniform_block = "blocks",
+  storage_block = "storage_blocks",
+  sampler = "samplers",
+  texture = "samplers",
+  sampler_state = "samplers",
+  subpass_input = "samplers",
+  image = "images",
+  acceleration_structure = "images",
+}
+
+--- The first row that takes the resource, and the place of its kind there.
+---@param recipe lfx.Recipe
+---@param stage lfx.StageName
+---@param resource lfx.SourceResource
+---@return lfx.SetRow?
+---@return integer? rank
+function sets.row_of(recipe, stage, resource)
+  local narrow = resource.access == "read" and "readonly_" .. resource.kind
+  for _, row in ipairs(recipe.sets or {}) do
+    for rank, kind in ipairs((row.stage or stage) == stage and row.kinds or {}) do
+      if kind == narrow or kind == resource.kind then return row, rank end
+    end
+  end
+end
+
+---@param recipe lfx.Recipe
+---@param stage lfx.StageName
+---@param resource lfx.SourceResource
+---@return string? message
+---@return string? help
+local function objection(recipe, stage, resource)
+  local name, kind = resource.name, resource.kind:gsub("_", " ")
+  if not sets.row_of(recipe, stage, resource) then
+    local help = "guard it with a platform's macro, or give the recipe's sets a row for it"
+    if sets.row_of(recipe, stage, { kind = resource.kind, access = "read" }) then
+      help = "declare it readonly"
+    elseif resource.kind == "push_constants" then
+      help = "make it a uniform block"
+    end
+    return ("%s has no slot for the %s '%s' in a %s shader"):format(recipe.name, kind, name, stage),
+      help
+  elseif recipe.language == "spirv" and resource.field.array_length ~= 0 then
+    return ("%s binds one %s to a slot, so '%s' cannot be an array"):format(recipe.name, kind, name),
+      "declare each element on its own, or use an array texture"
+  end
+end
+
+--- The slots of one variant's descriptors.
+---@param stage lfx.CompiledStage
+---@param interface integer[]
+---@param recipe lfx.Recipe
+---@return lfx.Layout
+---@return integer? unplaced the first resource that passes a limit
+local function number_densely(stage, interface, recipe)
+  local placed, layout, next_slot, used, unplaced = {}, {}, {}, {}, nil
+  for _, number in ipairs(interface) do
+    local resource = stage.described.resources[number]
+    local row, rank = sets.row_of(recipe, stage.shader.stage, resource)
+    placed[#placed + 1] = row and { number = number, resource = resource, row = row, rank = rank }
+  end
+  table.sort(placed, function(a, b)
+    if a.rank ~= b.rank then return a.rank < b.rank end
+    return a.resource.name < b.resource.name
+  end)
+  for _, it in ipairs(placed) do
+    local group, size = sets.GROUPS[it.resource.kind], it.resource.slot_count
+    layout[it.number] = { set = it.row.set, slot = next_slot[it.row] or 0 }
+    next_slot[it.row], used[group] = layout[it.number].slot + size, (used[group] or 0) + size
+    if used[group] > (recipe.limits[group] or math.huge) then unplaced = unplaced or it.number end
+  end
+  return layout, unplaced
+end
+
+--- A layout for each of the stage's interfaces.
+---@param stage lfx.CompiledStage
+---@param recipe lfx.Recipe
+---@param log lfx.Log
+---@return lfx.Layout[]
+function sets.dense_layouts(stage, recipe, log)
+  local resources, layouts, overflows = stage.described.resources, {}, {}
+  for number, resource in ipairs(resources) do
+    if sets.GROUPS[resource.kind] or resource.kind == "push_constants" then
+      local message, help = objection(recipe, stage.shader.stage, resource)
+      local fault = message and { name = resource.name, message = message, help = help }
+      if fault then
+        fault.when = stage:having(number)
+        stage:report(log, fault)
+      end
+    end
+  end
+  for index, interface in ipairs(stage.described.interfaces) do
+    layouts[index], overflows[index] = number_densely(stage, interface, recipe)
+  end
+  for number, resource in ipairs(next(overflows) and resources or {}) do
+    local labels, group = {}, sets.GROUPS[resource.kind]
+    for index = 1, #layouts do
+      labels[index] = overflows[index] == number and 1 or 0
+    end
+    local when = stage.search.job:relabel(stage.interface_diagram, labels)
+    if when ~= 0 then
+      local message = "there is no slot for '%s': %s has %s for %s"
+      stage:report(log, {
+        name = resource.name,
+        when = when,
+        message = message:format(
+          resource.name,
+          recipe.name,
+          recipe.limits[group],
+          (group:gsub("_", " "))
+        ),
+        help = "use fewer at once, or rule the combination out with Exclusive or Constraints",
+      })
+    end
+  end
+  return layouts
+end
+
+return sets
