@@ -5,6 +5,9 @@ return {
   -- Keep the ones that your game ships on. `luafx build -p NAME` builds just one.
   platforms = { "vulkan", "gl330", "gles3", "gles2", "d3d11", "metal", "vita", "descriptor" },
 
+  -- The API that the game's matrices are made for. The other platforms' code is converted from it.
+  clip_space = "opengl",
+
   -- A descriptor is one byte of states and a path for each shader, which is too little for these.
   exclude = { descriptor = { "marble", "setups" } },
 

@@ -10,7 +10,12 @@ return {
     samplers = 16,
     images = 8,
     storage_blocks = 8,
-    uniform_bytes = 65536,
+    largest_block = 65536,
+    workgroup_x = 1024,
+    workgroup_y = 1024,
+    workgroup_z = 64,
+    workgroup_threads = 1024,
+    shared_bytes = 32768,
   },
   bindings_by_stage = true,
   -- A sampler takes the registers tN and sN, so textures and sampler states count with it.

@@ -102,6 +102,7 @@ return {
   extends = "gl330",
   defaults_only = true,
   separate_stages = true,
+  self_contained = true,
   write = function(effects, info)
     local written = {}
     for _, effect in ipairs(effects) do

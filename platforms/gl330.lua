@@ -11,6 +11,16 @@ return {
     uniform_bytes = 4096,
     block_bytes = 16384,
   },
+  -- For a recipe that raises the version to 430.
+  guarantees = {
+    images = 8,
+    storage_blocks = 8,
+    workgroup_x = 1024,
+    workgroup_y = 1024,
+    workgroup_z = 64,
+    workgroup_threads = 1024,
+    shared_bytes = 32768,
+  },
   binding_spaces = {
     uniform_block = "block",
     storage_block = "storage",

@@ -10,7 +10,10 @@ return {
     samplers = 8,
     vertex_uniform_bytes = 2048,
     fragment_uniform_bytes = 256,
+    struct_depth = 4,
+    name_length = 256,
   },
+  guarantees = { vertex_samplers = 0 },
   binding_spaces = {
     uniform_block = "block",
     sampler = "texture",

@@ -11,6 +11,8 @@ return {
     images = 31,
     storage_blocks = 31,
     uniform_bytes = 65536,
+    workgroup_threads = 1024,
+    shared_bytes = 32768,
   },
   bindings_by_stage = true,
   -- A sampler takes one index as a texture and as a sampler, so sampler states count with it.

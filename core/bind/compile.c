@@ -4,6 +4,7 @@
 #include "bind/program.h"
 #include "bind/reflection.h"
 #include "bind/search.h"
+#include "glsl/initialisers.h"
 #include "spirv/compare.h"
 
 #define PROGRAM_TYPE "lfx.program"
@@ -199,7 +200,9 @@ static lfx_rewrite check_rewrite(lua_State *L, lfx_arena *arena) {
     lfx_rewrite rewrite = {.word = required_string(L, "word", arena),
                            .unmatched = required_string(L, "unmatched", arena),
                            .mixed = required_string(L, "mixed", arena),
-                           .help = lfx_string_field(L, -1, "help", arena)};
+                           .help = lfx_string_field(L, -1, "help", arena),
+                           .beside = lfx_string_field(L, -1, "beside", arena),
+                           .is_local = lfx_boolean_field(L, -1, "is_local")};
     luaL_argcheck(L, lua_getfield(L, -1, "rows") == LUA_TTABLE, 3, "a rewrite lacks its rows");
     for (lua_Integer i = 1; lua_rawgeti(L, -1, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
         lfx_rewrite_row row = {.pattern = required_string(L, "pattern", arena),
@@ -223,6 +226,35 @@ static void check_rewrites(lua_State *L, lfx_shader_program *program) {
         }
     }
     lua_settop(L, top);
+}
+
+static void check_borrowed(lua_State *L, lfx_shader_program *program) {
+    if (lua_getfield(L, 3, "initialisers") == LUA_TTABLE) {
+        for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+            lfx_borrowed it = {lfx_string(&program->arena, lfx_check_span(L, -2)),
+                               lfx_string(&program->arena, lfx_check_span(L, -1))};
+            LFX_PUSH(&program->arena, program->options.borrowed, it);
+        }
+    }
+    lua_pop(L, 1);
+}
+
+static int l_uniforms(lua_State *L) {
+    const lfx_job *job = lfx_check_job(L, 1);
+    const lfx_shader *shader = job->shaders.items[lfx_check_number(L, 2, 1, job->shaders.count)];
+    bool only_initialised = lua_toboolean(L, 3);
+    lfx_declared_uniforms found = lfx_list_uniforms(lfx_push_scratch(L), shader, only_initialised);
+    lua_createtable(L, (int)found.count, 0);
+    for (uint32_t i = 0; i < found.count; i++) {
+        lua_createtable(L, 0, 5);
+        lfx_put_string(L, "name", found.items[i].name);
+        lfx_put_string(L, "text", found.items[i].text);
+        lfx_put_boolean(L, "is_initialised", found.items[i].is_initialised);
+        lfx_put_integer(L, "declared", found.items[i].declared);
+        lfx_put_integer(L, "live", found.items[i].live);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
 }
 
 static int l_mentions(lua_State *L) {
@@ -257,10 +289,12 @@ static int l_new_program(lua_State *L) {
     program->shader = shader;
     program->options.vulkan = (uint32_t)vulkan;
     program->options.with_lines = lfx_boolean_field(L, 3, "with_lines");
+    program->options.epilogue = lfx_string_field(L, 3, "epilogue", &program->arena);
     program->direct_reason = lfx_string_field(L, 3, "direct_reason", &program->arena);
     luaL_argcheck(L, program->direct_reason || !program->options.with_lines, 3,
                   "lines need a direct compile");
     check_rewrites(L, program);
+    check_borrowed(L, program);
     lfx_program_start(program);
     for (uint32_t v = 0; only && v < program->count; v++)
         if (v + 1 != only)
@@ -318,11 +352,9 @@ static int l_warm_up(lua_State *L) {
 }
 
 int lfx_open_compile(lua_State *L) {
-    static const luaL_Reg functions[] = {{"new_program", l_new_program},
-                                         {"mentions", l_mentions},
-                                         {"run", l_run},
-                                         {"warm_up", l_warm_up},
-                                         {0}};
+    static const luaL_Reg functions[] = {{"new_program", l_new_program}, {"mentions", l_mentions},
+                                         {"uniforms", l_uniforms},       {"run", l_run},
+                                         {"warm_up", l_warm_up},         {0}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -84,6 +84,9 @@ static const lfx_linkage *check_linkage(lua_State *L, int index, lfx_arena *aren
     linkage->bools = dictionary_field(L, index, "bools", arena);
     linkage->highp = dictionary_field(L, index, "highp", arena);
     linkage->bindings = dictionary_field(L, index, "bindings", arena);
+    linkage->defaults = dictionary_field(L, index, "defaults", arena);
+    linkage->instances_from_zero = lfx_boolean_field(L, index, "instances_from_zero");
+    linkage->states_bindings = lfx_boolean_field(L, index, "states_bindings");
     linkage->pad_varyings = lfx_boolean_field(L, index, "pad_varyings");
     for (lua_Integer i = 1, count = push_list(L, index, "varyings"); i <= count; i++) {
         lua_geti(L, -1, i);
@@ -245,7 +248,7 @@ static int l_name(lua_State *L) {
 
 static int l_dialect(lua_State *L) {
     static const luaL_Reg methods[] = {{"translate", l_translate}, {"name", l_name}, {0}};
-    static const char *const languages[] = {"glsl", "essl", "hlsl", "msl", "cg", "spirv", NULL};
+    static const char *const languages[] = {"glsl", "essl", "hlsl", "msl", "cg", NULL};
     static const char *const depth_changes[] = {"keep", "halve", "double", NULL};
     luaL_checktype(L, 1, LUA_TTABLE);
     owned_dialect *owner = lfx_push_owner(L, DIALECT, sizeof *owner, methods);
@@ -254,15 +257,20 @@ static int l_dialect(lua_State *L) {
     dialect->language = option_field(L, 1, "language", languages);
     dialect->depth_change = option_field(L, 1, "depth_change", depth_changes);
     dialect->version = lfx_integer_field(L, 1, "version", 0);
+    dialect->struct_depth = lfx_integer_field(L, 1, "struct_depth", 0);
+    dialect->name_length = lfx_integer_field(L, 1, "name_length", 0);
     dialect->is_ios = lfx_boolean_field(L, 1, "ios");
     dialect->flip_y = lfx_boolean_field(L, 1, "flip_y");
+    dialect->declares_origin = lfx_boolean_field(L, 1, "declares_origin");
     dialect->no_switch = lfx_boolean_field(L, 1, "no_switch");
     dialect->no_break = lfx_boolean_field(L, 1, "no_break");
+    dialect->no_component_stores = lfx_boolean_field(L, 1, "no_component_stores");
+    dialect->marks_loops = lfx_boolean_field(L, 1, "marks_loops");
     dialect->no_array_values = lfx_boolean_field(L, 1, "no_array_values");
     dialect->vec4_outputs = lfx_boolean_field(L, 1, "vec4_outputs");
     dialect->keywords = dictionary_field(L, 1, "keywords", arena);
     dialect->builtins = dictionary_field(L, 1, "builtins", arena);
-    dialect->refused = dictionary_field(L, 1, "refused", arena);
+    dialect->kept = dictionary_field(L, 1, "kept", arena);
     dialect->dropped = dictionary_field(L, 1, "dropped", arena);
     dialect->extensions = dictionary_field(L, 1, "extensions", arena);
     dialect->lowerings = dictionary_field(L, 1, "lowerings", arena);

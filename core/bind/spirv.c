@@ -1,5 +1,6 @@
 /* spirv.c: the module luafx.core.spirv. */
 #include "bind/bind.h"
+#include "bind/search.h"
 #include "optimize/optimize.h"
 #include "spirv/module.h"
 
@@ -81,6 +82,19 @@ static int l_validate(lua_State *L) {
     return 1;
 }
 
+static int l_faulty_line(lua_State *L) {
+    lfx_span code = lfx_check_span(L, 1);
+    uint32_t vulkan = lfx_check_number(L, 2, 0, 3);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    const uint32_t *words = lfx_copy(scratch, code.data, code.size);
+    uint32_t line = lfx_spirv_faulty_line(scratch, words, code.size / sizeof *words, vulkan);
+    if (line)
+        lua_pushinteger(L, line);
+    else
+        lua_pushnil(L);
+    return 1;
+}
+
 static int l_optimize(lua_State *L) {
     run(L, optimize_task);
     lua_pop(L, 1);
@@ -88,7 +102,8 @@ static int l_optimize(lua_State *L) {
 }
 
 int lfx_open_spirv(lua_State *L) {
-    static const luaL_Reg functions[] = {{"validate", l_validate}, {"optimize", l_optimize}, {0}};
+    static const luaL_Reg functions[] = {
+        {"validate", l_validate}, {"faulty_line", l_faulty_line}, {"optimize", l_optimize}, {0}};
     luaL_newlib(L, functions);
     return 1;
 }

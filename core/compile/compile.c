@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "compile/libraries.h"
+#include "compile/mending.h"
 #include "compile/messages.h"
 #include "glsl/bounds.h"
 #include "glsl/dialect.h"
@@ -32,8 +33,10 @@ void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options) {
     lfx_modernize(draft);
     LFX_EACH (const lfx_rewrite, rewrite, options->rewrites)
         lfx_apply_rewrite(draft, rewrite);
+    if (options->epilogue)
+        lfx_add_epilogue(draft, options->epilogue);
     lfx_lift_samplers(draft);
-    lfx_note_uniforms(draft, options->keep_defaults);
+    lfx_note_uniforms(draft, options->keep_defaults, options->borrowed);
 }
 
 typedef struct adoption {
@@ -63,7 +66,8 @@ bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_modul
     free(a.result.log);
     if (!adopted)
         lfx_give_up("%s", failure.message);
-    if (a.words && lfx_module_parse(draft->arena, a.words, a.result.count, module)) {
+    if (a.words && lfx_module_parse(draft->arena, a.words, a.result.count, module) &&
+        lfx_mend_module(draft, module)) {
         lfx_check_module_limits(draft, module);
         return !lfx_draft_failed(draft);
     }

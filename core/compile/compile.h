@@ -1,13 +1,16 @@
 /* compile.h: one variant, from its live code to glslang's SPIR-V. Safe on several threads. */
 #pragma once
 #include "glsl/rewrite.h"
+#include "glsl/uniforms.h"
 #include "spirv/module.h"
 
 typedef struct lfx_compile_options {
-    uint32_t vulkan;    /* the minor version */
-    bool keep_defaults; /* see lfx_note_uniforms */
-    bool with_lines;    /* OpLine gives the lines of the draft's text */
+    uint32_t vulkan;      /* the minor version */
+    bool keep_defaults;   /* see lfx_note_uniforms */
+    bool with_lines;      /* OpLine gives the lines of the draft's text */
+    const char *epilogue; /* statements that run whenever the entry point returns, or NULL */
     LFX_VEC(lfx_rewrite) rewrites;
+    lfx_borrowings borrowed;
 } lfx_compile_options;
 
 /* Makes every edit that the source needs. A caller may add its own afterwards. */

@@ -71,7 +71,7 @@ static void change_position(lfx_ir *ir, const lfx_dialect *dialect, const lfx_op
         lfx_ir_emit(ir, end, SpvOpStore, 0, LFX_ARGS(pointers[2], z));
 }
 
-/* SPIRV-Cross can do this too, but in one direction for each language, and not for SPIR-V. */
+/* SPIRV-Cross can do this too, but in one direction for each language. */
 static void change_clip_space(lfx_ir *ir, const lfx_dialect *dialect) {
     if (lfx_ir_stage(ir) != SpvExecutionModelVertex || !(dialect->flip_y || dialect->depth_change))
         return;
@@ -85,7 +85,11 @@ static void rewrite(lfx_crossing *crossing) {
     lfx_apply_linkage(crossing);
     if (crossing->linkage->flattened.values.count)
         lfx_make_plain_uniforms(crossing);
+    if (!lfx_dialect_keeps(dialect, "Sample.compared_level"))
+        lfx_lower_shadow_gradients(&crossing->ir);
     lfx_check_features(crossing);
+    if (dialect->language != LFX_MSL)
+        lfx_lower_layouts(crossing);
     if (dialect->language == LFX_HLSL)
         lfx_pad_structs(&crossing->ir);
     lfx_choose_names(crossing);
@@ -93,26 +97,26 @@ static void rewrite(lfx_crossing *crossing) {
         lfx_lower_switches(&crossing->ir);
     if (dialect->indices.others == LFX_LOOP_INDEX || dialect->indices.samplers == LFX_LOOP_INDEX)
         lfx_find_counted_loops(crossing);
+    if (dialect->marks_loops)
+        lfx_mark_long_loops(&crossing->ir);
     if (dialect->no_array_values)
         lfx_split_array_stores(&crossing->ir);
     lfx_lower_indices(crossing);
     lfx_call_helpers(crossing);
     lfx_widen_interface(crossing);
+    if (crossing->linkage->instances_from_zero)
+        lfx_count_instances_from_zero(&crossing->ir);
 }
 
 lfx_crossed lfx_cross(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv,
                       const lfx_dialect *dialect, const lfx_linkage *linkage) {
     lfx_crossing crossing = {.dialect = dialect, .linkage = linkage, .result_arena = arena};
     lfx_ir_read(&crossing.ir, scratch, spirv);
-    if (dialect->language != LFX_SPIRV)
-        rewrite(&crossing);
+    rewrite(&crossing);
     change_clip_space(&crossing.ir, dialect);
 
     lfx_span code = {0};
-    if (dialect->language == LFX_SPIRV) {
-        lfx_words words = lfx_ir_write(&crossing.ir);
-        code = (lfx_span){(const char *)words.items, words.count * sizeof *words.items};
-    } else if (crossing.result.faults.count == 0) {
+    if (crossing.result.faults.count == 0) {
         const char *text = lfx_emit_text(&crossing);
         if (text)
             code = lfx_span_of(lfx_polish_text(&crossing, text));

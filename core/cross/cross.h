@@ -20,8 +20,7 @@ void lfx_dictionary_add(lfx_arena *arena, lfx_dictionary *dictionary, const char
 /* NULL if the key is absent. */
 const char *lfx_dictionary_get(const lfx_dictionary *dictionary, const char *key);
 
-/* With LFX_SPIRV the result is a module again, with only its clip space changed. */
-typedef enum lfx_language { LFX_GLSL, LFX_ESSL, LFX_HLSL, LFX_MSL, LFX_CG, LFX_SPIRV } lfx_language;
+typedef enum lfx_language { LFX_GLSL, LFX_ESSL, LFX_HLSL, LFX_MSL, LFX_CG } lfx_language;
 
 /* What an array's index may be. A loop index is that of a counted loop (ESSL 100, appendix A). */
 typedef enum lfx_index_kind { LFX_ANY_INDEX, LFX_LOOP_INDEX, LFX_CONSTANT_INDEX } lfx_index_kind;
@@ -46,19 +45,24 @@ typedef struct lfx_dialect {
     bool is_ios;
     bool flip_y;
     lfx_depth_change depth_change;
+    bool declares_origin; /* keeps origin_upper_left, which elsewhere holds without a word */
     bool no_switch;
     bool no_break; /* in a counted loop that indexes: it would keep the loop from unrolling */
+    bool no_component_stores; /* to a vector or a matrix, by an index that is not constant */
+    bool marks_loops;         /* asks the compiler not to unroll those of unknown length */
     bool no_array_values;
     bool vec4_outputs;
+    uint32_t struct_depth, name_length; /* the most, or 0 for no limit */
     struct {
         lfx_index_kind samplers, blocks, uniforms, outputs, others;
     } indices;
     lfx_dictionary keywords, builtins; /* names to avoid; a member may be named like a built-in */
-    lfx_dictionary refused;            /* features */
-    lfx_dictionary dropped;            /* features that are decorations */
+    lfx_dictionary kept;               /* features; any other is lowered, dropped or a fault */
+    lfx_dictionary dropped;            /* features that are decorations or modes */
     lfx_dictionary extensions;         /* those that GLSL may ask for */
     /* From "Feature type", with the first operand's GLSL type, to the body of a function of a, b,
-     * c and d that replaces the instruction. "$" stands for a precision qualifier. */
+     * c and d that replaces the instruction. "$" stands for a precision qualifier. The bare
+     * feature is a key too. */
     lfx_dictionary lowerings;
     LFX_VEC(const char *) attribute_semantics; /* by location */
     LFX_VEC(lfx_text_rule) text_rules;
@@ -87,6 +91,9 @@ typedef struct lfx_linkage {
     lfx_dictionary bools;          /* members that blocks store as uint */
     lfx_dictionary highp;          /* members and samplers */
     lfx_dictionary bindings;       /* from a resource to a number that replaces its binding */
+    lfx_dictionary defaults;       /* from a flattened uniform to its numbers, between spaces */
+    bool states_bindings;          /* GLSL has those of `bindings`, and no others */
+    bool instances_from_zero;      /* take the draw's first instance off the instance's index */
     LFX_VEC(lfx_varying) varyings; /* by location */
     bool pad_varyings;             /* declare each of `varyings`, four wide, used or not */
 } lfx_linkage;
@@ -117,5 +124,7 @@ const char *lfx_cross_name(lfx_arena *arena, const lfx_dialect *dialect, const c
  *   varying LOCATION NAME QUALIFIERS PRECISION SCALARS    with one letter a slot
  *   precision NAME PRECISION                              mediump or highp
  *   nameless BLOCK
- *   readonly BLOCK */
+ *   readonly BLOCK
+ *   shared NAME BYTES PADDED_BYTES                        without and with padding of vec3
+ * A block between the stages has a line for each member. */
 lfx_span lfx_cross_survey(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv);

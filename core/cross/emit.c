@@ -10,7 +10,8 @@ typedef struct emission {
     const char *text;
 } emission;
 
-static void set_options(spvc_compiler_options options, const lfx_dialect *dialect) {
+static void set_options(spvc_compiler_options options, const lfx_crossing *crossing) {
+    const lfx_dialect *dialect = crossing->dialect;
 #define SET(option, value)                                                                         \
     spvc_compiler_options_set_uint(options, SPVC_COMPILER_OPTION_##option, (value))
     switch (dialect->language) {
@@ -18,19 +19,22 @@ static void set_options(spvc_compiler_options options, const lfx_dialect *dialec
     case LFX_CG:
         SET(HLSL_SHADER_MODEL, dialect->language == LFX_CG ? 30 : dialect->version);
         SET(HLSL_POINT_SIZE_COMPAT, true);
-        SET(HLSL_POINT_COORD_COMPAT, true);
         SET(HLSL_FLATTEN_MATRIX_VERTEX_INPUT_SEMANTICS, true);
         break;
     case LFX_MSL:
         SET(MSL_VERSION, dialect->version);
         SET(MSL_PLATFORM, dialect->is_ios ? SPVC_MSL_PLATFORM_IOS : SPVC_MSL_PLATFORM_MACOS);
+        SET(MSL_TEXTURE_BUFFER_NATIVE, true);
+        SET(MSL_IOS_SUPPORT_BASE_VERTEX_INSTANCE, true);
         SET(MSL_ENABLE_DECORATION_BINDING, true);
         SET(MSL_PAD_FRAGMENT_OUTPUT_COMPONENTS, true);
         break;
     default:
         SET(GLSL_VERSION, dialect->version);
         SET(GLSL_ES, dialect->language == LFX_ESSL);
-        SET(GLSL_ENABLE_420PACK_EXTENSION, false);
+        SET(GLSL_ENABLE_420PACK_EXTENSION, crossing->linkage->states_bindings);
+        SET(GLSL_FORCE_FLATTENED_IO_BLOCKS,
+            dialect->language == LFX_ESSL && dialect->version < 320);
         SET(GLSL_SUPPORT_NONZERO_BASE_INSTANCE, false);
         SET(GLSL_ES_DEFAULT_FLOAT_PRECISION_HIGHP, false);
         /* Fragment shaders of ESSL 100 may have no highp, so it shows only where it is needed. */
@@ -91,21 +95,30 @@ static bool compile(emission *job, const char **text) {
                                      SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &job->compiler) ||
         spvc_compiler_create_compiler_options(job->compiler, &options))
         return false;
-    set_options(options, dialect);
+    set_options(options, job->crossing);
     return spvc_compiler_install_compiler_options(job->compiler, options) == SPVC_SUCCESS &&
            (backend != SPVC_BACKEND_GLSL || combine_samplers(job)) &&
            (backend != SPVC_BACKEND_HLSL || name_attributes(job)) &&
            spvc_compiler_compile(job->compiler, text) == SPVC_SUCCESS;
 }
 
+/* Reflection would not list such a buffer, so no engine would bind it. */
+static bool needs_hidden_buffer(spvc_compiler compiler) {
+    return spvc_compiler_msl_needs_swizzle_buffer(compiler) ||
+           spvc_compiler_msl_needs_buffer_size_buffer(compiler) ||
+           spvc_compiler_msl_needs_output_buffer(compiler);
+}
+
 static void emit(void *context) {
     emission *job = context;
     const char *text;
-    if (compile(job, &text))
-        job->text = lfx_string(job->crossing->ir.arena, lfx_span_of(text));
-    else
+    if (!compile(job, &text))
         lfx_cross_refuse(job->crossing, "Other", spvc_context_get_last_error_string(job->context),
                          0);
+    else if (job->crossing->dialect->language == LFX_MSL && needs_hidden_buffer(job->compiler))
+        lfx_cross_refuse(job->crossing, LFX_UNKNOWN, NULL, 0);
+    else
+        job->text = lfx_string(job->crossing->ir.arena, lfx_span_of(text));
 }
 
 const char *lfx_emit_text(lfx_crossing *crossing) {

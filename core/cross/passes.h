@@ -26,6 +26,10 @@ typedef struct lfx_crossing {
     lfx_crossed result;
 } lfx_crossing;
 
+static inline bool lfx_dialect_keeps(const lfx_dialect *dialect, const char *feature) {
+    return lfx_dictionary_get(&dialect->kept, feature) != NULL;
+}
+
 /* Records a fault, once for each line. `detail` may be NULL. */
 void lfx_cross_refuse(lfx_crossing *crossing, const char *feature, const char *detail,
                       uint32_t line);
@@ -35,8 +39,13 @@ void lfx_apply_linkage(lfx_crossing *crossing);
 uint32_t lfx_qualifiers_of(const lfx_ir *ir, uint32_t id, uint32_t member);
 /* uniforms.c */
 void lfx_make_plain_uniforms(lfx_crossing *crossing);
+void lfx_remove_unused_types(lfx_ir *ir);
+/* shadows.c */
+void lfx_lower_shadow_gradients(lfx_ir *ir);
 /* features.c */
 void lfx_check_features(lfx_crossing *crossing);
+/* layouts.c */
+void lfx_lower_layouts(lfx_crossing *crossing);
 /* padding.c */
 void lfx_pad_structs(lfx_ir *ir);
 /* names.c */
@@ -45,20 +54,31 @@ void lfx_choose_names(lfx_crossing *crossing);
 void lfx_lower_switches(lfx_ir *ir);
 /* loops.c: marks the indices of counted loops. */
 void lfx_find_counted_loops(lfx_crossing *crossing);
+void lfx_mark_long_loops(lfx_ir *ir);
 /* arrays.c */
 void lfx_split_array_stores(lfx_ir *ir);
 /* indexing.c */
 void lfx_lower_indices(lfx_crossing *crossing);
-/* helpers.c */
+/* choosers.c: false if the argument is no element of a uniform array. */
+bool lfx_call_chooser(lfx_ir *ir, lfx_op *call, uint32_t position);
+/* helpers.c: the body of the function that stands in for an instruction, or NULL. */
+const char *lfx_lowering_of(const lfx_crossing *crossing, const lfx_op *op, const char *feature);
 void lfx_call_helpers(lfx_crossing *crossing);
 /* varyings.c */
 void lfx_widen_interface(lfx_crossing *crossing);
+/* instances.c */
+void lfx_count_instances_from_zero(lfx_ir *ir);
 /* emit.c: NULL after a fault. */
 const char *lfx_emit_text(lfx_crossing *crossing);
 /* polish.c */
 const char *lfx_polish_text(lfx_crossing *crossing, const char *text);
+/* hlsl.c */
+const char *lfx_polish_hlsl(lfx_crossing *crossing, const char *text);
 
-/* feature_names.c: these give NULL for what every dialect has. */
+/* feature_names.c */
+#define LFX_UNKNOWN "Unknown"
 const char *lfx_operation_feature(const lfx_ir *ir, const lfx_op *op);
 const char *lfx_builtin_feature(uint32_t builtin);
 const char *lfx_decoration_feature(SpvDecoration kind);
+/* Of a capability or a mode; NULL for any other instruction. */
+const char *lfx_header_feature(const lfx_op *op);

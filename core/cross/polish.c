@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cross/passes.h"
+#include "spirv/module.h"
 
 static lfx_span between(const char *start, const char *end) {
     return (lfx_span){start, (size_t)(end - start)};
@@ -70,6 +71,21 @@ static const char *add_texture_units(const lfx_ir *ir, const char *text) {
     return text;
 }
 
+/* SPIRV-Cross never redeclares gl_FragCoord. Directives must stay before the declaration. */
+static const char *declare_origin(lfx_crossing *crossing, const char *text) {
+    const lfx_ir *ir = &crossing->ir;
+    LFX_EACH_OP(op, ir->globals) {
+        if (op->code != SpvOpVariable || strcmp(lfx_ir_name(ir, op->id), LFX_UPPER_LEFT) != 0 ||
+            !lfx_ir_is_builtin(ir, op))
+            continue;
+        const char *gap = strstr(text, "\n\n") + 1;
+        crossing->result.has_clash = true;
+        return splice(ir->arena, text, gap, gap,
+                      "layout(origin_upper_left) in vec4 gl_FragCoord;\n");
+    }
+    return text;
+}
+
 static void check_extensions(lfx_crossing *crossing, const char *text) {
     static const char directive[] = "\n#extension ";
     for (const char *at = text; (at = strstr(at, directive));) {
@@ -86,6 +102,10 @@ const char *lfx_polish_text(lfx_crossing *crossing, const char *text) {
         text = fill_helper(crossing, helper, text);
     if (crossing->dialect->language == LFX_CG)
         text = add_texture_units(&crossing->ir, text);
+    if (crossing->dialect->language == LFX_HLSL)
+        text = lfx_polish_hlsl(crossing, text);
+    if (crossing->dialect->declares_origin)
+        text = declare_origin(crossing, text);
     text = replace_all(arena, remove_instance_names(arena, text), LFX_VERBATIM, "");
     LFX_EACH (const lfx_text_rule, rule, crossing->dialect->text_rules) {
         if (rule->when && !strstr(text, rule->when))

@@ -37,15 +37,49 @@ static bool is_readonly(const lfx_ir *ir, const lfx_op *variable, const lfx_op *
     return true;
 }
 
+/* With `is_padded`, a vector of three takes the room of four. */
+static uint64_t bytes_of(const lfx_ir *ir, uint32_t id, bool is_padded) {
+    const lfx_op *type = lfx_ir_op(ir, id);
+    uint64_t length = lfx_ir_length(ir, id), bytes = 0;
+    for (uint32_t i = 0; type->code == SpvOpTypeStruct && i < length; i++)
+        bytes += bytes_of(ir, type->args[i], is_padded);
+    if (type->code == SpvOpTypeStruct)
+        return bytes;
+    if (length == 0)
+        return type->code == SpvOpTypeInt || type->code == SpvOpTypeFloat ? type->args[0] / 8 : 4;
+    length += is_padded && type->code == SpvOpTypeVector && length == 3;
+    return length * bytes_of(ir, type->args[0], is_padded);
+}
+
+static void list_varying(survey *out, const lfx_op *variable, uint32_t member) {
+    const lfx_ir *ir = &out->ir;
+    uint32_t id = variable->id, type = lfx_ir_pointee(ir, id);
+    uint32_t location = lfx_ir_location(ir, variable);
+    if (member != LFX_WHOLE) {
+        id = lfx_ir_block(ir, variable)->id;
+        type = lfx_ir_part(ir, id, member);
+        location = lfx_ir_member_location(ir, variable, member);
+    }
+    say(out, "varying %u %s %u %s ", location, lfx_ir_resource_name(ir, variable),
+        lfx_qualifiers_of(ir, id, member), precision(ir, id, member));
+    list_slots(out, type);
+    say(out, "\n");
+}
+
 static void list_variable(survey *out, const lfx_op *variable) {
     const lfx_ir *ir = &out->ir;
     const lfx_op *block = lfx_ir_block(ir, variable);
     const char *name = lfx_ir_resource_name(ir, variable);
     if (lfx_ir_is_varying(ir, variable)) {
-        say(out, "varying %u %s %u %s ", lfx_ir_location(ir, variable), name,
-            lfx_qualifiers_of(ir, variable->id, LFX_WHOLE), precision(ir, variable->id, LFX_WHOLE));
-        list_slots(out, lfx_ir_pointee(ir, variable->id));
-        say(out, "\n");
+        if (!block || block->id != lfx_ir_pointee(ir, variable->id))
+            list_varying(out, variable, LFX_WHOLE);
+        else
+            for (uint32_t member = 0; member < block->count; member++)
+                list_varying(out, variable, member);
+    } else if (variable->args[0] == SpvStorageClassWorkgroup) {
+        uint32_t type = lfx_ir_pointee(ir, variable->id);
+        say(out, "shared %s %llu %llu\n", name, (unsigned long long)bytes_of(ir, type, false),
+            (unsigned long long)bytes_of(ir, type, true));
     } else if (variable->args[0] == SpvStorageClassUniformConstant) {
         say(out, "precision %s %s\n", name, precision(ir, variable->id, LFX_WHOLE));
     } else if (block && !lfx_ir_is_builtin(ir, variable)) {

@@ -213,6 +213,21 @@ static void drop_invariant_input(lfx_draft *draft, const lfx_listed *listed) {
         draft->edits[at].text = "";
 }
 
+/* Vulkan has no pixel_center_integer, so the half pixel comes off wherever gl_FragCoord is read. */
+static void move_pixel_centers(lfx_draft *draft) {
+    static const char name[] = "gl_FragCoord", qualifier[] = "pixel_center_integer";
+    if (!lfx_draft_qualifies(draft, name, qualifier))
+        return;
+    const lfx_listed *declared = lfx_draft_declaration(draft, name);
+    for (uint32_t at = declared->first; at < draft->listing.tokens.count; at++) {
+        const char *word = lfx_draft_spelling(draft, at);
+        if (strcmp(word, qualifier) == 0 && at < declared->end)
+            draft->edits[at].text = "origin_upper_left"; /* which changes nothing for glslang */
+        else if (strcmp(word, name) == 0 && strcmp(lfx_draft_spelling(draft, at - 1), "vec4") != 0)
+            draft->edits[at].text = "(gl_FragCoord - vec4(0.5, 0.5, 0.0, 0.0))";
+    }
+}
+
 void lfx_modernize(lfx_draft *draft) {
     const lfx_tokens tokens = draft->listing.tokens;
     bool is_fragment = draft->shader->stage == LFX_FRAGMENT;
@@ -232,6 +247,7 @@ void lfx_modernize(lfx_draft *draft) {
     if (!is_fragment)
         return;
     rewrite_draw_buffers(draft);
+    move_pixel_centers(draft);
     LFX_EACH (const lfx_listed, listed, draft->listing.declarations)
         drop_invariant_input(draft, listed);
 }

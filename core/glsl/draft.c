@@ -130,8 +130,20 @@ const lfx_listed *lfx_draft_declaration(const lfx_draft *draft, const char *name
     return NULL;
 }
 
+bool lfx_draft_qualifies(const lfx_draft *draft, const char *name, const char *word) {
+    lfx_symbol symbol = lfx_symbol_find(draft->symbols, lfx_span_of(word));
+    const lfx_listed *listed = symbol ? lfx_draft_declaration(draft, name) : NULL;
+    for (uint32_t at = listed ? listed->first : 0; listed && at < listed->end; at++)
+        if (draft->listing.tokens.items[at].text == symbol)
+            return true;
+    return false;
+}
+
 lfx_place lfx_draft_place_of(const lfx_draft *draft, const char *name) {
-    name = lfx_string(draft->arena, (lfx_span){name, strcspn(name, ".")});
+    const char *other = strchr(name, ' ');
+    name = lfx_string(draft->arena, (lfx_span){name, strcspn(name, ". ")});
+    if (strcmp(name, "main") == 0)
+        name = lfx_spelling(draft->symbols, draft->shader->entry);
     lfx_symbol symbol = lfx_symbol_find(draft->symbols, lfx_span_of(name));
     const lfx_listed *listed = lfx_draft_declaration(draft, name);
     if (listed)
@@ -140,7 +152,7 @@ lfx_place lfx_draft_place_of(const lfx_draft *draft, const char *name) {
         if (token->text == symbol)
             return token->place;
     }
-    return draft->shader->scan.file;
+    return other ? lfx_draft_place_of(draft, other + 1) : draft->shader->scan.file;
 }
 
 const char *lfx_source_name(const char *name) {

@@ -64,7 +64,10 @@ enum { LFX_FIRST_TOKEN_LINE = 5 };
 
 /* The top-level declaration of a name or of a block of that name, or NULL. */
 const lfx_listed *lfx_draft_declaration(const lfx_draft *draft, const char *name);
-/* Where the name is declared, or else first used, or else the shader's file. */
+/* Whether the name's declaration has this word in it. */
+bool lfx_draft_qualifies(const lfx_draft *draft, const char *name, const char *word);
+/* Where the name is declared, or else first used, or else the shader's file. Of several names with
+ * spaces between them, the first that the draft has counts. */
 lfx_place lfx_draft_place_of(const lfx_draft *draft, const char *name);
 
 const char *lfx_source_name(const char *name);

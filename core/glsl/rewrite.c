@@ -128,8 +128,52 @@ static void replace(lfx_draft *draft, const lfx_rewrite_row *row, uint32_t first
         LFX_PUSH(draft->arena, draft->notes, (lfx_note){row->input, row->note});
 }
 
+static bool mentions(const lfx_draft *draft, const char *name) {
+    lfx_symbol word = lfx_symbol_find(draft->symbols, lfx_span_of(name));
+    LFX_EACH (const lfx_token, token, draft->listing.tokens) {
+        if (token->text == word)
+            return true;
+    }
+    return false;
+}
+
+/* The tokens, with the word in place of each variable that starts as a copy of it. Writing to such
+ * a variable then counts as a use that no row matches. */
+static lfx_tokens without_aliases(lfx_draft *draft, lfx_symbol word) {
+    lfx_tokens tokens = draft->listing.tokens;
+    tokens.items = lfx_copy(draft->arena, tokens.items, tokens.count * sizeof *tokens.items);
+    for (uint32_t at = 3; at + 1 < tokens.count; at++) {
+        lfx_token *value = &tokens.items[at];
+        if (value->text != word || value[-1].text != '=' || value[1].text != ';' ||
+            strcmp(lfx_draft_spelling(draft, at - 3), "int") != 0)
+            continue;
+        value->text = value[-2].text;
+        draft->edits[at].text = "0";
+        int depth = 0;
+        for (lfx_token *it = value + 1; it < tokens.items + tokens.count && depth >= 0; it++) {
+            depth += (it->text == '{') - (it->text == '}');
+            if (it->text == value->text && it[-1].text != '.')
+                it->text = word;
+        }
+    }
+    return tokens;
+}
+
+static bool matches_bare_word(const lfx_rewrite *rewrite) {
+    LFX_EACH (const lfx_rewrite_row, row, rewrite->rows) {
+        if (strcmp(row->pattern, rewrite->word) == 0)
+            return true;
+    }
+    return false;
+}
+
 void lfx_apply_rewrite(lfx_draft *draft, const lfx_rewrite *rewrite) {
-    const lfx_tokens tokens = draft->listing.tokens;
+    if (rewrite->beside && !mentions(draft, rewrite->beside))
+        return;
+    lfx_symbol word = lfx_symbol_find(draft->symbols, lfx_span_of(rewrite->word));
+    const lfx_tokens tokens = rewrite->is_local || matches_bare_word(rewrite)
+                                  ? draft->listing.tokens
+                                  : without_aliases(draft, word);
     lfx_table rows = index_rows(draft->arena, rewrite);
     reader r = {.symbols = draft->symbols,
                 .tokens = tokens.items,
@@ -139,7 +183,6 @@ void lfx_apply_rewrite(lfx_draft *draft, const lfx_rewrite *rewrite) {
                 .end_at = LFX_NEW(draft->arena, uint32_t, tokens.count)};
     read_series(&r, 0);
 
-    lfx_symbol word = lfx_symbol_find(draft->symbols, lfx_span_of(rewrite->word));
     const char *family = NULL;
     for (uint32_t at = 0; at < tokens.count; at = r.row_at[at] ? r.end_at[at] : at + 1) {
         if (!r.row_at[at]) {
@@ -152,5 +195,22 @@ void lfx_apply_rewrite(lfx_draft *draft, const lfx_rewrite *rewrite) {
             lfx_draft_fault(draft, at, rewrite->mixed, rewrite->help);
         family = family ? family : row->family;
         replace(draft, row, at, r.end_at[at]);
+    }
+}
+
+void lfx_add_epilogue(lfx_draft *draft, const char *statements) {
+    const lfx_token *scanned = draft->shader->scan.tokens.items;
+    LFX_EACH (const lfx_listed, listed, draft->listing.declarations) {
+        const lfx_declaration *d = listed->declaration;
+        if (d->kind != LFX_FUNCTION || scanned[d->names.items[0]].text != draft->shader->entry)
+            continue;
+        for (uint32_t at = listed->first; at < listed->end; at++) {
+            if (strcmp(lfx_draft_spelling(draft, at), "return") == 0 &&
+                lfx_draft_token(draft, at + 1)->text == ';') {
+                draft->edits[at].text = lfx_format(draft->arena, "{ %s return", statements);
+                draft->edits[at + 1].text = "; }";
+            }
+        }
+        draft->edits[listed->end - 1].text = lfx_format(draft->arena, "%s }", statements);
     }
 }

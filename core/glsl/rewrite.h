@@ -1,5 +1,6 @@
 /* rewrite.h: replaces whole expressions that match a pattern, for what a platform lacks.
- * It matches the parsed expression, so spacing and spare parentheses do not matter. */
+ * It matches the parsed expression, so spacing and spare parentheses do not matter. Unless
+ * the rewrite is local, `int id = WORD;` makes `id` stand for the word. */
 #pragma once
 #include "glsl/draft.h"
 
@@ -12,9 +13,14 @@ typedef struct lfx_rewrite_row {
 } lfx_rewrite_row;
 
 typedef struct lfx_rewrite {
-    const char *word; /* every use of it must be inside a match */
+    const char *word;   /* every use of it must be inside a match */
+    const char *beside; /* it applies only to variants that have this word too; may be NULL */
+    bool is_local;      /* a statement's edits depend on nothing outside it */
     LFX_VEC(lfx_rewrite_row) rows;
     const char *unmatched, *mixed, *help; /* the messages */
 } lfx_rewrite;
 
 void lfx_apply_rewrite(lfx_draft *draft, const lfx_rewrite *rewrite);
+
+/* Has the entry point run `statements` wherever it returns. */
+void lfx_add_epilogue(lfx_draft *draft, const char *statements);

@@ -72,7 +72,34 @@ static uint32_t next_separator(const lfx_draft *draft, uint32_t at, uint32_t end
     return end;
 }
 
-static void move_initialisers(lfx_draft *draft, const lfx_listed *listed, bool keep_defaults) {
+static const char *borrowed_for(lfx_borrowings borrowed, const char *name) {
+    LFX_EACH (const lfx_borrowed, it, borrowed) {
+        if (strcmp(it->name, name) == 0)
+            return it->text;
+    }
+    return NULL;
+}
+
+/* The length of an array such as `w[] = float[](1.0, 2.0)` is that of its initialiser. */
+static void size_by_initialiser(lfx_draft *draft, uint32_t first, uint32_t end) {
+    for (uint32_t at = first; at + 1 < end; at++) {
+        if (lfx_draft_token(draft, at)->text != '[' || lfx_draft_token(draft, at + 1)->text != ']')
+            continue;
+        uint32_t list = end + 1, count = 0;
+        if (lfx_draft_token(draft, list)->text != '{')
+            list = lfx_draft_skip_sizes(draft, list + 1);
+        lfx_symbol opener = lfx_draft_token(draft, list)->text;
+        if (opener != '(' && opener != '{')
+            return;
+        for (uint32_t item = list + 1, last = lfx_draft_closer(draft, list); item < last; count++)
+            item = next_separator(draft, item, last) + 1;
+        draft->edits[at].text = lfx_format(draft->arena, "[%u", count);
+        return;
+    }
+}
+
+static void move_initialisers(lfx_draft *draft, const lfx_listed *listed, bool keep_defaults,
+                              lfx_borrowings borrowed) {
     uint32_t type = listed->first;
     while (lfx_is_qualifier(lfx_draft_token(draft, type)->text))
         type = lfx_draft_token(draft, type + 1)->text == '(' ? lfx_draft_closer(draft, type + 1) + 1
@@ -80,14 +107,19 @@ static void move_initialisers(lfx_draft *draft, const lfx_listed *listed, bool k
     uint32_t first_name = lfx_draft_skip_sizes(draft, type + 1), last = listed->end - 1;
     for (uint32_t name = first_name, end; name < last; name = end + 1) {
         uint32_t sign = end = next_separator(draft, name, last);
-        if (lfx_draft_token(draft, sign)->text != '=')
-            continue;
-        end = next_separator(draft, sign + 1, last);
         const char *spelling = lfx_draft_spelling(draft, name);
+        const char *value = borrowed_for(borrowed, spelling);
+        if (lfx_draft_token(draft, sign)->text == '=') {
+            end = next_separator(draft, sign + 1, last);
+            value = lfx_draft_words(draft, sign + 1, end);
+            size_by_initialiser(draft, name == first_name ? type : name, sign);
+        }
+        if (!value)
+            continue;
         const char *type_text = lfx_draft_words(draft, type, first_name);
         const char *constant =
-            lfx_format(draft->arena, "const %s " LFX_PREFIX "value_%s %s;", type_text, spelling,
-                       lfx_draft_words(draft, name + 1, end));
+            lfx_format(draft->arena, "const %s " LFX_PREFIX "value_%s %s = %s;", type_text,
+                       spelling, lfx_draft_words(draft, name + 1, sign), value);
         const char *variable =
             lfx_format(draft->arena, "%s " LFX_DEFAULT_PREFIX "%s %s = " LFX_PREFIX "value_%s;",
                        type_text, spelling, lfx_draft_words(draft, name + 1, sign), spelling);
@@ -99,7 +131,7 @@ static void move_initialisers(lfx_draft *draft, const lfx_listed *listed, bool k
     }
 }
 
-void lfx_note_uniforms(lfx_draft *draft, bool keep_defaults) {
+void lfx_note_uniforms(lfx_draft *draft, bool keep_defaults, lfx_borrowings borrowed) {
     LFX_EACH (const lfx_listed, listed, draft->listing.declarations) {
         const lfx_declaration *d = listed->declaration;
         bool is_resource = d->storage == LFX_SYM_UNIFORM || d->storage == LFX_SYM_BUFFER;
@@ -110,6 +142,6 @@ void lfx_note_uniforms(lfx_draft *draft, bool keep_defaults) {
         if (is_resource)
             note_slots(draft, listed);
         if (is_resource && d->kind == LFX_VARIABLES && !d->defines_struct)
-            move_initialisers(draft, listed, keep_defaults);
+            move_initialisers(draft, listed, keep_defaults, borrowed);
     }
 }

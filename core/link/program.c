@@ -31,7 +31,8 @@ void lfx_program_start(lfx_shader_program *program) {
     uint8_t *classes = lfx_classify_words(&program->arena, symbols);
     /* Which rows a rewrite may use depends on the whole variant. */
     LFX_EACH (const lfx_rewrite, rewrite, program->options.rewrites)
-        classes[lfx_symbol_find(symbols, lfx_span_of(rewrite->word))] = LFX_SWEEPING_WORD;
+        if (!rewrite->is_local)
+            classes[lfx_symbol_find(symbols, lfx_span_of(rewrite->word))] = LFX_SWEEPING_WORD;
     program->word_classes = classes;
 }
 

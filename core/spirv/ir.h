@@ -100,6 +100,8 @@ bool lfx_ir_is_builtin(const lfx_ir *ir, const lfx_op *variable);
 /* Whether a global passes between the vertex and the fragment stage, and is no built-in. */
 bool lfx_ir_is_varying(const lfx_ir *ir, const lfx_op *global);
 uint32_t lfx_ir_location(const lfx_ir *ir, const lfx_op *variable);
+/* Of a member of a block between the stages; in an array of blocks, that of the first. */
+uint32_t lfx_ir_member_location(const lfx_ir *ir, const lfx_op *variable, uint32_t member);
 /* The name by which reflection knows a variable. */
 const char *lfx_ir_resource_name(const lfx_ir *ir, const lfx_op *variable);
 

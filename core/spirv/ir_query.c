@@ -127,6 +127,24 @@ uint32_t lfx_ir_location(const lfx_ir *ir, const lfx_op *variable) {
     return lfx_ir_value(ir, variable->id, LFX_WHOLE, SpvDecorationLocation);
 }
 
+static uint32_t count_locations(const lfx_ir *ir, uint32_t type) {
+    uint32_t length = lfx_ir_length(ir, type), count = 0;
+    if (length == 0 || lfx_ir_op(ir, type)->code == SpvOpTypeVector)
+        return length > 2 && lfx_ir_scalar(ir, type)->args[0] == 64 ? 2 : 1;
+    for (uint32_t i = 0; i < length; i++)
+        count += count_locations(ir, lfx_ir_part(ir, type, i));
+    return count;
+}
+
+uint32_t lfx_ir_member_location(const lfx_ir *ir, const lfx_op *variable, uint32_t member) {
+    const lfx_op *block = lfx_ir_block(ir, variable);
+    if (lfx_ir_find(ir, block->id, member, SpvDecorationLocation))
+        return lfx_ir_value(ir, block->id, member, SpvDecorationLocation);
+    return member == 0 ? lfx_ir_location(ir, variable)
+                       : lfx_ir_member_location(ir, variable, member - 1) +
+                             count_locations(ir, block->args[member - 1]);
+}
+
 const char *lfx_ir_resource_name(const lfx_ir *ir, const lfx_op *variable) {
     const lfx_op *block = lfx_ir_block(ir, variable);
     return lfx_ir_name(ir, block ? block->id : variable->id);

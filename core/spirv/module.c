@@ -66,6 +66,10 @@ bool lfx_module_parse(lfx_arena *arena, const uint32_t *words, size_t count, lfx
     return true;
 }
 
+const char *lfx_opcode_name(SpvOp opcode) {
+    return spvOpcodeString(opcode);
+}
+
 const char *lfx_name_of(const lfx_module *module, uint32_t id) {
     LFX_EACH (const uint32_t, at, module->notes[id]) {
         if (lfx_opcode(module->words + *at) == SpvOpName)
@@ -123,17 +127,67 @@ uint32_t lfx_find_block(const lfx_module *module, const char *name) {
     return 0;
 }
 
-const char *lfx_spirv_validate(lfx_arena *arena, const uint32_t *words, size_t count,
-                               uint32_t vulkan) {
+/* Also gives the number of the instruction at fault, from 1. */
+static const char *validate(lfx_arena *arena, const uint32_t *words, size_t count, uint32_t vulkan,
+                            size_t *culprit) {
     static const spv_target_env environments[] = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1,
                                                   SPV_ENV_VULKAN_1_2, SPV_ENV_VULKAN_1_3};
     char reason[512];
     spv_context context = spvContextCreate(environments[vulkan]);
+    spv_validator_options options = spvValidatorOptionsCreate();
     spv_diagnostic diagnostic = NULL;
-    spv_result_t result = spvValidateBinary(context, words, count, &diagnostic);
+    spvValidatorOptionsSetFriendlyNames(options, false); /* making them is much of its time */
+    spv_result_t result =
+        spvValidateWithOptions(context, options, &(spv_const_binary_t){words, count}, &diagnostic);
     snprintf(reason, sizeof reason, "%s", diagnostic ? diagnostic->error : "it is not SPIR-V");
+    *culprit = diagnostic ? diagnostic->position.index : 0;
     spvDiagnosticDestroy(diagnostic);
+    spvValidatorOptionsDestroy(options);
     spvContextDestroy(context);
     return result == SPV_SUCCESS ? NULL
                                  : lfx_string(arena, (lfx_span){reason, strcspn(reason, "\n")});
+}
+
+const char *lfx_spirv_validate(lfx_arena *arena, const uint32_t *words, size_t count,
+                               uint32_t vulkan) {
+    size_t culprit;
+    return validate(arena, words, count, vulkan, &culprit);
+}
+
+/* The line of the first code that is the instruction, or that depends on what it declares. */
+static uint32_t line_of(lfx_arena *arena, const lfx_module *module, lfx_instruction culprit) {
+    bool *is_tainted = LFX_NEW(arena, bool, module->bound);
+    uint32_t line = 0;
+    if (is_note(lfx_opcode(culprit)))
+        is_tainted[culprit[1]] = true;
+    LFX_EACH_INSTRUCTION (it, module, LFX_SPIRV_HEADER_WORDS, module->count) {
+        bool depends = it == culprit;
+        for (uint32_t i = 1; i < lfx_length(it); i++)
+            depends |= lfx_is_id(module, it, i) && is_tainted[it[i]];
+        is_tainted[lfx_result_id(module, it)] |= depends;
+        line = lfx_opcode(it) == SpvOpLine ? it[2] : line;
+        if (depends && it > module->words + module->functions_at && lfx_opcode(it) != SpvOpVariable)
+            return line;
+    }
+    return 0;
+}
+
+uint32_t lfx_spirv_faulty_line(lfx_arena *arena, const uint32_t *words, size_t count,
+                               uint32_t vulkan) {
+    lfx_module module;
+    size_t culprit, number = 0;
+    if (!lfx_module_parse(arena, words, count, &module) ||
+        !validate(arena, words, count, vulkan, &culprit))
+        return 0;
+    LFX_EACH_INSTRUCTION (it, &module, LFX_SPIRV_HEADER_WORDS, module.count) {
+        if (++number != culprit)
+            continue;
+        if (lfx_opcode(it) != SpvOpCapability || it[1] == SpvCapabilityShader)
+            return line_of(arena, &module, it);
+        /* Without the capability, the fault is in whatever needs it. */
+        uint32_t *without = lfx_copy(arena, words, count * sizeof *words);
+        without[it - words + 1] = SpvCapabilityShader;
+        return lfx_spirv_faulty_line(arena, without, count, vulkan);
+    }
+    return 0;
 }

@@ -6,6 +6,9 @@
 
 enum { LFX_SPIRV_HEADER_WORDS = 5 };
 
+/* The name of gl_FragCoord in a module whose source asks for origin_upper_left. */
+#define LFX_UPPER_LEFT "gl_UpperLeft"
+
 typedef const uint32_t *lfx_instruction;
 
 typedef struct lfx_module {
@@ -30,6 +33,9 @@ static inline uint32_t lfx_length(lfx_instruction instruction) {
 static inline uint32_t lfx_first_word(SpvOp opcode, uint32_t length) {
     return length << SpvWordCountShift | opcode;
 }
+
+/* Without "Op". */
+const char *lfx_opcode_name(SpvOp opcode);
 
 /* Visits the instructions from word `first` up to word `end`. */
 #define LFX_EACH_INSTRUCTION(instruction, module, first, end)                                      \
@@ -70,4 +76,7 @@ uint32_t lfx_find_block(const lfx_module *module, const char *name);
 
 /* Why the module is not valid for this minor version of Vulkan, or NULL. */
 const char *lfx_spirv_validate(lfx_arena *arena, const uint32_t *words, size_t count,
+                               uint32_t vulkan);
+/* The line, by its OpLine instructions, at which a module is not valid. 0 if there is none. */
+uint32_t lfx_spirv_faulty_line(lfx_arena *arena, const uint32_t *words, size_t count,
                                uint32_t vulkan);

@@ -60,6 +60,18 @@ static bool assigns(const char *op) {
     return length > 1 && op[length - 1] == '=' && (length == 3 || !strchr("=!<>", op[0]));
 }
 
+/* A built-in function that writes to an argument or to memory, or that waits. */
+static bool has_effect(const char *name) {
+    static const char *const starts[] = {
+        "modf",         "frexp",   "uaddCarry",     "usubBorrow",         "umulExtended",
+        "imulExtended", "atomic",  "imageAtomic",   "imageStore",         "sparse",
+        "rayQuery",     "barrier", "memoryBarrier", "groupMemoryBarrier", "debugPrintf"};
+    for (size_t i = 0; i < LFX_COUNT(starts); i++)
+        if (lfx_starts_with(name, starts[i]))
+            return true;
+    return false;
+}
+
 /* Where running a global's initialiser could change something else. */
 static lfx_set side_effects(const analysis *a, const lfx_declaration *d) {
     lfx_set set = LFX_EMPTY;
@@ -77,6 +89,7 @@ static lfx_set side_effects(const analysis *a, const lfx_declaration *d) {
             if (at > sign && !in_outline &&
                 (a->names[token->text].is_function || token->text == LFX_SYM_INCREMENT ||
                  token->text == LFX_SYM_DECREMENT || token->text == '=' ||
+                 (token->kind == LFX_NAME && has_effect(lfx_spelling(a->symbols, token->text))) ||
                  (token->kind == LFX_PUNCTUATION &&
                   assigns(lfx_spelling(a->symbols, token->text)))))
                 set = lfx_set_or(a->space, set, run->set);

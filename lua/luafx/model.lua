@@ -217,6 +217,7 @@
 ---@field is_loose boolean? the block of loose uniforms; a bundle does not keep this
 ---@field set integer
 ---@field slot integer? nil for push constants
+---@field given integer? the slot that the source or the project asked for; a bundle does not keep this
 ---@field slot_count integer
 ---@field note string? an attribute's corner table: "quad_strip" or "quad_batch"
 ---@field access ("read"|"write"|"none")? of a storage block or an image, unless it allows both

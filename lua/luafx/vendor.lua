@@ -79,11 +79,14 @@ function vendor.direct3d(compiler)
   return vendor.command(tables.joined(words_of(compiler), arguments))
 end
 
---- Apple's `metal`, which writes a library.
+--- Apple's `metal`, which writes a library. It ignores [[invariant]] unless it is told not to.
 ---@param compiler string|string[]
 ---@return lfx.Finish
 function vendor.metal(compiler)
-  return vendor.command(tables.joined(words_of(compiler), { "{input}", "-o", "{output}" }), "metal")
+  return vendor.command(
+    tables.joined(words_of(compiler), { "-fpreserve-invariance", "{input}", "-o", "{output}" }),
+    "metal"
+  )
 end
 
 return vendor

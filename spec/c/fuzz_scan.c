@@ -55,9 +55,9 @@ static void add_keys(trial *t) {
         for (uint32_t value = 0; value < SHAPES[key].arity; value++) {
             lfx_set children[3] = {0};
             children[value] = LFX_ALL;
-            lfx_predefined macro = {KEYS[key].name, KEYS[key].texts[value],
-                                    lfx_set_node(&t->space, key, children), only(t, key),
-                                    value == 0 && key == KEY_COUNT - 1 ? "X" : NULL};
+            lfx_predefined macro = {
+                KEYS[key].name, KEYS[key].texts[value], lfx_set_node(&t->space, key, children),
+                only(t, key), .unbuilt_text = value == 0 && key == KEY_COUNT - 1 ? "X" : NULL};
             LFX_PUSH(&t->arena, t->shader.input.macros, macro);
         }
     }
@@ -83,7 +83,8 @@ static void prepare_variant(trial *t, const lfx_value_index *values, const uint8
                            .text = "corner.x",
                            .input = "corner",
                            .declaration = "in vec2 corner;"};
-    lfx_rewrite rewrite = {"gl_VertexID", {&row, 1, 1}, "unmatched", "mixed", NULL};
+    lfx_rewrite rewrite = {"gl_VertexID", .rows = {&row, 1, 1}, .unmatched = "unmatched",
+                           .mixed = "mixed"};
     lfx_compile_options options = {.keep_defaults = true, .rewrites = {&rewrite, 1, 1}};
     /* A build outlines a variant before it looks for faults, and again afterwards. */
     lfx_draft draft = lfx_draft_start(&t->scratch, &t->shader, values);

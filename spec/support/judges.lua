@@ -72,6 +72,12 @@ function judges.glslang(programs)
   return result.status == 0 and "" or complaint_of(result)
 end
 
+function judges.spirv(programs)
+  return run_on_each(programs, function()
+    return "spirv-val --target-env vulkan1.0"
+  end)
+end
+
 function judges.hlsl(programs)
   return run_on_each(programs, function()
     return "glslangValidator -D -V -e main -o out.spv"
@@ -225,6 +231,7 @@ end
 
 --- Every judge of a platform but the browser.
 function judges.of(platform, programs)
+  if platform == "vulkan" then return judges.spirv(programs) end
   if platform == "d3d11" then return judges.hlsl(programs) end
   if platform == "metal" then return judges.msl(programs) end
   if platform == "vita" then return judges.cg(programs) end

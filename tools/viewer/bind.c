@@ -120,7 +120,8 @@ static int l_open(lua_State *L) {
         vw_fail("%s: %s", path, lfx_result_text(result));
 
     vw_device_options options = {vw_boolean_field(L, 1, "validate"),
-                                 vw_boolean_field(L, 1, "no_hardware")};
+                                 vw_boolean_field(L, 1, "no_hardware"),
+                                 vw_boolean_field(L, 1, "full_depth")};
     const char *language = lfx_bundle_language(&viewer->bundle);
     if (strcmp(language, "spirv") == 0)
         viewer->device = vw_open_vulkan(options);

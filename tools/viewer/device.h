@@ -56,6 +56,7 @@ struct vw_device {
 typedef struct vw_device_options {
     bool validate;    /* with Vulkan's validation layer, which must be installed */
     bool no_hardware; /* Mesa's llvmpipe or lavapipe, even where there is a GPU */
+    bool full_depth;  /* the code's clip depth is converted, so Vulkan's viewport need not */
 } vw_device_options;
 
 /* `version` is that of the shading language: 330, or with `is_es` 300 or 100. */

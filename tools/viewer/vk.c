@@ -6,8 +6,10 @@ enum { MAX_DRAWS_A_TARGET = 512 };
 static void begin(vw_device *device, vw_texture *target, const float color[4]) {
     vw_vk *vk = (vw_vk *)device;
     VkRect2D area = {.extent = {target->width, target->height}};
-    VkViewport viewport = {
-        .width = target->width, .height = target->height, .minDepth = 0.5f, .maxDepth = 1};
+    VkViewport viewport = {.width = target->width,
+                           .height = target->height,
+                           .minDepth = vk->least_depth,
+                           .maxDepth = 1};
     VkClearValue clears[] = {{.color.float32 = {color[0], color[1], color[2], color[3]}},
                              {.depthStencil.depth = 1}};
     VkRenderPassBeginInfo info = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
@@ -168,6 +170,7 @@ vw_device *vw_open_vulkan(vw_device_options options) {
                            .dispatch = dispatch,
                            .read = vw_vk_read,
                            .close = vw_vk_stop};
+    vk->least_depth = options.full_depth ? 0.0f : 0.5f;
     vw_vk_start(vk, options);
     create_descriptor_pool(vk);
     create_render_pass(vk);

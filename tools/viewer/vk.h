@@ -39,6 +39,7 @@ typedef struct vw_vk {
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;
     uint32_t complaints;
+    float least_depth;
     VkPhysicalDevice physical;
     VkDevice device;
     VkQueue queue;

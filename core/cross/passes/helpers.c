@@ -9,6 +9,8 @@ static const char *glsl_type(const lfx_ir *ir, uint32_t id) {
     if (type->code == SpvOpTypePointer)
         return glsl_type(ir, type->args[1]);
     char scalar = lfx_ir_scalar_letter(ir, id);
+    if (scalar && scalar != 'b' && lfx_ir_scalar(ir, id)->args[0] != 32)
+        return "other";
     uint32_t length = lfx_ir_length(ir, id);
     if (type->code == SpvOpTypeMatrix)
         return lfx_format(ir->arena, "mat%ux%u", length, lfx_ir_length(ir, type->args[0]));
@@ -54,16 +56,28 @@ static uint32_t helper_function(lfx_crossing *crossing, lfx_helper helper, lfx_w
     return helper.id;
 }
 
-static void call_helper(lfx_crossing *crossing, lfx_op *op, const char *feature) {
+static uint32_t first_operand(const lfx_op *op) {
+    return op->code == SpvOpExtInst ? 2 : 0;
+}
+
+const char *lfx_lowering_of(const lfx_crossing *crossing, const lfx_op *op, const char *feature) {
+    const lfx_ir *ir = &crossing->ir;
+    const lfx_dictionary *lowerings = &crossing->dialect->lowerings;
+    if (!lfx_dictionary_get(lowerings, feature))
+        return NULL;
+    const char *type = glsl_type(ir, lfx_ir_op(ir, op->args[first_operand(op)])->type);
+    return lfx_dictionary_get(lowerings, lfx_format(ir->arena, "%s %s", feature, type));
+}
+
+static void call_helper(lfx_crossing *crossing, lfx_op *op) {
     lfx_ir *ir = &crossing->ir;
-    uint32_t first = op->code == SpvOpExtInst ? 2 : 0;
-    const char *type = glsl_type(ir, lfx_ir_op(ir, op->args[first])->type);
-    const char *key = lfx_format(ir->arena, "%s %s", feature, type);
-    lfx_helper helper = {.body = lfx_dictionary_get(&crossing->dialect->lowerings, key),
-                         .is_mediump = crossing->dialect->language == LFX_ESSL &&
-                                       lfx_ir_has(ir, op->id, SpvDecorationRelaxedPrecision)};
+    const char *feature = lfx_operation_feature(ir, op);
+    uint32_t first = first_operand(op);
+    lfx_helper helper = {.body = lfx_lowering_of(crossing, op, feature)};
     if (!helper.body)
         return;
+    helper.is_mediump = crossing->dialect->language == LFX_ESSL &&
+                        lfx_ir_has(ir, op->id, SpvDecorationRelaxedPrecision);
     lfx_words types = {0}, args = {0};
     LFX_PUSH(ir->arena, types, op->type);
     LFX_PUSH(ir->arena, args, 0);
@@ -84,9 +98,7 @@ static void call_helper(lfx_crossing *crossing, lfx_op *op, const char *feature)
 }
 
 void lfx_call_helpers(lfx_crossing *crossing) {
-    LFX_EACH_OP(op, crossing->ir.code) {
-        const char *feature = lfx_operation_feature(&crossing->ir, op);
-        if (feature && op->type && op->count)
-            call_helper(crossing, op, feature);
-    }
+    LFX_EACH_OP(op, crossing->ir.code)
+    if (op->type && op->count && op->code != SpvOpLoad && !lfx_ir_is_chain(op))
+        call_helper(crossing, op);
 }

@@ -14,6 +14,8 @@ typedef struct site {
     uint32_t base;
     lfx_words indices;
     lfx_index_kind allowed;
+    const lfx_op *chain;
+    bool is_only_for_components; /* an array takes any index */
 } site;
 
 static bool is_arithmetic(SpvOp code) {
@@ -51,7 +53,10 @@ static uint32_t work_out_again(site *at, uint32_t id) {
 static uint32_t find_forbidden(const site *at, uint32_t from, uint32_t *length) {
     uint32_t type = lfx_ir_pointee(at->ir, at->base);
     for (uint32_t i = 0; i < at->indices.count; i++) {
-        if (i >= from && kind_of(at->ir, at->indices.items[i]) < at->allowed) {
+        SpvOp code = lfx_ir_op(at->ir, type)->code;
+        bool is_exempt =
+            at->is_only_for_components && code != SpvOpTypeVector && code != SpvOpTypeMatrix;
+        if (i >= from && !is_exempt && kind_of(at->ir, at->indices.items[i]) < at->allowed) {
             *length = lfx_ir_length(at->ir, type) ? lfx_ir_length(at->ir, type) : UINT32_MAX;
             return i;
         }
@@ -67,13 +72,22 @@ static uint32_t emit_pointer(site *at) {
     return lfx_ir_emit_chain(at->ir, at->op, at->base, at->indices.count, indices);
 }
 
+/* The pointer that an image or a sampler was loaded from. */
+static const lfx_op *source_of(const lfx_ir *ir, uint32_t id) {
+    const lfx_op *op = lfx_ir_op(ir, id);
+    while (op->code == SpvOpImage || op->code == SpvOpLoad)
+        op = lfx_ir_op(ir, op->args[0]);
+    return op;
+}
+
 /* Repeats `op`, and the instructions that lead from it to the pointer, on the current indices. */
 static uint32_t repeat(site *at, const lfx_op *op, uint32_t type) {
     if (lfx_ir_is_chain(op))
         return emit_pointer(at);
-    const lfx_op *operand = lfx_ir_op(at->ir, op->args[0]);
+    bool second = op->code == SpvOpSampledImage && source_of(at->ir, op->args[1]) == at->chain;
+    const lfx_op *operand = lfx_ir_op(at->ir, op->args[second]);
     uint32_t *args = lfx_copy(at->ir->arena, op->args, op->count * sizeof *args);
-    args[0] = repeat(at, operand, operand->type);
+    args[second] = repeat(at, operand, operand->type);
     uint32_t id = lfx_ir_emit(at->ir, at->op, op->code, type, op->count, args);
     lfx_ir_copy_precision(at->ir, id, op->id);
     return id;
@@ -166,7 +180,7 @@ static bool is_opaque(const lfx_ir *ir, uint32_t type) {
 static site site_of(lfx_crossing *crossing, lfx_op *op, const lfx_op *chain) {
     lfx_ir *ir = &crossing->ir;
     const lfx_dialect *dialect = crossing->dialect;
-    site at = {.ir = ir, .op = op, .base = chain->args[0], .allowed = dialect->indices.others};
+    site at = {ir, op, .base = chain->args[0], .allowed = dialect->indices.others, .chain = chain};
     uint32_t storage = lfx_ir_op(ir, chain->type)->args[0], type = lfx_ir_pointee(ir, at.base);
     bool is_array = lfx_ir_op(ir, type)->code == SpvOpTypeArray;
     if (is_opaque(ir, type))
@@ -178,6 +192,12 @@ static site site_of(lfx_crossing *crossing, lfx_op *op, const lfx_op *chain) {
     else if (storage == SpvStorageClassUniform && is_array &&
              !lfx_ir_is_constant(ir, chain->args[1]))
         at.allowed = dialect->indices.blocks;
+    if (at.allowed == LFX_ANY_INDEX && dialect->no_component_stores && op->code == SpvOpStore &&
+        storage != SpvStorageClassUniform && storage != SpvStorageClassStorageBuffer &&
+        storage != SpvStorageClassWorkgroup) {
+        at.allowed = LFX_CONSTANT_INDEX;
+        at.is_only_for_components = true;
+    }
     for (uint32_t i = 1; at.allowed != LFX_ANY_INDEX && i < chain->count; i++)
         LFX_PUSH(ir->arena, at.indices, chain->args[i]);
     return at;
@@ -191,19 +211,41 @@ static uint64_t count_choices(const site *at) {
     return choices;
 }
 
+static bool is_forbidden(lfx_crossing *crossing, lfx_op *user, const lfx_op *pointer) {
+    uint32_t length = 0;
+    if (lfx_ir_is_chain(pointer)) {
+        site at = site_of(crossing, user, pointer);
+        find_forbidden(&at, 0, &length);
+    }
+    return length != 0;
+}
+
+/* Of a texture and a sampler that are joined, one may be chosen. */
+static const lfx_op *image_pointer(lfx_crossing *crossing, lfx_op *op) {
+    const lfx_ir *ir = &crossing->ir;
+    const lfx_op *source = source_of(ir, op->args[0]);
+    if (source->code != SpvOpSampledImage)
+        return source;
+    const lfx_op *texture = source_of(ir, source->args[0]),
+                 *sampler = source_of(ir, source->args[1]);
+    if (!is_forbidden(crossing, op, sampler))
+        return texture;
+    if (is_forbidden(crossing, op, texture))
+        lfx_cross_refuse(crossing, "Index.passed", NULL, op->line);
+    return sampler;
+}
+
 static void lower_access(lfx_crossing *crossing, lfx_op *op) {
     lfx_ir *ir = &crossing->ir;
-    const lfx_op *chain = lfx_ir_op(ir, op->args[0]);
     bool is_on_image = op->code != SpvOpLoad && op->code != SpvOpStore;
-    while (is_on_image && (chain->code == SpvOpImage || chain->code == SpvOpLoad))
-        chain = lfx_ir_op(ir, chain->args[0]);
+    const lfx_op *chain = is_on_image ? image_pointer(crossing, op) : lfx_ir_op(ir, op->args[0]);
     if (!lfx_ir_is_chain(chain))
         return;
     site at = site_of(crossing, op, chain);
     bool is_constant = true;
     LFX_EACH (uint32_t, index, at.indices)
         is_constant = is_constant && lfx_ir_is_constant(ir, *index);
-    if (is_constant)
+    if (is_constant || (at.is_only_for_components && count_choices(&at) == 1))
         return;
     lfx_ir_begin_edit(ir, op->id ? op->id : chain->id);
     if (count_choices(&at) > MOST_CHOICES) {
@@ -227,19 +269,25 @@ static void lower_component(lfx_ir *ir, lfx_op *op) {
     lfx_ir_replace(ir, op, SpvOpCopyObject, 1, &result);
 }
 
-/* A sampler that goes to a function, or is joined with a texture, cannot be chosen with ?:. */
-static void check_passed(lfx_crossing *crossing, lfx_op *op) {
-    for (uint32_t i = 0; i < op->count; i++) {
-        const lfx_op *chain = lfx_ir_op(&crossing->ir, op->args[i]);
-        if (chain->code == SpvOpLoad && is_opaque(&crossing->ir, chain->type))
-            chain = lfx_ir_op(&crossing->ir, chain->args[0]);
-        if (!lfx_ir_is_chain(chain))
-            continue;
-        site at = site_of(crossing, op, chain);
-        uint32_t length;
-        find_forbidden(&at, 0, &length);
-        if (length)
-            lfx_cross_refuse(crossing, "Index.passed", NULL, op->line);
+static void lower_insertion(lfx_ir *ir, lfx_op *op) {
+    uint32_t length = lfx_ir_length(ir, op->type), parts[4];
+    lfx_ir_begin_edit(ir, op->id);
+    for (uint32_t i = 0; i < length; i++) {
+        uint32_t old = lfx_ir_emit(ir, op, SpvOpCompositeExtract, lfx_ir_part(ir, op->type, i),
+                                   LFX_ARGS(op->args[0], i));
+        parts[i] = emit_choice(ir, op, emit_test(ir, op, op->args[2], i), op->args[1], old);
+    }
+    lfx_ir_replace(ir, op, SpvOpCompositeConstruct, length, parts);
+}
+
+/* A sampler that goes to a function cannot be chosen with ?:. */
+static void lower_arguments(lfx_crossing *crossing, lfx_op *call) {
+    for (uint32_t i = 1; i < call->count; i++) {
+        const lfx_op *pointer = lfx_ir_op(&crossing->ir, call->args[i]);
+        if (pointer->code == SpvOpLoad && is_opaque(&crossing->ir, pointer->type))
+            pointer = lfx_ir_op(&crossing->ir, pointer->args[0]);
+        if (is_forbidden(crossing, call, pointer) && !lfx_call_chooser(&crossing->ir, call, i))
+            lfx_cross_refuse(crossing, "Index.passed", NULL, call->line);
     }
 }
 
@@ -254,7 +302,12 @@ void lfx_lower_indices(lfx_crossing *crossing) {
             lower_access(crossing, op);
         else if (op->code == SpvOpVectorExtractDynamic && crossing->dialect->indices.others)
             lower_component(ir, op);
-        else if (op->code == SpvOpFunctionCall || op->code == SpvOpSampledImage)
-            check_passed(crossing, op);
+        else if (op->code == SpvOpVectorInsertDynamic && crossing->dialect->no_component_stores)
+            lower_insertion(ir, op);
+        else if (op->code == SpvOpFunctionCall)
+            lower_arguments(crossing, op);
+        else if (op->code == SpvOpImageWrite || op->code == SpvOpImageTexelPointer)
+            if (is_forbidden(crossing, op, source_of(ir, op->args[0])))
+                lfx_cross_refuse(crossing, "Index.passed", NULL, op->line);
     }
 }

@@ -48,6 +48,30 @@ static lfx_op *first_value(const lfx_ir *ir, const lfx_op *merge, uint32_t index
     return op->code == SpvOpStore && lfx_ir_is_constant(ir, op->args[1]) ? op : NULL;
 }
 
+/* A body that always ends in `break` never steps, and glslang leaves the step out. */
+static void restore_step(lfx_ir *ir, const lfx_op *merge) {
+    lfx_op *end = lfx_ir_op(ir, merge->args[1])->next;
+    const lfx_op *test = merge->next->code == SpvOpBranch
+                             ? operation_on_load(ir, merge->next->args[0], is_comparison)
+                             : NULL;
+    if (!test || end->code != SpvOpBranch)
+        return;
+    for (const lfx_op *op = merge; op != end && op->code != SpvOpFunctionEnd; op = op->next)
+        for (uint32_t i = 0; i < op->count; i++)
+            if ((op->code == SpvOpBranch || op->code == SpvOpBranchConditional) &&
+                op->args[i] == merge->args[1])
+                return;
+    const lfx_op *load = test->previous;
+    bool is_float = lfx_ir_scalar_letter(ir, load->type) == 'f';
+    uint32_t terms[] = {lfx_ir_insert(ir, end, SpvOpLoad, load->type, 1, load->args)->id,
+                        is_float ? lfx_ir_float(ir, 1.0f) : lfx_ir_int(ir, 1)};
+    uint32_t sum =
+        lfx_ir_insert(ir, end, is_float ? SpvOpFAdd : SpvOpIAdd, load->type, 2, terms)->id;
+    lfx_ir_copy_precision(ir, terms[0], load->id);
+    lfx_ir_copy_precision(ir, sum, load->id);
+    lfx_ir_insert(ir, end, SpvOpStore, 0, LFX_ARGS(load->args[0], sum));
+}
+
 static loop recognize(const lfx_ir *ir, lfx_op *merge) {
     loop found = {.merge = merge, .end = lfx_ir_op(ir, merge->args[0])};
     if (merge->next->code != SpvOpBranch)
@@ -145,12 +169,14 @@ void lfx_find_counted_loops(lfx_crossing *crossing) {
     lfx_ir *ir = &crossing->ir;
     LFX_VEC(loop) loops = {0}, counted = {0};
     LFX_EACH_OP(op, ir->code)
-    if (op->code == SpvOpLoopMerge)
+    if (op->code == SpvOpLoopMerge) {
+        restore_step(ir, op);
         LFX_PUSH(ir->arena, loops, recognize(ir, op));
+    }
     LFX_EACH (loop, it, loops) {
         if (it->index && !is_read_elsewhere(ir, loops.items, loops.count, it->index))
             LFX_PUSH(ir->arena, counted, *it);
-        else if (lfx_dictionary_get(&crossing->dialect->refused, "Loop.uncounted"))
+        else if (!lfx_dialect_keeps(crossing->dialect, "Loop.uncounted"))
             lfx_cross_refuse(crossing, "Loop.uncounted", NULL, it->merge->line);
     }
     LFX_EACH (loop, it, counted) {
@@ -158,4 +184,26 @@ void lfx_find_counted_loops(lfx_crossing *crossing) {
         if (crossing->dialect->no_break && breaks_and_indexes(ir, it))
             replace_breaks(ir, it);
     }
+}
+
+/* Whether the loop's header counts between two integers that are close. */
+static bool is_short(const lfx_ir *ir, const lfx_op *merge) {
+    enum { MOST_TURNS = 64 };
+    const lfx_op *test = merge->next->code == SpvOpBranch
+                             ? operation_on_load(ir, merge->next->args[0], is_comparison)
+                             : NULL;
+    const lfx_op *start = test ? first_value(ir, merge, test->previous->args[0]) : NULL;
+    if (!start || lfx_ir_scalar_letter(ir, test->previous->type) == 'f' ||
+        !operation_on_load(ir, merge->args[1], is_step))
+        return false;
+    uint32_t distance = lfx_ir_number(ir, test->args[1]) - lfx_ir_number(ir, start->args[1]);
+    return distance + MOST_TURNS <= 2 * MOST_TURNS;
+}
+
+/* FXC unrolls a loop that samples a texture unless it is told not to, and fails if it cannot
+ * (X3511). The sampling may be in a function that the loop calls, so the header alone decides. */
+void lfx_mark_long_loops(lfx_ir *ir) {
+    LFX_EACH_OP(op, ir->code)
+    if (op->code == SpvOpLoopMerge && !op->args[2] && !is_short(ir, op))
+        op->args[2] = SpvLoopControlDontUnrollMask;
 }

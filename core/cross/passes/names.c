@@ -52,9 +52,20 @@ typedef struct naming {
 } naming;
 
 enum { OVERLOADS = 1, FIRST_OWNER };
+enum { LONGEST_LOCAL = 200 }; /* with its suffixes, it stays within what WebGL 1 allows */
+
+static void check_length(const naming *job, const char *identifier, const char *source_name) {
+    uint32_t limit = job->crossing->dialect->name_length;
+    if (limit && strlen(identifier) > limit)
+        lfx_cross_refuse(job->crossing, "Limit.name_length",
+                         as_identifier(job->ir->arena, source_name), 0);
+}
 
 static const char *identifier_for(const naming *job, const char *name, bool is_member) {
-    return lfx_cross_name(job->ir->arena, job->crossing->dialect, name, is_member);
+    const char *identifier =
+        lfx_cross_name(job->ir->arena, job->crossing->dialect, name, is_member);
+    check_length(job, identifier, name);
+    return identifier;
 }
 
 static const char *suffixed(const naming *job, const char *name, const char *suffix) {
@@ -171,7 +182,7 @@ static void name_local(naming *job, uint32_t id) {
         job->ir->ids.items[id].name = NULL;
         return;
     }
-    name = with_id(job, name, id);
+    name = with_id(job, lfx_format(job->ir->arena, "%.*s", LONGEST_LOCAL, name), id);
     if (has_reserved_start(name))
         name = suffixed(job, LFX_RENAMED, name);
     job->ir->ids.items[id].name = claim_or_give_way(job, name, FIRST_OWNER + id, id);

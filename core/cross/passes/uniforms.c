@@ -1,5 +1,7 @@
 /* uniforms.c: turns the members of a uniform block that the code uses into plain uniforms.
  * They get the types that the source wrote: no offsets, and bool where the block stored uint. */
+#include <stdlib.h>
+
 #include "cross/passes.h"
 
 typedef struct flattening {
@@ -51,6 +53,32 @@ static uint32_t plain_member_type(flattening *job, uint32_t type, uint32_t membe
                       lfx_dictionary_get(&job->crossing->linkage->bools, path) != NULL);
 }
 
+/* Takes the numbers that it needs from the front of `*numbers`. */
+static uint32_t constant_of(lfx_ir *ir, uint32_t type, const char **numbers) {
+    uint32_t length = lfx_ir_length(ir, type);
+    if (length) {
+        uint32_t *parts = LFX_NEW(ir->arena, uint32_t, length);
+        for (uint32_t i = 0; i < length; i++)
+            parts[i] = constant_of(ir, lfx_ir_part(ir, type, i), numbers);
+        return lfx_ir_global(ir, SpvOpConstantComposite, type, length, parts);
+    }
+    union {
+        double wide;
+        float single;
+        uint32_t words[2];
+    } number = {strtod(*numbers, (char **)numbers)};
+    char scalar = lfx_ir_scalar_letter(ir, type);
+    if (scalar == 'b')
+        return lfx_ir_global(ir, number.wide != 0 ? SpvOpConstantTrue : SpvOpConstantFalse, type, 0,
+                             NULL);
+    bool is_wide = lfx_ir_op(ir, type)->args[0] == 64;
+    if (scalar != 'f')
+        number.words[0] = (uint32_t)(int64_t)number.wide;
+    else if (!is_wide)
+        number.single = (float)number.wide;
+    return lfx_ir_global(ir, SpvOpConstant, type, 1 + is_wide, number.words);
+}
+
 static uint32_t uniform_for(flattening *job, uint32_t variable, uint32_t member) {
     lfx_ir *ir = job->ir;
     uint32_t *uniform = &job->uniforms[variable][member];
@@ -60,7 +88,12 @@ static uint32_t uniform_for(flattening *job, uint32_t variable, uint32_t member)
     const char *name = lfx_ir_member_name(ir, block, member);
     if (*lfx_ir_name(ir, variable))
         name = lfx_format(ir->arena, "%s_%s", lfx_ir_name(ir, block), name);
-    *uniform = lfx_ir_add_variable(ir, SpvStorageClassUniformConstant, type, name)->id;
+    const char *numbers = lfx_dictionary_get(&job->crossing->linkage->defaults, name);
+    uint32_t initial = numbers ? constant_of(ir, type, &numbers) : 0;
+    lfx_op *added = lfx_ir_add_variable(ir, SpvStorageClassUniformConstant, type, name);
+    if (initial)
+        lfx_ir_replace(ir, added, SpvOpVariable, LFX_ARGS(added->args[0], initial));
+    *uniform = added->id;
     copy_member_precision(ir, *uniform, LFX_WHOLE, block, member);
     return *uniform;
 }
@@ -152,7 +185,7 @@ static bool is_flattened(const flattening *job, const lfx_op *global) {
 }
 
 /* SPIRV-Cross declares every struct type, used or not. */
-static void remove_unused_types(lfx_ir *ir) {
+void lfx_remove_unused_types(lfx_ir *ir) {
     bool *is_used = LFX_NEW(ir->arena, bool, ir->ids.count);
     LFX_EACH_OP(op, ir->code)
     is_used[op->type] = true;
@@ -185,5 +218,5 @@ void lfx_make_plain_uniforms(lfx_crossing *crossing) {
     }
     LFX_EACH_OP(op, ir->code)
     follow(&job, op);
-    remove_unused_types(ir);
+    lfx_remove_unused_types(ir);
 }

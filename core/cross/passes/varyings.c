@@ -16,17 +16,30 @@ uint32_t lfx_qualifiers_of(const lfx_ir *ir, uint32_t id, uint32_t member) {
     return qualifiers;
 }
 
-static void set_qualifiers(lfx_ir *ir, uint32_t id, uint32_t qualifiers) {
+static void set_qualifiers(lfx_ir *ir, uint32_t id, uint32_t member, uint32_t qualifiers) {
     for (uint32_t bit = 0; bit < LFX_COUNT(QUALIFIERS); bit++)
-        lfx_ir_mark(ir, id, LFX_WHOLE, QUALIFIERS[bit], qualifiers >> bit & 1);
+        lfx_ir_mark(ir, id, member, QUALIFIERS[bit], qualifiers >> bit & 1);
 }
 
-static void link_varying(lfx_ir *ir, const lfx_op *variable, const lfx_varying *wanted) {
-    const lfx_op *block = lfx_ir_block(ir, variable);
+static void link_part(lfx_crossing *crossing, uint32_t id, uint32_t member, uint32_t location) {
+    if (location >= crossing->linkage->varyings.count)
+        return;
+    const lfx_varying *wanted = &crossing->linkage->varyings.items[location];
     if (wanted->is_highp)
-        lfx_ir_mark(ir, variable->id, LFX_WHOLE, SpvDecorationRelaxedPrecision, false);
-    if (wanted->has_qualifiers && !block)
-        set_qualifiers(ir, variable->id, wanted->qualifiers);
+        lfx_ir_mark(&crossing->ir, id, member, SpvDecorationRelaxedPrecision, false);
+    if (wanted->has_qualifiers)
+        set_qualifiers(&crossing->ir, id, member, wanted->qualifiers);
+}
+
+static void link_varying(lfx_crossing *crossing, const lfx_op *variable,
+                         const lfx_varying *wanted) {
+    lfx_ir *ir = &crossing->ir;
+    const lfx_op *block = lfx_ir_block(ir, variable);
+    if (!block)
+        link_part(crossing, variable->id, LFX_WHOLE, lfx_ir_location(ir, variable));
+    bool is_one_block = block && block->id == lfx_ir_pointee(ir, variable->id);
+    for (uint32_t member = 0; is_one_block && member < block->count; member++)
+        link_part(crossing, block->id, member, lfx_ir_member_location(ir, variable, member));
     if (!wanted->is_named_by_slot)
         return;
     ir->ids.items[block ? block->id : variable->id].name =
@@ -42,6 +55,8 @@ static void link_resource(lfx_ir *ir, const lfx_linkage *linkage, const lfx_op *
         lfx_ir_decorate(ir, variable->id, LFX_WHOLE, SpvDecorationDescriptorSet, LFX_ARGS(0));
         lfx_ir_decorate(ir, variable->id, LFX_WHOLE, SpvDecorationBinding,
                         LFX_ARGS(strtoul(binding, NULL, 10)));
+    } else if (linkage->states_bindings) {
+        lfx_ir_mark(ir, variable->id, LFX_WHOLE, SpvDecorationBinding, false);
     }
     if (lfx_dictionary_get(&linkage->highp, name))
         lfx_ir_mark(ir, variable->id, LFX_WHOLE, SpvDecorationRelaxedPrecision, false);
@@ -58,7 +73,7 @@ void lfx_apply_linkage(lfx_crossing *crossing) {
         } else if (lfx_ir_is_varying(ir, op)) {
             uint32_t location = lfx_ir_location(ir, op);
             if (location < linkage->varyings.count)
-                link_varying(ir, op, &linkage->varyings.items[location]);
+                link_varying(crossing, op, &linkage->varyings.items[location]);
         } else if (op->code == SpvOpVariable) {
             link_resource(ir, linkage, op);
         }
@@ -84,7 +99,7 @@ static uint32_t add_slot(widening *job, char scalar, uint32_t qualifiers) {
     const char *name = lfx_format(ir->arena, "lfx_slot%u", job->location);
     uint32_t id = lfx_ir_add_variable(ir, job->storage, type, name)->id;
     lfx_ir_decorate(ir, id, LFX_WHOLE, SpvDecorationLocation, 1, &job->location);
-    set_qualifiers(ir, id, qualifiers);
+    set_qualifiers(ir, id, LFX_WHOLE, qualifiers);
     lfx_ir_list_in_interface(ir, id, true);
     while (job->is_taken.count <= job->location)
         LFX_PUSH(ir->arena, job->is_taken, false);
@@ -153,15 +168,14 @@ static void widen_variable(widening *job, lfx_op *variable) {
     lfx_ir_move(variable, &ir->globals);
     lfx_ir_list_in_interface(ir, id, ir->version >= 0x10400);
     lfx_ir_mark(ir, id, LFX_WHOLE, SpvDecorationLocation, false);
-    set_qualifiers(ir, id, 0);
+    set_qualifiers(ir, id, LFX_WHOLE, 0);
     lfx_ir_begin_edit(ir, id);
     copy_slots(job, type, qualifiers);
 
     const lfx_op *element = lfx_ir_element(ir, type);
     lfx_ir_mark(ir, element->id, LFX_WHOLE, SpvDecorationBlock, false);
     for (uint32_t member = 0; element->code == SpvOpTypeStruct && member < element->count; member++)
-        for (uint32_t bit = 0; bit < LFX_COUNT(QUALIFIERS); bit++)
-            lfx_ir_mark(ir, element->id, member, QUALIFIERS[bit], false);
+        set_qualifiers(ir, element->id, member, 0);
 }
 
 static bool is_vec4(const lfx_ir *ir, uint32_t type) {

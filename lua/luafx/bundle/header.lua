@@ -16,6 +16,7 @@ local BLOCKS = { uniform_block = true, push_constants = true }
 -- stylua: ignore
 local SLOT_WORDS = {
   input = "ATTRIBUTE", output = "OUTPUT", uniform_block = "BLOCK", storage_block = "STORAGE",
+  push_constants = "BLOCK",
   sampler = "SAMPLER", texture = "TEXTURE", sampler_state = "SAMPLER_STATE", image = "IMAGE",
   subpass_input = "SUBPASS_INPUT", acceleration_structure = "ACCELERATION",
 }
@@ -140,8 +141,14 @@ end
 local function see_keys(built, macro, see)
   for number, key in ipairs(built.keys) do
     see(("%s_KEY_%s"):format(macro, key.name), ("#define @ %du"):format(number - 1))
+    local is_taken = {}
     for position = 1, key.built do
       local value = identifier(values.text(key.values[position]))
+      -- "a+b" and "a-b" are spelled alike, so the later takes its number too.
+      while is_taken[value] do
+        value = ("%s_%d"):format(value, position - 1)
+      end
+      is_taken[value] = true
       see(("%s_VALUE_%s_%s"):format(macro, key.name, value), ("#define @ %du"):format(position - 1))
     end
   end
@@ -150,8 +157,9 @@ end
 ---@param built lfx.Built
 ---@param macro string
 ---@param assertion string
+---@param unit integer what a struct's size is a multiple of
 ---@param see lfx.Sighter
-local function see_resources(built, macro, assertion, see)
+local function see_resources(built, macro, assertion, unit, see)
   for _, placed in ipairs((layout.resources(built))) do
     local resource, name = placed.resource, identifier(placed.resource.name)
     local place = { technique = placed.technique, pass = "pass" .. placed.pass - 1 }
@@ -165,8 +173,14 @@ local function see_resources(built, macro, assertion, see)
       end
     end
     if BLOCKS[resource.kind] and (resource.field.members or {})[1] then
-      place.size = tostring(resource.field.size)
-      see(macro:lower() .. "_" .. name, structs.definition(resource.field, assertion), place)
+      local extent = 0
+      for _, member in ipairs(resource.field.members) do
+        extent = math.max(extent, member.offset + member.size)
+      end
+      place.size = tostring(extent)
+      local size = (resource.field.size + unit - 1) // unit * unit
+      local padded = tables.merged(resource.field, { size = size })
+      see(macro:lower() .. "_" .. name, structs.definition(padded, assertion), place)
     end
   end
 end
@@ -184,7 +198,11 @@ end
 ---@return table<string, table<string, lfx.Sighting[]>>
 ---@return string[] layouts the rows of the table of hashes
 local function survey(plan, prefix)
-  local effects, layouts = {}, {}
+  local effects, layouts, unit = {}, {}, 1
+  -- One struct serves all the platforms, so it is as long as any of them wants it.
+  for _, recipe in ipairs(plan.recipes) do
+    unit = recipe.language ~= "spirv" and 16 or unit
+  end
   for _, recipe in ipairs(plan.recipes) do
     for _, built in ipairs(plan.extras[recipe.name].builts) do
       local things, macro =
@@ -196,7 +214,7 @@ local function survey(plan, prefix)
       end
       see(macro, "#define @ " .. quoted(built.name))
       see_keys(built, macro, see)
-      see_resources(built, macro, prefix .. "_LUAFX_ASSERT", see)
+      see_resources(built, macro, prefix .. "_LUAFX_ASSERT", unit, see)
       local row = "        {%s, %s, UINT64_C(0x%016x)},"
       table.insert(layouts, row:format(quoted(recipe.name), quoted(built.name), layout.hash(built)))
     end

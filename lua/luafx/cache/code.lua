@@ -1,5 +1,6 @@
 --- The compiled code of one target, under a key of its live code. An entry names no file, so it
 --- serves every checkout, and edits to comments and dead code leave its key as it was.
+local initialisers = require("luafx.compile.initialisers")
 local places = require("luafx.cache.places")
 local plain = require("luafx.core.plain")
 
@@ -52,6 +53,9 @@ function code.key(setting, recipe, search)
   local job, shaders = search.job, { allowed = search.job:fingerprint(search.allowed) }
   for index, shader in ipairs(search.shaders) do
     shaders[index] = { shader.digest, job:fingerprint(job:both(shader.diagram, search.possible)) }
+    -- One stage's dead code may give another's uniform its initial value.
+    local borrowed = initialisers.borrow(search, shader)
+    shaders[index].borrowed = borrowed and { borrowed.texts, #borrowed.unclear }
   end
   local compiling = setting.recipes[recipe].compiling
   return setting.cache:key("code", compiling, setting.options, essentials(search.target), shaders)

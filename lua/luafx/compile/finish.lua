@@ -14,35 +14,6 @@ local function report(stage, log, position, message)
   stage:report_variants(log, stage.program:fault_at(origin, 0, message), { [origin] = true })
 end
 
---- glslang lets through some of OpenGL's features that Vulkan lacks, such as sampler2DRect. They
---- show as a capability or a mode, so one module with each unusual set of those is validated.
----@param stage lfx.CompiledStage
----@param recipe lfx.Recipe
----@param log lfx.Log
-function finish.check_unusual(stage, recipe, log)
-  local described, groups, codes, known = stage.described, {}, {}, {}
-  for position, origin in ipairs(stage.origins) do
-    local unusual = described.interfaces[described.interface_of[origin]].unusual
-    if unusual and not known[unusual] then
-      known[unusual] = { example = origin, is_in = {} }
-      table.insert(groups, known[unusual])
-      table.insert(codes, code.join(stage.variants[position], stage.pieces))
-    end
-    if unusual then known[unusual].is_in[origin] = true end
-  end
-  local problems =
-    require("luafx.core.spirv").validate(codes, { vulkan = programs.vulkan_of(recipe) })
-  for i, group in ipairs(groups) do
-    if problems[i] then
-      local message = ("%s cannot run this shader: %s"):format(
-        recipe.name,
-        problems[i]:gsub("^%b[] ", "")
-      )
-      stage:report_variants(log, stage.program:fault_at(group.example, 0, message), group.is_in)
-    end
-  end
-end
-
 ---@param stage lfx.CompiledStage
 ---@param threads lfx.Threads
 function finish.optimize(stage, threads)

@@ -1,8 +1,12 @@
 --- Compiles the shaders of some searches. Platforms and effects whose shader comes to the same
 --- variants share one program.
 local Stage = require("luafx.compile.stage")
+local conventions = require("luafx.compile.conventions")
 local core = require("luafx.core.compile")
 local files = require("luafx.core.files")
+local initialisers = require("luafx.compile.initialisers")
+local json = require("luafx.util.json")
+local rewrites = require("luafx.compile.rewrites")
 local tables = require("luafx.util.tables")
 
 local programs = {}
@@ -30,16 +34,25 @@ end
 ---@param options lfx.BuildOptions
 ---@return lfx.ProgramOptions
 function programs.options_for(search, shader, recipe, options)
-  -- A rewrite with nothing to do is left out, so that the platform shares with those that lack it.
-  local rewrites = {}
-  for _, rewrite in
-    ipairs(recipe.rewrites[1] and require("luafx.compile.rewrites").of(recipe) or {})
-  do
-    rewrites[#rewrites + 1] = core.mentions(search.job, shader.index, rewrite.word) and rewrite
-      or nil
+  local function mentions(word)
+    return core.mentions(search.job, shader.index, word)
   end
+  -- A rewrite with nothing to do is left out, so that the platform shares with those that lack it.
+  local needed, all = {}, conventions.rewrites(recipe, shader.stage, mentions)
+  for _, rewrite in ipairs(tables.joined(all, rewrites.of(recipe))) do
+    if mentions(rewrite.word) and mentions(rewrite.beside or rewrite.word) then
+      table.insert(needed, rewrite)
+    end
+  end
+  local borrowed = initialisers.borrow(search, shader)
   local reason = options.share == false and "sharing is turned off" or nil
-  return { vulkan = programs.vulkan_of(recipe), direct_reason = reason, rewrites = rewrites }
+  return {
+    vulkan = programs.vulkan_of(recipe),
+    direct_reason = reason,
+    rewrites = needed,
+    epilogue = conventions.epilogue(recipe, shader.stage, mentions),
+    initialisers = borrowed and next(borrowed.texts) and borrowed.texts or nil,
+  }
 end
 
 --- The programs of one batch. Closing it frees them.
@@ -80,12 +93,7 @@ end
 function Programs:add(search, shader, options)
   local program = core.new_program(search.job, shader.index, options)
   local pass = search.target.techniques[shader.technique].passes[shader.pass]
-  local kind =
-    { pass.stages[shader.stage].file, shader.count, options.vulkan, options.direct_reason or "" }
-  for _, rewrite in ipairs(options.rewrites) do
-    table.insert(kind, require("luafx.util.json").encode(rewrite))
-  end
-  local key = table.concat(kind, "\0")
+  local key = json.encode({ pass.stages[shader.stage].file, shader.count, options })
   self.alike[key] = self.alike[key] or {}
   for _, other in ipairs(self.alike[key]) do
     if self:digest(other) == self:digest(program) then

@@ -11,6 +11,8 @@ local rewrites = {}
 
 ---@class lfx.Rewrite
 ---@field word string every use of it must be inside a match
+---@field beside string? it applies only to variants that have this word too
+---@field is_local boolean? what it does to a statement depends on nothing outside that
 ---@field rows lfx.RewriteRow[]
 ---@field unmatched string the error for any other use; "%s" is the platform
 ---@field mixed string the error for rows of two families

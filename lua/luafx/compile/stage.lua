@@ -68,9 +68,11 @@ function Stage:report_variants(log, fault, is_in)
   self.search:report(log, fault, self.shader)
 end
 
+---@alias lfx.StageFault { name: string, when: lfx.Set, message: string, help: string?, warning: string? }
+
 --- Logs a fault at the declaration of a name.
 ---@param log lfx.Log
----@param fault { name: string, when: lfx.Set, message: string, help: string?, warning: string? }
+---@param fault lfx.StageFault
 function Stage:report(log, fault)
   local variant = self.search.job:at(self.shader.diagram, self.search:example_positions(fault.when))
   local placed = self.program:fault_at(variant, fault.name, fault.message)

@@ -10,6 +10,8 @@ local compile = {}
 ---@field vulkan integer? the minor version
 ---@field direct_reason string? compile every variant on its own, and say that this is why
 ---@field rewrites lfx.Rewrite[]?
+---@field epilogue string? statements that run whenever the entry point returns
+---@field initialisers table<string, string>? for the uniforms that have none of their own
 ---@field only integer? compile this variant and no other
 ---@field with_lines boolean? modules have OpLine, for `fault_at`; needs a direct compile
 
@@ -42,6 +44,7 @@ local compile = {}
 ---@field interface_of integer[] by variant; 0 for one with errors
 ---@field faults lfx.CompileFault[]
 ---@field compilations integer
+---@field is_compiled table<integer, true> by variant; the others are made of their pieces
 ---@field direct table<string, integer> how many variants did not share, by reason
 
 --- All the variants of one shader. Close it to free its memory.
@@ -60,6 +63,20 @@ function compile.new_program(job, shader, options) end
 ---@param word string
 ---@return boolean
 function compile.mentions(job, shader, word) end
+
+---@class lfx.DeclaredUniform
+---@field name string
+---@field is_initialised boolean
+---@field text string? the initialiser, unless it depends on keys or on the rest of the shader
+---@field declared lfx.Set
+---@field live lfx.Set
+
+--- The shader's declarations of loose uniforms, dead ones included.
+---@param job lfx.Job
+---@param shader integer
+---@param only_initialised boolean
+---@return lfx.DeclaredUniform[]
+function compile.uniforms(job, shader, only_initialised) end
 
 --- Compiles on all cores.
 ---@param programs lfx.Program[]

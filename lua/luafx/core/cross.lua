@@ -11,19 +11,24 @@ local cross = {}
 ---@field feature string?
 
 ---@class lfx.DialectDescription
----@field language "glsl"|"essl"|"hlsl"|"msl"|"cg"|"spirv"
+---@field language "glsl"|"essl"|"hlsl"|"msl"|"cg"
 ---@field version integer?
 ---@field ios boolean?
 ---@field flip_y boolean?
 ---@field depth_change ("keep"|"halve"|"double")?
+---@field declares_origin boolean?
 ---@field no_switch boolean?
 ---@field no_break boolean?
+---@field no_component_stores boolean?
+---@field marks_loops boolean?
 ---@field no_array_values boolean?
 ---@field vec4_outputs boolean?
 ---@field indices table<"samplers"|"blocks"|"uniforms"|"outputs"|"others", lfx.IndexKind>?
 ---@field keywords table<string, true>?
 ---@field builtins table<string, true>?
----@field refused table<string, true>?
+---@field struct_depth integer?
+---@field name_length integer?
+---@field kept table<string, true>?
 ---@field dropped table<string, true>?
 ---@field extensions table<string, true>?
 ---@field lowerings table<string, string>?
@@ -41,6 +46,9 @@ local cross = {}
 ---@field bools table<string, true>?
 ---@field highp table<string, true>?
 ---@field bindings table<string, integer>?
+---@field defaults table<string, string>?
+---@field states_bindings boolean?
+---@field instances_from_zero boolean?
 ---@field varyings lfx.LinkedVarying[]? the first is at location 0
 ---@field pad_varyings boolean?
 

@@ -15,4 +15,10 @@ function spirv.validate(codes, options) end
 ---@return string[] optimized
 function spirv.optimize(codes, options) end
 
+--- The line, by its OpLine instructions, at which a module is not valid.
+---@param module string
+---@param vulkan integer
+---@return integer?
+function spirv.faulty_line(module, vulkan) end
+
 return spirv

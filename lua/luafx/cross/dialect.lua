@@ -1,4 +1,5 @@
 --- Works out from a recipe what one stage's text may hold.
+local clip_space = require("luafx.project.clip_space")
 local features = require("luafx.cross.features")
 local lowerings = require("luafx.cross.lowerings")
 local words = require("luafx.cross.words")
@@ -108,12 +109,17 @@ local function indices(recipe, stage)
   return { samplers = opaque or nil, blocks = opaque or nil, outputs = outputs or nil }
 end
 
---- Qualifiers that change only quality, which a language does better without than not at all.
+--- Qualifiers that change only quality or speed, which a language does better without than not at
+--- all. Direct3D has depth_greater, but only where the position is interpolated at the centroid.
 ---@param recipe lfx.Recipe
 ---@return table<string, true>
 local function dropped(recipe)
   local first_with_precise = ({ glsl = 400, essl = 320, cg = math.huge })[recipe.language] or 0
+  local first_with_depth = ({ glsl = 420, msl = 0 })[recipe.language] or math.huge
   return {
+    ["Mode.DepthGreater"] = dialect.version(recipe) < first_with_depth or nil,
+    ["Mode.DepthLess"] = dialect.version(recipe) < first_with_depth or nil,
+    ["Mode.DepthUnchanged"] = true,
     ["Decoration.Centroid"] = dialect.is_legacy(recipe) or nil,
     ["Decoration.Invariant"] = recipe.language == "cg" or nil,
     ["Decoration.NoContraction"] = dialect.version(recipe) < first_with_precise or nil,
@@ -128,17 +134,25 @@ function dialect.describe(recipe, stage)
   ---@type lfx.DialectDescription
   local it = { language = language, flip_y = recipe.flip_y }
   it.depth_change = DEPTH_CHANGES[recipe.depth_range]
-  if language == "spirv" then return it end
-
   it.version, it.ios, it.extensions = dialect.version(recipe), options.ios, {}
   for _, name in ipairs(options.extensions or {}) do
     it.extensions[name] = true
   end
+  -- SPIRV-Cross asks for it even in the version that has it built in.
+  if language == "glsl" and it.version >= 460 then
+    it.extensions.GL_ARB_shader_draw_parameters = true
+  end
+  if recipe.self_contained then it.extensions.GL_ARB_shading_language_420pack = true end
   it.keywords, it.builtins = words.reserved(language, it.version)
-  it.refused = features.missing(language, it.version, stage, it.extensions)
-  it.lowerings = lowerings.take(language, it.refused)
+  it.kept = features.kept(language, it.version, stage, it.extensions)
+  it.lowerings = lowerings.of(language, it.kept)
+  it.struct_depth, it.name_length = recipe.limits.struct_depth, recipe.limits.name_length
   it.dropped, it.indices = dropped(recipe), indices(recipe, stage)
   it.no_switch = dialect.is_legacy(recipe)
+  it.declares_origin = language == "glsl" and not clip_space.has_first_row_on_top(recipe)
+  if language == "hlsl" and it.version < 60 then
+    it.no_component_stores, it.marks_loops = true, stage == "fragment"
+  end
   if stage == "vertex" then it.attribute_semantics = options.attribute_semantics end
   if language == "cg" then
     it.text_rules, it.no_break = CG_RULES, true

@@ -1,4 +1,7 @@
---- What each language lacks, and how to say so. core/cross names the features.
+--- Everything that a module may hold on its way to text, and the languages that keep it. core/cross
+--- names the features. One that is not here, and is neither lowered nor dropped, is refused.
+local tables = require("luafx.util.tables")
+
 local features = {}
 
 local NEVER = math.huge
@@ -10,9 +13,47 @@ local NEVER = math.huge
 ---@field hlsl number?
 ---@field msl number?
 ---@field cg number?
----@field extension string? which gives it to ESSL
----@field stage lfx.StageName? only this stage lacks it
+---@field extension string? which gives it to GLSL or ESSL
+---@field vertex table? fields that hold in this stage instead
+---@field fragment table?
+---@field words string? by one of which the source asks for it, if no instruction shows where
+---@field is_gap boolean? a language may have it, but SPIRV-Cross does not write it well
 ---@field help string?
+
+--- What every language keeps.
+local PLAIN = [[
+  Nop Undef Function FunctionParameter FunctionEnd FunctionCall Variable Load Store AccessChain
+  InBoundsAccessChain VectorExtractDynamic VectorInsertDynamic VectorShuffle CompositeConstruct
+  CompositeExtract CompositeInsert CopyObject CopyLogical SampledImage Image ImageRead ImageWrite
+  ImageSampleImplicitLod ImageSampleExplicitLod ImageSampleDrefImplicitLod
+  ImageSampleDrefExplicitLod ImageSampleProjImplicitLod ImageSampleProjExplicitLod
+  ImageSampleProjDrefImplicitLod ImageSampleProjDrefExplicitLod ConvertFToU ConvertFToS ConvertSToF
+  ConvertUToF UConvert SConvert FConvert Bitcast.integers SNegate FNegate IAdd FAdd ISub FSub IMul
+  FMul UDiv SDiv FDiv UMod FMod ShiftRightLogical VectorTimesScalar MatrixTimesScalar
+  VectorTimesMatrix MatrixTimesVector MatrixTimesMatrix Dot Any All LogicalEqual LogicalNotEqual
+  LogicalOr LogicalAnd LogicalNot Select IEqual INotEqual UGreaterThan SGreaterThan
+  UGreaterThanEqual SGreaterThanEqual ULessThan SLessThan ULessThanEqual SLessThanEqual FOrdEqual
+  FOrdNotEqual FUnordNotEqual FOrdLessThan FOrdGreaterThan FOrdLessThanEqual FOrdGreaterThanEqual
+  Phi LoopMerge SelectionMerge Label Branch BranchConditional Switch Kill TerminateInvocation Return
+  ReturnValue Unreachable
+
+  FAbs FSign Floor Ceil Fract Radians Degrees Sin Cos Tan Asin Acos Atan Atan2 Pow Exp Log Exp2 Log2
+  Sqrt InverseSqrt FMin UMin FMax UMax FClamp UClamp FMix Step SmoothStep Length Distance Cross
+  Normalize FaceForward Reflect Refract
+
+  BuiltIn.Position BuiltIn.PointSize BuiltIn.FragCoord BuiltIn.FrontFacing BuiltIn.WorkgroupSize
+  BuiltIn.WorkgroupId BuiltIn.LocalInvocationId BuiltIn.GlobalInvocationId
+  BuiltIn.LocalInvocationIndex
+
+  Decoration.SpecId Decoration.Block Decoration.BufferBlock Decoration.RowMajor Decoration.ColMajor
+  Decoration.ArrayStride Decoration.MatrixStride Decoration.BuiltIn Decoration.Centroid
+  Decoration.Restrict Decoration.Volatile Decoration.Coherent Decoration.NonWritable
+  Decoration.NonReadable Decoration.Location Decoration.Binding Decoration.DescriptorSet
+  Decoration.Offset Decoration.NoContraction Decoration.InputAttachmentIndex
+
+  Capability Mode.OriginUpperLeft Mode.DepthReplacing Mode.DepthGreater Mode.DepthLess
+  Mode.LocalSize Mode.LocalSizeId
+]]
 
 --- Missing from ESSL 100 and Cg.
 ---@param what string
@@ -34,13 +75,19 @@ local function since(what, glsl, essl)
   return modern(what, { glsl = glsl, essl = essl })
 end
 
+--- Missing from every language that `more` does not name.
 ---@param what string
+---@param more table?
 ---@return lfx.Feature
-local function nowhere(what)
-  return modern(what, { glsl = NEVER, essl = NEVER, hlsl = NEVER, msl = NEVER })
+local function only(what, more)
+  return modern(
+    what,
+    tables.merged({ glsl = NEVER, essl = NEVER, hlsl = NEVER, msl = NEVER }, more)
+  )
 end
 
 local DERIVATIVES = { "derivatives", essl = 300, extension = "GL_OES_standard_derivatives" }
+local VERTEX_LAYERS = "GL_ARB_shader_viewport_layer_array"
 local TEXTURE_LOD = "GL_EXT_shader_texture_lod"
 
 ---@type table<string, lfx.Feature>
@@ -85,17 +132,27 @@ local ROWS = {
   ImageQuerySizeLod = modern("textureSize", { help = "pass the size in a uniform" }),
   ImageGather = since("textureGather", 400, 310),
   ImageDrefGather = modern("shadow textureGather", { glsl = 400, essl = 310, hlsl = NEVER }),
-  ImageQueryLod = since("textureQueryLod", 400, NEVER),
+  ImageQueryLod = only("textureQueryLod", { glsl = 400, hlsl = 50, msl = 20200 }),
   ImageQueryLevels = since("textureQueryLevels", 430, NEVER),
   ImageQuerySamples = since("textureSamples", 450, NEVER),
   ArrayLength = { "length() of a storage block's last array", msl = NEVER },
-  Subgroup = modern("subgroup operations", { glsl = NEVER, essl = NEVER, hlsl = 60, msl = 20100 }),
-  DemoteToHelperInvocation = modern("demote", { glsl = NEVER, essl = NEVER, msl = 20300 }),
+  ImageTexelPointer = modern("atomics on images", {
+    glsl = 420,
+    essl = 320,
+    msl = NEVER,
+    help = "use a storage block",
+  }),
+  ControlBarrier = since("barrier", 430, 310),
+  MemoryBarrier = since("memory barriers", 420, 310),
+  PackDouble2x32 = only("packDouble2x32", { glsl = 400 }),
+  UnpackDouble2x32 = only("unpackDouble2x32", { glsl = 400 }),
+  DemoteToHelperInvocation = only("demote", { hlsl = 50, msl = 20300 }),
+  IsHelperInvocationEXT = only("helperInvocationEXT", { hlsl = 66, msl = 20300 }),
+  ["Subgroup.scan"] = only("scans across a subgroup", { hlsl = 60, msl = 20100 }),
 
   ["Sample.lod"] = {
     "textureLod in fragment shaders",
-    essl = 300,
-    stage = "fragment",
+    fragment = { essl = 300 },
     extension = TEXTURE_LOD,
   },
   ["Sample.grad"] = { "textureGrad", essl = 300, extension = TEXTURE_LOD },
@@ -104,13 +161,23 @@ local ROWS = {
     "filtered integer textures",
     { hlsl = NEVER, help = "use texelFetch" }
   ),
-  ["Sample.compared_level"] = modern("choice of a shadow map's level", { hlsl = NEVER }),
+  ["Sample.compared_level"] = modern(
+    "choice of a shadow map's level",
+    { hlsl = NEVER, msl = 20300 }
+  ),
+  ["Sample.compared_lod"] = { "textureLod on a shadow map", essl = 300 },
+  ["Sample.1D_level"] = { "levels or offsets for 1D textures", msl = NEVER },
+  ["Sample.variable_offset"] = since("offsets that are not constant", 400, 320),
+  ["Sample.offsets"] = only("textureGatherOffsets", { glsl = 400, essl = 320 }),
   ["Sample.projected_level"] = { "textureProj with a level or a bias", cg = NEVER },
 
   ["Image.1D"] = { "1D textures", essl = NEVER },
+  ["Image.1D_shadow"] = { "1D shadow maps", glsl = NEVER, essl = NEVER, msl = NEVER, is_gap = true },
+  ["Sample.rectangle_fetch"] = { "texelFetch on a rectangle texture", glsl = NEVER, is_gap = true },
+  ["Array.sampler_states"] = { "arrays of separate samplers", glsl = NEVER, essl = NEVER },
   ["Image.3D"] = modern("3D textures"),
   ["Image.rectangle"] = modern("rectangle textures", { essl = NEVER, hlsl = NEVER, msl = NEVER }),
-  ["Image.buffer"] = modern("buffer textures", { essl = 320 }),
+  ["Image.buffer"] = modern("buffer textures", { essl = 320, msl = 20100 }),
   ["Image.subpass"] = modern("subpass inputs", { glsl = NEVER, essl = NEVER }),
   ["Image.shadow"] = { "shadow samplers", essl = 300, extension = "GL_EXT_shadow_samplers" },
   ["Image.cube_shadow"] = modern("samplerCubeShadow"),
@@ -118,6 +185,15 @@ local ROWS = {
   ["Image.cube_array"] = since("cube map arrays", 400, 320),
   ["Image.multisample"] = modern("multisample textures", { essl = 310 }),
   ["Image.storage"] = since("storage images", 420, 310),
+  ["Image.multisample_array"] = modern("multisample array textures", { essl = 320 }),
+  ["Image.storage_multisample"] = only("multisample storage images", { glsl = 420 }),
+  ["Image.storage_cube"] = modern("cube storage images", { hlsl = NEVER }),
+  ["Image.format"] = { "such format for storage images", essl = NEVER },
+  ["Image.read_write"] = {
+    "images that are both read and written, but for r32f, r32i and r32ui",
+    essl = NEVER,
+    help = "declare it readonly or writeonly",
+  },
   ["Image.integer"] = modern("integer textures"),
 
   ["Type.uint"] = modern("unsigned integers", { help = "use int" }),
@@ -130,8 +206,9 @@ local ROWS = {
   ["Type.oblong_matrix"] = { "matrices that are not square", essl = 300 },
   ["Type.nested_array"] = { "arrays of arrays", glsl = 430, essl = 310 },
   ["Type.sampler_state"] = { "separate samplers", cg = NEVER, help = "use sampler2D" },
-  ["Type.pointer"] = nowhere("buffer references"),
-  ["Type.ray"] = nowhere("ray tracing"),
+  ["Type.pointer"] = only("buffer references"),
+  ["Type.double_function"] = only("built-in functions of doubles", { glsl = 400 }),
+  ["Array.unsized"] = only("arrays of resources with no size", { hlsl = 51 }),
   ["Array.value"] = { "array constructors", essl = 300, help = "put it in a variable first" },
   ["Array.returned"] = modern("functions that return an array"),
   ["Block.storage"] = since("storage blocks", 430, 310),
@@ -144,13 +221,30 @@ local ROWS = {
 
   ["Interface.no_position"] = {
     "vertex shaders without gl_Position",
+    msl = NEVER,
     cg = NEVER,
+    words = "main",
     help = "write gl_Position",
   },
   ["Interface.integer"] = modern("integer inputs and outputs", { help = "use float" }),
   ["Interface.attribute_array"] = { "arrays of attributes", essl = NEVER, cg = NEVER },
+  ["Interface.double"] = only("inputs and outputs of 64 bits", { glsl = 410 }),
+  ["Interface.nested_array"] = only("arrays of arrays between stages", { glsl = 430, hlsl = 50 }),
   ["Interface.struct_array"] = modern("arrays of structs between stages", { essl = NEVER }),
   ["Interface.outputs"] = { "second colour output", essl = 300, extension = "GL_EXT_draw_buffers" },
+  ["Decoration.Invariant"] = { "'invariant'", msl = 20100 },
+  ["Decoration.NonUniform"] = only(
+    "nonuniformEXT",
+    { hlsl = 51, msl = 20000, extension = "GL_EXT_nonuniform_qualifier" }
+  ),
+  ["Mode.EarlyFragmentTests"] = modern(
+    "early_fragment_tests",
+    { glsl = 420, essl = 310, words = "early_fragment_tests post_depth_coverage" }
+  ),
+  ["Mode.PostDepthCoverage"] = only(
+    "post_depth_coverage",
+    { msl = 20300, extension = "GL_ARB_post_depth_coverage", words = "post_depth_coverage" }
+  ),
   ["Decoration.Flat"] = modern("'flat'"),
   ["Decoration.NoPerspective"] = modern("'noperspective'", { essl = NEVER }),
   ["Decoration.Sample"] = since("'sample' interpolation", 400, 320),
@@ -160,12 +254,25 @@ local ROWS = {
   ["BuiltIn.VertexIndex"] = modern("gl_VertexID"),
   ["BuiltIn.InstanceIndex"] = modern("gl_InstanceID", { help = "pass it in an attribute" }),
   ["BuiltIn.FragDepth"] = { "gl_FragDepth", essl = 300, extension = "GL_EXT_frag_depth" },
-  ["BuiltIn.PointCoord"] = { "gl_PointCoord", cg = NEVER },
+  ["BuiltIn.PointCoord"] = {
+    "gl_PointCoord",
+    hlsl = NEVER,
+    cg = NEVER,
+    help = "draw each point as a quad, with texture coordinates of its own",
+  },
   ["BuiltIn.ClipDistance"] = modern("gl_ClipDistance", { essl = NEVER }),
-  ["BuiltIn.CullDistance"] = modern("gl_CullDistance", { glsl = 450, essl = NEVER, msl = NEVER }),
+  ["BuiltIn.CullDistance"] = only("gl_CullDistance", { glsl = 450, vertex = { hlsl = 50 } }),
   ["BuiltIn.PrimitiveId"] = modern("gl_PrimitiveID", { essl = 320, msl = 20200 }),
-  ["BuiltIn.Layer"] = since("gl_Layer", 430, 320),
-  ["BuiltIn.ViewportIndex"] = since("gl_ViewportIndex", 430, NEVER),
+  ["BuiltIn.Layer"] = only("gl_Layer", {
+    msl = 20000,
+    fragment = { glsl = 430, essl = 320 },
+    vertex = { extension = VERTEX_LAYERS },
+  }),
+  ["BuiltIn.ViewportIndex"] = only("gl_ViewportIndex", {
+    msl = 20000,
+    fragment = { glsl = 430 },
+    vertex = { extension = VERTEX_LAYERS },
+  }),
   ["BuiltIn.SampleId"] = since("gl_SampleID", 400, 320),
   ["BuiltIn.SampleMask"] = since("gl_SampleMask", 400, 320),
   ["BuiltIn.SamplePosition"] = modern(
@@ -183,8 +290,9 @@ local ROWS = {
     "gl_DrawID",
     { glsl = 460, essl = NEVER, hlsl = NEVER, msl = NEVER }
   ),
-  ["BuiltIn.ViewIndex"] = nowhere("gl_ViewIndex"),
+  ["BuiltIn.ViewIndex"] = only("gl_ViewIndex"),
   ["Stage.compute"] = modern("compute shaders", {
+    words = "main",
     glsl = 430,
     essl = 310,
     help = "leave the effect out with exclude, in luafx.lua or in a recipe",
@@ -234,6 +342,65 @@ for _, place in ipairs({ "Centroid", "Sample", "Offset" }) do
     modern("interpolateAt" .. place, { glsl = 400, essl = 320, hlsl = NEVER, msl = 20300 })
 end
 
+--- Gives one row to several features.
+---@param prefix string
+---@param names string
+---@param row lfx.Feature
+local function share(prefix, names, row)
+  for name in names:gmatch("%S+") do
+    ROWS[prefix .. name] = row
+  end
+end
+
+share(
+  "Atomic",
+  "Load Store Exchange CompareExchange IAdd SMin UMin SMax UMax And Or Xor",
+  since("atomics", 420, 310)
+)
+share(
+  "GroupNonUniform",
+  [[Elect All Any AllEqual Broadcast BroadcastFirst Ballot BallotBitCount IAdd FAdd IMul FMul SMin
+  UMin FMin SMax UMax FMax BitwiseAnd BitwiseOr BitwiseXor QuadBroadcast QuadSwap]],
+  only("subgroup operations", { hlsl = 60, msl = 20100 })
+)
+share(
+  "GroupNonUniform",
+  [[InverseBallot BallotBitExtract BallotFindLSB BallotFindMSB Shuffle ShuffleXor ShuffleUp
+  ShuffleDown]],
+  only("such subgroup operation", { msl = 20100 })
+)
+share(
+  "BuiltIn.Subgroup",
+  "Size LocalInvocationId EqMask GeMask GtMask LeMask LtMask",
+  only("subgroups", { hlsl = 60, msl = 20200 })
+)
+share("BuiltIn.", "NumSubgroups SubgroupId", only("numbered subgroups", { msl = 20100 }))
+share(
+  "",
+  "BuiltIn.FragStencilRefEXT Mode.StencilRefReplacingEXT",
+  only("gl_FragStencilRefARB", {
+    msl = 20100,
+    extension = "GL_ARB_shader_stencil_export",
+    words = "gl_FragStencilRefARB",
+  })
+)
+share(
+  "",
+  "Mode.Xfb Decoration.XfbBuffer Decoration.XfbStride",
+  only("layouts for transform feedback", { glsl = 440, words = "xfb_offset xfb_buffer xfb_stride" })
+)
+share(
+  "",
+  [[BeginInvocationInterlockEXT EndInvocationInterlockEXT Mode.PixelInterlockOrderedEXT
+  Mode.PixelInterlockUnorderedEXT Mode.SampleInterlockOrderedEXT Mode.SampleInterlockUnorderedEXT]],
+  only("interlocks", {
+    hlsl = 51,
+    msl = 20000,
+    extension = "GL_ARB_fragment_shader_interlock",
+    words = "beginInvocationInterlockARB",
+  })
+)
+
 --- Faults that are no plain lack: the message, with the platform and the detail, and the help.
 local FAULTS = {
   ["Index.large"] = {
@@ -242,10 +409,15 @@ local FAULTS = {
   },
   ["Index.passed"] = {
     "%s needs a constant index here",
-    "sample the array where it is indexed, or pass its elements one by one",
+    "use each element by its number, under an if",
   },
   ["Sample.two_samplers"] = { "%s cannot sample one texture with two samplers" },
   ["Name.clash"] = { "on %s, two things would both be called '%s'", "rename one of them" },
+  ["Limit.struct_depth"] = {
+    "on %s, the structs in '%s' are nested too deeply",
+    "WebGL allows four levels; flatten one, or raise the recipe's limits.struct_depth",
+  },
+  ["Limit.name_length"] = { "on %s, the name '%s' is too long", "shorten it" },
   Extension = {
     "on %s, this shader needs the extension %s",
     "if the devices have it, add it to the recipe's options.extensions",
@@ -253,40 +425,74 @@ local FAULTS = {
   Other = { "this shader cannot be translated for %s: %s" },
 }
 
---- The features that a stage must do without.
+--- The features that a stage can have as they are.
 ---@param language string
 ---@param version integer
 ---@param stage lfx.StageName
 ---@param extensions table<string, true>
 ---@return table<string, true>
-function features.missing(language, version, stage, extensions)
-  local missing = {}
-  for feature, row in pairs(ROWS) do
-    local is_provided = version >= (row[language] or 0) or extensions[row.extension]
-    if not is_provided and (row.stage or stage) == stage then missing[feature] = true end
+function features.kept(language, version, stage, extensions)
+  local kept = {}
+  for feature in PLAIN:gmatch("%S+") do
+    kept[feature] = true
   end
-  return missing
+  for feature, row in pairs(ROWS) do
+    local own = row[stage] or row
+    local first, extension = own[language] or row[language] or 0, own.extension or row.extension
+    kept[feature] = version >= first or extensions[extension]
+  end
+  return kept
+end
+
+--- SPIRV-Cross's own words, without its ids and without the marks that luafx puts on names.
+---@param message string
+---@return string
+local function in_source_terms(message)
+  local plain = message:gsub("lfxKEEP", ""):gsub("lfxNONE%d+x_?", ""):gsub("lfx0_", "")
+  return (plain:gsub(" ?ID %d+", ""):gsub("%f[%w_]_%d+%f[^%w_]", "a value"))
+end
+
+--- Where a fault is: at a line that an OpLine gives, or else at the first of some names that the
+--- source has.
+---@param fault lfx.CrossFault
+---@return integer|string
+function features.place(fault)
+  if fault.line ~= 0 then return fault.line end
+  if fault.feature == "Other" or fault.feature == "Extension" then
+    return in_source_terms(fault.detail):match(".*%(name: ([%w_]+)") or "main"
+  end
+  return fault.detail or (ROWS[fault.feature] or {}).words or "main"
 end
 
 ---@param fault lfx.CrossFault
 ---@param platform string
+---@param language string
 ---@return string message
 ---@return string? help
-function features.explain(fault, platform)
-  local row = ROWS[fault.feature]
-  if not row then
-    local wording = FAULTS[fault.feature]
-    return wording[1]:format(platform, fault.detail), wording[2]
-  end
-  local message = ("%s has no %s"):format(platform, row[1])
-  if fault.detail then message = ("%s, which '%s' needs"):format(message, fault.detail) end
-  if row.extension then
-    return message,
-      ("if the devices have %s, add it to the recipe's options.extensions"):format(row.extension)
+function features.explain(fault, platform, language)
+  local row, wording = ROWS[fault.feature], FAULTS[fault.feature]
+  if wording then
+    return wording[1]:format(platform, in_source_terms(fault.detail or "")), wording[2]
   end
   local guard =
     "keep this code out with #ifndef LUAFX_PLATFORM_%s, or exclude the effect in a recipe"
-  return message, row.help or guard:format((platform:upper():gsub("%W", "_")))
+  guard = guard:format((platform:upper():gsub("%W", "_")))
+  if not row then
+    local what = fault.detail and ("'%s'"):format(fault.detail)
+      or fault.line ~= 0 and "this"
+      or "an extension that this shader uses"
+    return ("luafx cannot translate %s for %s"):format(what, platform), guard
+  end
+  local message = ("%s has no %s"):format(platform, row[1])
+  if row.is_gap then message = ("luafx cannot translate %s for %s"):format(row[1], platform) end
+  if fault.detail and not fault.feature:find("^BuiltIn") then
+    message = ("%s, which '%s' needs"):format(message, fault.detail)
+  end
+  if row.extension and (language == "glsl" or language == "essl") then
+    return message,
+      ("if the devices have %s, add it to the recipe's options.extensions"):format(row.extension)
+  end
+  return message, row.help or guard
 end
 
 return features

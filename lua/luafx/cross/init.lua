@@ -40,7 +40,7 @@ end
 function Translator:stage(stage)
   if not self.stages[stage] then
     local description = dialect.describe(self.recipe, stage)
-    local is_refused = (description.refused or {})["Stage." .. stage] or false
+    local is_refused = stage == "compute" and not description.kept["Stage.compute"]
     self.stages[stage] = { dialect = core.dialect(description), is_refused = is_refused }
   end
   return self.stages[stage]
@@ -67,10 +67,9 @@ end
 ---@param jobs integer?
 function Translator:link(stages, linker, jobs)
   local recipe, surveys, describers = self.recipe, {}, {}
-  if recipe.language == "spirv" then return end
   for stage, modules in pairs(stages) do
     surveys[stage] = survey(modules, jobs)
-    describers[stage] = reflection.describer(recipe, self:stage(stage).dialect, stage, stages)
+    describers[stage] = reflection.describer(linker, self:stage(stage).dialect, stage, stages)
   end
   linkage.link(linker, surveys)
   if recipe.language == "glsl" or recipe.language == "essl" then
@@ -108,8 +107,10 @@ end
 ---@param fault lfx.CrossFault
 ---@return string message
 ---@return string? help
+---@return integer|string place a line, or a name of the source
 function Translator:explain(fault)
-  return features.explain(fault, self.recipe.name)
+  local message, help = features.explain(fault, self.recipe.name, self.recipe.language)
+  return message, help, features.place(fault)
 end
 
 return cross

@@ -39,13 +39,13 @@ local INTERPOLATION = FLAT | NO_PERSPECTIVE
 ---@field recipe lfx.Recipe
 ---@field sets lfx.SetAlgebra
 ---@field set_of fun(stage: lfx.StageName, modules: lfx.CrossModule[]): integer
----@field report fun(fault: { name: string, when: integer, message: string, help: string })
----  of something that the fragment stage declares
+---@field mentions fun(stage: lfx.StageName, word: string): boolean
+---@field report fun(fault: lfx.StageFault, stage: lfx.StageName?) by default, the fragment stage
 
 ---@param survey string without precisions
 ---@return lfx.Shape
 local function read_shape(survey)
-  local shape = { varyings = {}, nameless = {}, readonly = {}, modules = {} }
+  local shape = { varyings = {}, nameless = {}, readonly = {}, shared = {}, modules = {} }
   for kind, rest in survey:gmatch("(%a+) ([^\n]*)") do
     if kind == "varying" then
       local location, name, qualifiers, precision, scalars =
@@ -177,9 +177,39 @@ local function qualifiers_for(linker, varying, set, stage, others)
       met = other.qualifiers
     end
   end
-  if stage == "vertex" then return (met or qualifiers) & ~INVARIANT | qualifiers & INVARIANT end
+  -- ESSL wants an integer to be flat even if nothing reads it.
+  local unread = varying.scalars:find("[iu]") and qualifiers & ~INTERPOLATION | FLAT or qualifiers
+  if stage == "vertex" then return (met or unread) & ~INVARIANT | qualifiers & INVARIANT end
   local inputs_may_be_invariant = recipe.language == "glsl" or dialect.is_legacy(recipe)
   return qualifiers & ~INVARIANT | (inputs_may_be_invariant and met or 0) & INVARIANT
+end
+
+--- Stages that were numbered apart meet by name, and by location only where no name matches.
+--- Returns each stage's varyings under the locations of their partners.
+---@param outputs table<integer, lfx.SurveyedVarying[]>
+---@param inputs table<integer, lfx.SurveyedVarying[]>
+---@param slots lfx.LinkedVarying[]
+---@return table<integer, lfx.SurveyedVarying[]> outputs
+---@return table<integer, lfx.SurveyedVarying[]> inputs
+local function link_by_name(outputs, inputs, slots)
+  local named, feeding, fed, turns = {}, {}, {}, {}
+  for _, list in tables.sorted(outputs) do
+    named[list[1].name] = tables.joined(named[list[1].name] or {}, { list })
+  end
+  for _, slot in ipairs(slots) do
+    slot.named_by_slot = nil
+  end
+  for location, list in tables.sorted(inputs) do
+    -- The members of a block have its name, and come in their order.
+    local name = list[1].name
+    turns[name] = (turns[name] or 0) + 1
+    feeding[location] = named[name] and named[name][turns[name]] or outputs[location]
+    if feeding[location] then
+      fed[feeding[location][1].location] = list
+      if not named[name] then slots[location + 1].named_by_slot = true end
+    end
+  end
+  return feeding, fed
 end
 
 --- Gives every shape its linkage.
@@ -195,6 +225,12 @@ function linkage.link(linker, surveys)
   local vertex, fragment = surveys.vertex or none, surveys.fragment or none
   local outputs, inputs = gather(vertex.shapes, sets), gather(fragment.shapes, sets)
   local slots = common_slots(outputs, inputs, sets)
+  if linker.recipe.separate_stages then
+    outputs, inputs = link_by_name(outputs, inputs, slots)
+  end
+  local from_zero = language == "msl"
+    and surveys.vertex
+    and linker.mentions("vertex", "gl_InstanceID")
   local highp = mixed_precisions(vertex.precisions, fragment.precisions)
   for stage, survey in tables.sorted(surveys) do
     for _, shape in ipairs(survey.shapes) do
@@ -209,6 +245,7 @@ function linkage.link(linker, surveys)
         varyings[it.location + 1].qualifiers = qualifiers_for(linker, it, shape.set, stage, others)
       end
       shape.linkage = { varyings = varyings, highp = highp, pad_varyings = language == "hlsl" }
+      shape.linkage.instances_from_zero = stage == "vertex" and from_zero or nil
     end
   end
 end
@@ -233,9 +270,11 @@ local function uniform_types(modules)
     for _, resource in ipairs(module.reflection.resources) do
       if not seen[resource] and resource.kind ~= "input" and resource.kind ~= "output" then
         seen[resource] = true
-        local fields = resource.is_loose and resource.field.members or { resource.field }
-        for _, field in ipairs(fields) do
+        -- Each stage may declare its own part of these.
+        local is_split = resource.is_loose or resource.kind == "push_constants"
+        for _, field in ipairs(is_split and resource.field.members or { resource.field }) do
           local name, type = resource.is_loose and field.name or resource.name, spelling(field)
+          if is_split and not resource.is_loose then name = name .. "." .. field.name end
           types[name] = types[name] or {}
           types[name][type] = types[name][type] or {}
           types[name][type][resource] = true

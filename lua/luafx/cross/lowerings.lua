@@ -172,48 +172,72 @@ local function add_packing(bodies, size, is_signed)
     { uint = unpack:format(size, table.concat(unpacked, ", "), scale, low) }
 end
 
+--- A half has 5 bits of exponent and 10 of fraction. Below 2^-14 it counts in steps of 2^-24.
+local PACK_HALVES = [[
+uint result = 0u;
+for (int i = 0; i < 2; i++) {
+    uint bits = floatBitsToUint(a[i]), size = bits & 0x7FFFFFFFu;
+    uint h = min((size - 0x38000000u + 0xFFFu + ((size >> 13) & 1u)) >> 13, 0x7C00u);
+    if (size < 0x38800000u) h = uint(roundEven(abs(a[i]) * 16777216.0));
+    if (size > 0x7F800000u) h = 0x7E00u;
+    result |= (h | ((bits >> 16) & 0x8000u)) << (16 * i);
+}
+return result;]]
+
+local UNPACK_HALVES = [[
+vec2 result;
+for (int i = 0; i < 2; i++) {
+    uint h = a >> (16 * i), size = h & 0x7FFFu;
+    uint bits = (size << 13) + (size >= 0x7C00u ? 0x70000000u : 0x38000000u);
+    if (size < 0x400u) bits = floatBitsToUint(float(size) / 16777216.0);
+    result[i] = uintBitsToFloat(bits | ((h & 0x8000u) << 16));
+}
+return result;]]
+
 --- By feature, then by the type of the first operand.
----@param missing table<string, true>
+---@param kept table<string, true>
 ---@return table<string, table<string, string>>
-local function bodies_for(missing)
+local function bodies_for(kept)
   local bodies =
     { OuterProduct = {}, Transpose = {}, Determinant = {}, MatrixInverse = {}, Modf = {} }
   for scalar, rows in pairs(BY_COMPONENT) do
     for feature, code in pairs(rows) do
       local result = feature:find("^Is") and "bool" or scalar
       bodies[feature] = {}
-      for size = 1, missing[feature] and 4 or 0 do
+      for size = 1, kept[feature] and 0 or 4 do
         bodies[feature][vector(scalar, size)] = for_each_component(code, scalar, result, size)
       end
     end
   end
   for size = 1, 4 do
     bodies.Modf[vector("float", size)] = "b = sign(a) * floor(abs(a));\nreturn a - b;"
-    if size > 1 and missing.MatrixInverse then add_matrix_functions(bodies, size) end
+    if size > 1 and not kept.MatrixInverse then add_matrix_functions(bodies, size) end
   end
   for _, size in ipairs({ 2, 4 }) do
     add_packing(bodies, size, true)
     add_packing(bodies, size, false)
+  end
+  if kept.Bitcast then
+    bodies.PackHalf2x16, bodies.UnpackHalf2x16 = { vec2 = PACK_HALVES }, { uint = UNPACK_HALVES }
   end
   return bodies
 end
 
 local HLSL_VECTORS = { vec = "float", ivec = "int", bvec = "bool" }
 
---- Moves the features that can be lowered out of `missing`.
+--- Those for the features that a language does not keep.
 ---@param language string
----@param missing table<string, true>
+---@param kept table<string, true>
 ---@return table<string, string> lowerings as a dialect takes them
-function lowerings.take(language, missing)
+function lowerings.of(language, kept)
   local taken = {}
-  for feature, by_type in pairs(bodies_for(missing)) do
-    for type, body in pairs(missing[feature] and by_type or {}) do
+  for feature, by_type in pairs(bodies_for(kept)) do
+    for type, body in pairs(not kept[feature] and by_type or {}) do
       if language == "hlsl" or language == "cg" then
         body = body:gsub("%f[%a][ib]?vec%f[%d]", HLSL_VECTORS)
       end
-      taken[feature .. " " .. type] = indented(body)
+      taken[feature], taken[feature .. " " .. type] = "", indented(body)
     end
-    missing[feature] = nil
   end
   return taken
 end

@@ -51,8 +51,11 @@ local function linker_for(job, pass)
     end
     return sets:both(sets:relabel(stage.diagram, labels), stage.search.allowed)
   end
-  function linker.report(fault)
-    pass.fragment:report(job.log, fault)
+  function linker.mentions(name, word)
+    return core.mentions(sets, pass[name].shader.index, word)
+  end
+  function linker.report(fault, name)
+    pass[name or "fragment"]:report(job.log, fault)
   end
   return linker
 end
@@ -91,8 +94,7 @@ local function place_faults(job, stage, module, faults)
   local codes, placed = { code.join(variants[1], pieces) }, {}
   local again = job.translator:translate(stage.shader.stage, { module.linkage }, codes, threads)[1]
   for index, fault in ipairs(again.faults or faults) do
-    local message, help = job.translator:explain(fault)
-    local where = fault.line == 0 and fault.detail or fault.line
+    local message, help, where = job.translator:explain(fault)
     placed[index] = tables.merged(program:fault_at(origin, where, message), { help = help })
   end
   return placed

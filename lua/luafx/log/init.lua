@@ -66,10 +66,10 @@ function Log:overheard(heard)
   return child
 end
 
---- Makes errors of the warnings so far.
+--- Makes errors of the warnings so far. That of the clip space is a question, not a fault.
 function Log:harden()
   for _, d in ipairs(self.items) do
-    if d.severity == "warning" then
+    if d.severity == "warning" and d.name ~= "clip-space" then
       d.severity, self.errors = "error", self.errors + 1
     end
   end

@@ -2,6 +2,8 @@
 local Stage = require("luafx.compile.stage")
 local agreement = require("luafx.compile.agreement")
 local finish = require("luafx.compile.finish")
+local guarantees = require("luafx.compile.guarantees")
+local initialisers = require("luafx.compile.initialisers")
 local link = require("luafx.compile.link")
 local logs = require("luafx.log")
 local programs = require("luafx.compile.programs")
@@ -9,6 +11,7 @@ local recipes = require("luafx.project.recipe")
 local searches = require("luafx.search")
 local slots = require("luafx.slots")
 local tables = require("luafx.util.tables")
+local validity = require("luafx.compile.validity")
 
 local effects = {}
 
@@ -44,23 +47,11 @@ local TARGETS_A_BATCH = 48
 ---@field on_finished fun(order: lfx.Order, stages: lfx.CompiledStage[])?
 
 ---@param stage lfx.CompiledStage
----@param recipe lfx.Recipe
 ---@param log lfx.Log
-local function check_uniforms(stage, recipe, log)
-  local limits, loose = recipe.limits, nil
-  local stage_limit = limits[stage.shader.stage .. "_uniform_bytes"] or limits.uniform_bytes
-  for number, resource in ipairs(stage.described.resources) do
-    local limit = not resource.is_loose and limits.block_bytes or stage_limit
-    loose = resource.is_loose and number or loose
-    if limit and resource.kind == "uniform_block" and resource.field.size > limit then
-      local message = "the block '%s' passes %d bytes, which is all that %s guarantees"
-      stage:report(log, {
-        name = resource.name,
-        when = stage:having(number),
-        warning = "uniform-storage",
-        message = message:format(resource.name, limit, recipe.name),
-      })
-    end
+local function check_name_of_globals(stage, log)
+  local loose = false
+  for _, resource in ipairs(stage.described.resources) do
+    loose = loose or resource.is_loose
   end
   for number, resource in ipairs(loose and stage.described.resources or {}) do
     if resource.name == "Globals" and not resource.is_loose then
@@ -95,9 +86,11 @@ local function finish_code(order, stages, log, options)
   local recipe = order.recipe
   local optimize, is_translated = options.optimize or recipe.optimize, recipes.is_translated(recipe)
   for _, stage in ipairs(recipe.language == "spirv" and stages or {}) do
-    finish.check_unusual(stage, recipe, log)
+    validity.check(stage, recipe, log, options.jobs)
   end
-  for _, group in ipairs(is_translated and groups_of(stages, recipe) or {}) do
+  -- OpenGL links by name, so there even separate stages must be held to each other.
+  local is_gl = recipe.language == "glsl" or recipe.language == "essl"
+  for _, group in ipairs(is_gl and { stages } or is_translated and groups_of(stages, recipe) or {}) do
     require("luafx.cross.text").translate(group, recipe, log, options)
   end
   for _, stage in ipairs(stages) do
@@ -113,18 +106,24 @@ end
 ---@return lfx.StageCode[]?
 local function code_of(order, search, stages, log, options)
   for _, pass in ipairs(Stage.by_pass(stages)) do
-    if pass.vertex and pass.fragment then agreement.check(pass.vertex, pass.fragment, log) end
+    if pass.vertex and pass.fragment then
+      agreement.check(pass.vertex, pass.fragment, log)
+      initialisers.check(pass.vertex, pass.fragment, log)
+      initialisers.check(pass.fragment, pass.vertex, log)
+    end
   end
   local layouts = {}
   for _, group in ipairs(groups_of(stages, order.recipe)) do
     layouts = tables.merged(layouts, slots.assign(group, order.recipe, options.slots or {}, log))
   end
   for _, stage in ipairs(stages) do
-    check_uniforms(stage, order.recipe, log)
+    check_name_of_globals(stage, log)
+    guarantees.check(stage, order.recipe, log)
   end
   if search.failed then return end
   for _, stage in ipairs(stages) do
     link.stage(stage, layouts[stage], options)
+    guarantees.check_shared_memory(stage, order.recipe, log)
   end
   if options.on_linked then options.on_linked(order, stages) end
   finish_code(order, stages, log, options)

@@ -129,6 +129,7 @@ local function make(run)
   local _ <close> = journal.keep(run.inputs)
   add_orders(plan, options, log)
   run.fixed = tables.merged(run.inputs)
+  require("luafx.project.clip_space").check(plan.project, plan.orders, log)
   if options.shard then
     plan.orders = require("luafx.pipeline.shards").pick(plan.orders, options.shard)
   end

@@ -159,6 +159,8 @@ function job.make(subject, options, folder, log)
     version = subject.recipe.options.version,
     validate = options.validate,
     no_hardware = options.no_gpu,
+    full_depth = subject.recipe.depth_range == "zero_to_one"
+      or (subject.recipe.clip_space or "native") ~= "native",
     capabilities = capabilities,
     effect = target.name,
     setup = subject.setup,

@@ -1,4 +1,5 @@
 --- Loads a platform's recipe, built in or the project's, merged over those that it extends.
+local clip_space = require("luafx.project.clip_space")
 local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
 local recipe_schema = require("luafx.schema.recipe")
@@ -34,7 +35,10 @@ local BUILT_IN = "luafx.platforms."
 ---@field defaults_only boolean?
 ---@field separate_stages boolean?
 ---@field bindings_by_stage boolean?
----@field flip_y boolean?
+---@field self_contained boolean?
+---@field guarantees table<string, integer>?
+---@field clip_space string? its own, or else the project's
+---@field flip_y boolean? this and the next follow from `clip_space`, unless the recipe sets them
 ---@field depth_range string?
 ---@field optimize boolean?
 ---@field finish (function|false)?
@@ -172,6 +176,7 @@ function recipe.load(project, name, parent_log)
   local loaded = tables.merged(empty, fields.value)
   loaded.name, loaded.file, loaded.lineage, loaded.fields = first.name, first.file, lineage, fields
   loaded.language = loaded.language or "spirv"
+  clip_space.apply(loaded, project.fields and project.fields.value.clip_space)
   if next(loaded.options) then require("luafx.cross.options").check(loaded, log) end
   if not log:failed() then check_sets(loaded, log) end
   return not log:failed() and loaded or nil
@@ -181,7 +186,7 @@ end
 ---@param loaded lfx.Recipe
 ---@return boolean
 function recipe.is_translated(loaded)
-  return loaded.language ~= "spirv" or loaded.flip_y or loaded.depth_range ~= nil
+  return loaded.language ~= "spirv"
 end
 
 return recipe

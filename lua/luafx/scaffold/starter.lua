@@ -7,6 +7,7 @@ return {
 ---@type lfx.ProjectFields
 return {
   platforms = { "vulkan", "gles3" },
+  clip_space = "opengl", -- what the game's matrices are made for; or "direct3d", "vulkan", "native"
   domains = { LIGHT_COUNT = { 1, 2, 4 } },
 }
 ]],

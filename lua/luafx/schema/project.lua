@@ -14,6 +14,8 @@ local BINDINGS = types.map(types.name, types.either(SLOT, BINDING))
 
 local project = {}
 
+project.CLIP_SPACE = types.enum({ "opengl", "direct3d", "vulkan", "native" })
+
 project.SLOTS = types.record("lfx.SlotFields", {
   field("attributes", SLOTS, "The locations of vertex inputs."),
   field("varyings", SLOTS, "The locations of what passes between the stages."),
@@ -43,6 +45,12 @@ project.FIELDS = types.record("lfx.ProjectFields", {
     "exclude",
     types.map(types.text, types.list(types.path, "a list of names")),
     "For a platform and those that extend it, the effects to leave out."
+  ),
+  field(
+    "clip_space",
+    project.CLIP_SPACE,
+    "The API that the engine's matrices are made for. luafx [converts from it]"
+      .. "(platforms.md#one-source-one-picture)."
   ),
   field("domains", types.domains, "The values to build, for each key of that name."),
   field("keys", types.keys, "Keys for every effect."),

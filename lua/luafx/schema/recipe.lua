@@ -36,6 +36,18 @@ local LIMITS = types.record("lfx.LimitFields", {
   field("fragment_uniform_bytes", AMOUNT, "The same, for the fragment stage."),
   field("compute_uniform_bytes", AMOUNT, "The same, for the compute stage."),
   field("block_bytes", AMOUNT, "One of the source's own blocks."),
+  field("largest_block", AMOUNT, "The bytes of any one uniform block."),
+  field("push_constant_bytes", AMOUNT, "The bytes of the push constants."),
+  field("sets", AMOUNT, "Descriptor sets."),
+  field("subpass_inputs", AMOUNT, "Subpass inputs."),
+  field("vertex_samplers", AMOUNT, "Textures in a vertex shader."),
+  field("workgroup_x", AMOUNT, "A work group's threads along x."),
+  field("workgroup_y", AMOUNT, "The same, along y."),
+  field("workgroup_z", AMOUNT, "The same, along z."),
+  field("workgroup_threads", AMOUNT, "A work group's threads in all."),
+  field("shared_bytes", AMOUNT, "A work group's shared memory."),
+  field("struct_depth", AMOUNT, "Structs inside each other."),
+  field("name_length", AMOUNT, "The characters of a name."),
 })
 
 -- stylua: ignore
@@ -83,6 +95,7 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     "What all of its devices have, or none has, for a technique's Needs."
   ),
   field("limits", LIMITS, "What a variant may use."),
+  field("guarantees", LIMITS, "What every device has. A variant that uses more gets a warning."),
   field(
     "binding_spaces",
     types.map(types.name, types.text),
@@ -95,6 +108,8 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   field("dense_slots", types.boolean, "Whether each variant numbers each row of `sets` from 0."),
   field("defaults_only", types.boolean, "Whether to build only each key's default."),
   field("separate_stages", types.boolean, "Whether each stage is made without the other."),
+  field("self_contained", types.boolean, "Whether GLSL must do without reflection."),
+  field("clip_space", project.CLIP_SPACE, "Replaces the project's."),
   field("flip_y", types.boolean, "Whether to negate gl_Position.y."),
   field(
     "depth_range",

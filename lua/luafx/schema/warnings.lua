@@ -26,7 +26,13 @@ warnings.ALL = {
   { "directive", "The shader has a `#warning`." },
   { "compiler", "glslang warns of something." },
   { "moved-binding", "A binding that the source sets cannot be kept on this platform." },
-  { "uniform-storage", "A block is larger than the platform guarantees." },
+  { "uniform-storage", "A block, or a stage's uniforms, take more than the platform guarantees." },
+  { "device-limit", "A variant needs more of something else than the platform guarantees." },
+  {
+    "clip-space",
+    "The platforms differ in [clip space](platforms.md#one-source-one-picture), and the project "
+      .. "does not name its own. `--werror` leaves this one a warning.",
+  },
   { "cache", "The cache cannot be written to. `--werror` leaves this one a warning." },
 }
 

@@ -41,9 +41,9 @@ end
 
 ---@param claim lfx.Claim
 ---@param slot integer
----@return { set: integer, slot: integer }
+---@return { set: integer, slot: integer, given: integer? }
 local function slot_of(claim, slot)
-  return { set = claim.keeps_set and claim.set or 0, slot = slot }
+  return { set = claim.keeps_set and claim.set or 0, slot = slot, given = claim.given }
 end
 
 ---@param claim lfx.Claim

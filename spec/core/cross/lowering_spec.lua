@@ -213,9 +213,9 @@ describe("what cannot be lowered", function()
         "buffer Data { vec4 data; };",
       },
       {
-        "color = look(maps[count]);",
-        "gles3 needs a constant index here",
-        "uniform sampler2D maps[2]; vec4 look(sampler2D it) { return texture(it, vec2(0)); }",
+        "color = texture(sampler2D(maps[count], filters[count]), vec2(0));",
+        "gles3 has no arrays of separate samplers",
+        "uniform texture2D maps[2]; uniform sampler filters[2];",
       },
     },
     gl330 = { { "color = vec4(bitCount(count));", "gl330 has no bitCount" } },

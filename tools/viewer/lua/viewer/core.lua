@@ -89,6 +89,7 @@ local core = {}
 ---@field version integer? of GLSL or ESSL
 ---@field validate boolean?
 ---@field no_hardware boolean?
+---@field full_depth boolean?
 
 ---@class viewer.Viewer
 local Viewer = {}

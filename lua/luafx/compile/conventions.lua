@@ -1,0 +1,91 @@
+--- Changes to the source by which its built-in variables mean the same on every platform.
+local clip_space = require("luafx.project.clip_space")
+
+local conventions = {}
+
+local DEPTH_CHANGES = {
+  zero_to_one = "gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5;",
+  minus_one_to_one = "gl_Position.z = gl_Position.z * 2.0 - gl_Position.w;",
+}
+
+--- A shader that has one of these already needs the device feature that gives the first instance.
+local BASE_INSTANCE_BESIDE = {}
+for _, ending in ipairs({ "", "ARB" }) do
+  for _, word in ipairs({ "gl_BaseInstance", "gl_BaseVertex", "gl_DrawID" }) do
+    table.insert(BASE_INSTANCE_BESIDE, { word .. ending, "gl_BaseInstance" .. ending })
+  end
+end
+
+---@param word string
+---@param text string
+---@return lfx.Rewrite
+local function replacement(word, text)
+  local message = ("'%s' cannot be used in this way"):format(word)
+  return { word = word, rows = { { pattern = word, text = text } }, unmatched = message, mixed = "" }
+end
+
+---@param word string
+---@param message string
+---@param help string
+---@return lfx.Rewrite
+local function refusal(word, message, help)
+  return { word = word, rows = {}, unmatched = message, mixed = "", help = help, is_local = true }
+end
+
+---@param recipe lfx.Recipe
+---@param list lfx.Rewrite[]
+local function add_for_fragments(recipe, list)
+  if clip_space.is_upside_down(recipe) then
+    table.insert(list, replacement("gl_PointCoord", "vec2(gl_PointCoord.x, 1.0 - gl_PointCoord.y)"))
+    list[#list].is_local = true
+  end
+  if recipe.language ~= "glsl" and not clip_space.has_first_row_on_top(recipe) then
+    local message = "on %s, gl_FragCoord counts from the bottom of the picture"
+    local help = "take gl_FragCoord.y from the target's height, and pass that in a uniform"
+    table.insert(list, refusal("origin_upper_left", message:format(recipe.name), help))
+  end
+end
+
+---@param recipe lfx.Recipe
+---@param list lfx.Rewrite[]
+local function add_for_vertices(recipe, list)
+  for _, pair in ipairs(recipe.language == "spirv" and BASE_INSTANCE_BESIDE or {}) do
+    table.insert(list, replacement("gl_InstanceID", ("(gl_InstanceID - %s)"):format(pair[2])))
+    list[#list].beside = pair[1]
+  end
+end
+
+--- Those that a stage needs, if it has their words.
+---@param recipe lfx.Recipe
+---@param stage lfx.StageName
+---@param mentions fun(word: string): boolean
+---@return lfx.Rewrite[]
+function conventions.rewrites(recipe, stage, mentions)
+  local list = {}
+  if stage == "fragment" then add_for_fragments(recipe, list) end
+  if stage == "vertex" and mentions("gl_InstanceID") then
+    add_for_vertices(recipe, list)
+    if recipe.language == "msl" then
+      -- glslang makes one variable of the two, which core/cross then counts from 0.
+      local message = "on %s, one shader cannot have both gl_InstanceIndex and gl_InstanceID"
+      local help = "write gl_InstanceID + gl_BaseInstance"
+      table.insert(list, refusal("gl_InstanceIndex", message:format(recipe.name), help))
+    end
+  end
+  return list
+end
+
+--- SPIR-V has its clip space converted in the source, so that its variants still share their code.
+--- Text has it done in translation, so that the platforms share their SPIR-V.
+---@param recipe lfx.Recipe
+---@param stage lfx.StageName
+---@param mentions fun(word: string): boolean
+---@return string?
+function conventions.epilogue(recipe, stage, mentions)
+  if recipe.language ~= "spirv" or stage ~= "vertex" then return nil end
+  local statements = (recipe.flip_y and "gl_Position.y = -gl_Position.y;" or "")
+    .. (DEPTH_CHANGES[recipe.depth_range] or "")
+  return statements ~= "" and mentions("gl_Position") and statements or nil
+end
+
+return conventions

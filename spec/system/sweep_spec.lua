@@ -1,0 +1,16 @@
+local sweep = require("spec.support.sweep")
+local tables = require("luafx.util.tables")
+
+--- So that refusing everything cannot pass.
+local LEAST_BUILT = 120
+
+describe("every qualifier, built-in variable and built-in function #heavy #slow", function()
+  for platform in tables.sorted(sweep.PLATFORMS) do
+    it("is valid on " .. platform .. ", or is refused at its line", function()
+      local result = sweep.run(platform)
+      assert.same({}, result.problems)
+      assert.is_true(#result.built >= LEAST_BUILT, #result.built .. " probes build")
+      if not result.is_judged then return pending("the judge is not installed") end
+    end)
+  end
+end)
