@@ -1,6 +1,6 @@
 /* bundle_tables.c: reads an effect's lookup tables back out of a bundle. */
 #include "bind/bundle_values.h"
-#include "runtime/format.h"
+#include "runtime/engine_format.h"
 
 typedef struct reader {
     lua_State *L;
@@ -98,6 +98,30 @@ static void push_pass(const reader *r, lfx_record pass) {
     lua_setfield(L, -2, "states");
 }
 
+/* Adds to the pass on top of the stack. */
+static void put_lights(const reader *r, lfx_record about, uint32_t pass) {
+    static const char *const kinds[] = {"lights", "key", "uniform", "initialised", "struct"};
+    lua_State *L = r->L;
+    lfx_record held = lfx_item(r->bundle, about, LFX_ABOUT_PASS_LIGHTS, LFX_DIAGRAM_LISTS, pass),
+               use;
+    if (held)
+        put_diagram(r, "lights", held, 0);
+    if (!lfx_has_word(r->bundle, LFX_TECHNIQUE_INFOS, LFX_ABOUT_LIGHT_USES))
+        return;
+    lua_newtable(L);
+    for (uint32_t i = 0;
+         (use = lfx_item(r->bundle, about, LFX_ABOUT_LIGHT_USES, LFX_LIGHT_USES, i)); i++) {
+        if (lfx_word(use, LFX_USE_PASS) != pass || lfx_word(use, LFX_USE_KIND) >= LFX_COUNT(kinds))
+            continue;
+        lua_newtable(L);
+        lfx_put_string(L, "kind", kinds[lfx_word(use, LFX_USE_KIND)]);
+        lfx_put_string(L, "name", lfx_string_at(r->bundle, use, LFX_USE_NAME));
+        put_diagram(r, "room", use, LFX_USE_ROOM);
+        append(L);
+    }
+    lua_setfield(L, -2, "light_uses");
+}
+
 void lfx_push_bundle_tables(lua_State *L, const lfx_effect *effect) {
     luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
     reader r = {L, effect->bundle, lua_gettop(L) + 1, lua_gettop(L) + 2};
@@ -112,16 +136,22 @@ void lfx_push_bundle_tables(lua_State *L, const lfx_effect *effect) {
     put_diagram(&r, "allowed", lfx_effect_record(effect), LFX_EFFECT_ALLOWED);
     lua_newtable(L);
     for (uint32_t technique = 0; technique < effect->technique_count; technique++) {
+        lfx_record about = lfx_about_record(effect, technique);
         lua_newtable(L);
+        lfx_put_bundle_about(L, effect, technique);
+        if (about)
+            put_diagram(&r, "need", about, LFX_ABOUT_NEED);
         lua_newtable(L);
         for (uint32_t pass = 0; pass < lfx_pass_count(effect, technique); pass++) {
             push_pass(&r, lfx_pass_record(effect, technique, pass));
+            put_lights(&r, about, pass);
             append(L);
         }
         lua_setfield(L, -2, "passes");
         append(L);
     }
     lua_setfield(L, -2, "techniques");
+    lfx_put_bundle_info(L, effect);
     lua_replace(L, r.nodes);
     lua_pop(L, 1);
 }

@@ -204,3 +204,9 @@ void lfx_push_bundle_reflection(lua_State *L, const lfx_variant *variant, int ca
         lua_setfield(L, -2, "workgroup");
     }
 }
+
+void lfx_push_bundle_field(lua_State *L, const lfx_bundle *bundle, uint32_t index, int cache) {
+    lfx_field field;
+    lfx_read_field(bundle, index, &field);
+    push_field(L, &field, cache, 0);
+}

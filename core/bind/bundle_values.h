@@ -19,3 +19,11 @@ void lfx_push_bundle_tables(lua_State *L, const lfx_effect *effect);
 /* Sets those of a resource's `access`, `image_format` and `blend_index` that say something. */
 void lfx_put_qualifiers(lua_State *L, uint32_t forbidden, const char *image_format,
                         uint32_t blend_index);
+void lfx_push_bundle_field(lua_State *L, const lfx_bundle *bundle, uint32_t index, int cache);
+
+/* bundle_engine.c: what the layers for engines read. */
+/* Adds to the effect's table, on top of the stack, all but what needs a diagram. */
+void lfx_put_bundle_info(lua_State *L, const lfx_effect *effect);
+/* The same for a technique. */
+void lfx_put_bundle_about(lua_State *L, const lfx_effect *effect, uint32_t technique);
+void lfx_push_bundle_setups(lua_State *L, const lfx_bundle *bundle);

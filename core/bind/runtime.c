@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "bind/bundle_values.h"
+#include "runtime/luafx_blocks.h"
 
 #define BUNDLE "lfx.bundle"
 
@@ -83,6 +84,19 @@ static int l_tables(lua_State *L) {
     if (!find_effect(L, &effect))
         return push_no_effect(L);
     lfx_push_bundle_tables(L, &effect);
+    return 1;
+}
+
+static int l_setups(lua_State *L) {
+    lfx_push_bundle_setups(L, check_bundle(L));
+    return 1;
+}
+
+static int l_reads_loose(lua_State *L) {
+    const lfx_variant variant = {.bundle = check_bundle(L),
+                                 .index = (uint32_t)luaL_checkinteger(L, 2),
+                                 .stamp = check_bundle(L)->stamp};
+    lua_pushboolean(L, lfx_reads_loose(&variant, (uint32_t)luaL_checkinteger(L, 3) - 1));
     return 1;
 }
 
@@ -243,6 +257,8 @@ static int l_open(lua_State *L) {
                                        {"effects", l_effects},
                                        {"keys", l_keys},
                                        {"tables", l_tables},
+                                       {"setups", l_setups},
+                                       {"reads_loose", l_reads_loose},
                                        {"round_up", l_round_up},
                                        {"lookup", l_lookup},
                                        {"states", l_states},

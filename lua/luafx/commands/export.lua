@@ -67,7 +67,15 @@ function Exporter:variant(index, stage, path)
   if not variant then return self.log:error({ file = path }, tostring(message)) end
   local hash = ("%016x"):format(variant.hash)
   local name = ("code/%s.%s.%s"):format(hash, STAGE_EXTENSIONS[stage], self.extension)
+  local unread = {}
+  for _, resource in ipairs(variant.reflection.resources) do
+    local is_loose = resource.kind == "uniform_block" and resource.name == "Globals"
+    for position, member in ipairs(is_loose and resource.field.members or {}) do
+      if not self.bundle:reads_loose(index, position) then table.insert(unread, member.name) end
+    end
+  end
   return {
+    unread_uniforms = unread[1] and unread,
     code = self:save(name, variant.code),
     hash = hash,
     reflection = self:reflection(variant.reflection),
@@ -87,7 +95,18 @@ function Exporter:effect(name, path)
     end
   end
   effect.name = nil
+  effect.layout_hash = effect.layout_hash and ("%016x"):format(effect.layout_hash)
   count_keys_from_zero(effect.nodes)
+  count_keys_from_zero(effect.ties)
+  for _, program in ipairs(effect.programs) do
+    local technique = effect.techniques[program.technique]
+    local pass = technique and technique.passes[program.pass] or { stages = {} }
+    for stage_name, index in pairs(json.object(program.variants)) do
+      local stage = pass.stages[stage_name]
+      program.variants[stage_name] = stage and stage.variants[1] and index - stage.variants[1]
+    end
+    program.technique, program.pass = program.technique - 1, program.pass - 1
+  end
   for _, key in ipairs(effect.keys) do
     key.default = key.default - 1
   end
@@ -103,6 +122,29 @@ function Exporter:effect(name, path)
     end
   end
   return effect
+end
+
+--- In the order of their bits in core/runtime/engine_format.h.
+local REPLACEABLE =
+  { "blend", "color_mask", "cull", "depth_test", "depth_write", "depth_compare", "stencil" }
+
+---@param bundle lfx.Bundle
+---@return table
+local function setups_of(bundle)
+  local setups = json.object(bundle:setups())
+  for _, setup in pairs(setups) do
+    for _, layer in ipairs(setup.layers) do
+      local keys, replaces = json.object(), {}
+      for position = 1, #layer.keys - 1, 2 do
+        keys[layer.keys[position]] = layer.keys[position + 1]
+      end
+      for bit, group in ipairs(REPLACEABLE) do
+        if layer.replaces >> bit - 1 & 1 == 1 then table.insert(replaces, group) end
+      end
+      layer.keys, layer.replaces = keys, replaces
+    end
+  end
+  return setups
 end
 
 ---@param args { bundle: string, output: string }
@@ -129,6 +171,8 @@ function export.run(args, log)
   end
   -- Last, so that an index never names a file that is not there.
   local index = { format = 1, platform = bundle:platform(), language = language, effects = effects }
+  index.optimized, index.shared = bundle:is_optimized(), bundle:is_shared()
+  index.setups = setups_of(bundle)
   exporter:save("index.json", json.encode(index) .. "\n")
   if not log:failed() then manifest.settle(exporter.manifest, exporter.saved, read, log) end
 end

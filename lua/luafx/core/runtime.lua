@@ -61,6 +61,15 @@ function Bundle:keys(effect) end
 ---@return string? message
 function Bundle:tables(effect) end
 
+--- By name. A layer's `keys` is a list of names and values in turn.
+---@return table<string, { layers: table[] }>
+function Bundle:setups() end
+
+---@param variant integer its index
+---@param member integer of its block Globals, from 1
+---@return boolean
+function Bundle:reads_loose(variant, member) end
+
 --- A miss's message begins with the request's name.
 ---@param effect string
 ---@param stage lfx.StageName

@@ -67,6 +67,71 @@ describe("luafx export", function()
     assert.is_true(hits > 20)
   end)
 
+  it("keeps the variables, techniques, lights, fallback, listed programs and set-ups", function()
+    local project <close> = folder.new({
+      ["luafx.lua"] = '{ usage = { "game.usage" } }',
+      ["game.usage"] = "a WET=true",
+      ["a.vert"] = "void main() { gl_Position = vec4(0.0); }",
+      ["a.frag"] = [[uniform float gloss, spare; uniform vec3 light_color[2]; uniform sampler2D albedo;
+        out vec4 c;
+        void main() { c = texture(albedo, vec2(gloss)) + light_color[0].x + light_color[1].x;
+        #ifdef WET
+          c *= spare;
+        #endif
+        }]],
+      ["plain.effect"] = '{ VertexShader = "a.vert", FragmentShader = "a.frag" }',
+      ["a.effect"] = [[{ Extends = "plain.effect", Keys = { WET = false }, Lights = 2,
+        Variables = { gloss = 0.125, albedo = { Texture = "stone" } }, Ties = { WET = "rain" },
+        Fallback = "plain.effect",
+        Techniques = { { Name = "fancy", Priority = -7, MaxPasses = 3, Needs = { Capability = "depth_textures" } } } }]],
+      ["forward.layers"] = [[return { { Name = "main", Lights = 4, Keys = { WET = true },
+        Effect = "plain.effect", RenderStates = { DepthWriting = false } } }]],
+    })
+    local run = project:shell('"$LUAFX" build -q && "$LUAFX" export out/vulkan.fxb -o x')
+    assert.equal(0, run.status, run.err)
+    local index = dkjson.decode(project:read("x/index.json"))
+    local effect, layer = index.effects.a, index.setups.forward.layers[1]
+    table.sort(effect.variables, function(a, b)
+      return a.name < b.name
+    end)
+    assert.same(
+      { { name = "albedo", texture = "stone" }, { name = "gloss", numbers = { 0.125 } } },
+      effect.variables
+    )
+    assert.same(
+      { { { key = 0, variable = "rain" } }, 2, "plain" },
+      { effect.ties, effect.lights, effect.fallback }
+    )
+    local t = effect.techniques[1]
+    assert.same({ "fancy", -7, 3, { "depth_textures" }, 1, 2, 2, "light_color" }, {
+      t.name,
+      t.priority,
+      t.max_passes,
+      t.capabilities,
+      t.need,
+      t.lights,
+      t.passes[1].lights,
+      t.passes[1].light_uses[1].name,
+    })
+    local stage = t.passes[1].stages.fragment
+    local wet, dry =
+      look_up(effect, stage.selector, { [0] = 1 }), look_up(effect, stage.selector, { [0] = 0 })
+    assert.same({ vertex = 0, fragment = wet - 1 }, effect.programs[1].variants)
+    assert.same(
+      { { "spare" } },
+      { stage.variants[dry].unread_uniforms, stage.variants[wet].unread_uniforms }
+    )
+    assert.equal(3, #effect.loose_uniforms)
+    assert.same({ "main", "plain", 4, { WET = "true" }, { "depth_write" }, false }, {
+      layer.name,
+      layer.effect,
+      layer.lights,
+      layer.keys,
+      layer.replaces,
+      layer.states.depth_write,
+    })
+  end)
+
   it("writes nothing outside its folder, whatever things are called", function()
     local list = { builts.lit("../../up"), builts.lit("a/../../../b"), builts.lit("index.json/c") }
     local bytes = builts.encode(list, { platform = "../p", language = "x/../../../../y" })
