@@ -169,7 +169,9 @@ static value parse_operand(parser *p, lfx_set active) {
     const lfx_item *item = p->at;
     lfx_symbol text = item ? item->token.text : 0;
     value v = {0};
-    lfx_nest(p->s);
+    const bool nests = item && item->token.kind != LFX_NUMERAL && item->token.kind != LFX_NAME;
+    if (nests)
+        lfx_nest(p->s);
     if (accept(p, LFX_SYM_DEFINED)) {
         v = parse_defined(p, active);
     } else if (accept(p, '(')) {
@@ -190,7 +192,7 @@ static value parse_operand(parser *p, lfx_set active) {
     } else {
         expected(p, "a number or a name");
     }
-    p->s->nesting--;
+    p->s->nesting -= nests;
     return v;
 }
 

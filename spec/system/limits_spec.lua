@@ -1,4 +1,4 @@
---- Each limit in docs/limits.md, passed by far, in a process whose memory and time are capped.
+--- Each limit in docs/limits.md, both reached and passed by far, in a process whose memory and time are capped.
 local building = require("spec.support.building")
 local files = require("luafx.core.files")
 local folder = require("spec.support.folder")
@@ -105,6 +105,72 @@ describe("a project past a limit is refused #slow", function()
       assert.matches(place .. "[:%d]*: error: [^\n]*" .. limit, run.err:sub(1, 400))
       assert.is_true(#run.err < 10000, "the message repeats the input")
       assert.matches("| " .. figure, manual, 1, true)
+    end)
+  end
+end)
+
+local function padded(text, size)
+  return text .. (" "):rep(size - #text)
+end
+
+-- Each row: what reaches its limit exactly, the project, and a tag if it takes seconds.
+-- stylua: ignore
+local AT_THE_LIMIT = {
+  { "a shader of 16 MB", function() return { fragment = padded(building.FRAGMENT, 16 << 20) } end },
+  { "an effect of 16 MB", function()
+    local text = 'return { VertexShader = "e.vert", FragmentShader = "e.frag" }'
+    return { files = { ["e.effect"] = padded(text, 16 << 20) } }
+  end },
+  { "a usage list of 16 MB", function()
+    return { project = 'usage = { "u" }', files = { u = ("e      \n"):rep(2 << 20) } }
+  end, "#heavy" },
+  { "65,536 runs of a function", function()
+    local all = "Constraints = { function(k) local n = 0 " .. series("if k.K@ then n = n + 1 end ", 16) .. " return n < 9 end }"
+    return { fields = flags("K@ = false, ", 16) .. ", " .. all }
+  end, "#heavy" },
+  { "64 files in a chain of Extends", function()
+    local parts = chain_of_files("@.base", '{ Extends = "@-.base" }', 62, { fields = 'Extends = "62.base"' })
+    parts.files["0.base"] = "{}"
+    return parts
+  end },
+  { "512 keys", function()
+    return shader(series("#ifdef K@\nc.x += @.0;\n#endif\n", 512), "", "OnDemand = true, " .. flags("K@ = true, ", 512))
+  end, "#heavy" },
+  { "1,024 values", function() return shader("c.x = N;", "", "Limit = 1025, Keys = { N = { " .. series("@, ", 1024) .. "} }") end, "#heavy" },
+  { "8 passes", function() return { fields = "Techniques = { { Passes = { " .. ("{}, "):rep(8) .. "} } }" } end },
+  { "8 other names of a variable", function() return { fields = "Variables = { v0 = 1, " .. series('v@ = "v@-", ', 8) .. "}" } end },
+  { "64 nested includes", function() return chain_of_files("@.h", '#include "@-.h"', 63, shader("", '#include "63.h"')) end },
+  { "256 nested macros", function() return shader("c.x = M255;", "#define M0 u\n" .. series("#define M@ M@-\n", 255)) end },
+  { "256 nested arguments", function() return shader("c.x = " .. ("F("):rep(256) .. "u" .. (")"):rep(256) .. ";", "#define F(x) x") end },
+  { "256 parentheses in a condition", function() return shader("", "#if " .. ("("):rep(256) .. "1" .. (")"):rep(256) .. "\n#endif") end },
+  { "four million tokens and uses of macros", function()
+    return shader("", "#define M0\n" .. series("#define M@ M@- M@-\n", 19) .. "M19 M18 M17 M16 M15 M14")
+  end, "#heavy" },
+  { "4,096 ways of a declaration", function()
+    return shader("", "float a\n" .. series("#ifdef K@\n, a@\n#endif\n", 12) .. ";", flags("K@ = false, ", 12))
+  end },
+  { "131,072 variants", function()
+    return shader(series("#ifdef K@\nc.x += u * @.0;\n#endif\n", 17), "", "Limit = 131072, VertexShader = false, " .. flags("K@ = false, ", 17))
+  end, "#heavy" },
+  { "1 MB of code", function() return shader(("c.x += 1.00000 * u;"):rep(((1 << 20) - 100) // 23)) end, "#heavy" },
+  { "20,000 tokens in an expression", function() return shader("c.x = u" .. (" + u"):rep(9997) .. ";") end },
+  { "64 nested blocks", function() return shader(("{"):rep(63) .. "c.x = u;" .. ("}"):rep(63)) end },
+  { "256 ifs in a chain", function() return shader(("if (u > 0.0) c.x = u; else "):rep(256) .. ";") end },
+  { "256 operators in a row", function() return shader("c.x = " .. ("- "):rep(255) .. "u;") end },
+  { "4,096 items in a list", function() return shader("c.x = float[](" .. ("u, "):rep(4095) .. "u)[int(u)];") end },
+  { "2,000 functions", function() return shader(series("f@();", 1999), series("void f@() { c.x += u; }\n", 1999)) end, "#heavy" },
+  { "4,096 uniforms", function() return shader("c.x = u;" .. series("c.x += u@;", 4095), series("uniform float u@;\n", 4095)) end, "#heavy" },
+  { "65,536 elements of a block", function() return shader("c = b[1];", "uniform B { vec4 b[65536]; };") end },
+  { "67,108,864 elements of a variable", function() return shader("float a[67108864]; c.x = a[int(u)];") end },
+}
+
+describe("a project builds with #slow", function()
+  for _, row in ipairs(AT_THE_LIMIT) do
+    it(row[1] .. " " .. (row[3] or ""), function()
+      local at <close> = folder.new(building.files(row[2]()))
+      local run =
+        at:shell(CAPS:gsub("%-t 20 ", "-t 60 ") .. ' && exec "$LUAFX" build -j 2 --no-cache')
+      assert.equal(0, run.status, run.err:sub(1, 400))
     end)
   end
 end)
