@@ -1,6 +1,8 @@
 --- The command line. Each command lives in luafx.commands.NAME.
 local attempt = require("luafx.log.attempt")
+local diagnostics = require("luafx.log.diagnostics")
 local logs = require("luafx.log")
+local luafx = require("luafx")
 
 local cli = {}
 
@@ -62,7 +64,7 @@ local function new_parser(names)
   parser:command_target("command"):help_max_width(100):usage_max_width(100)
   parser:epilog("'luafx COMMAND --help' describes a command.")
   parser:flag("--version", "Show the version and exit."):action(function()
-    io.stdout:write("luafx ", require("luafx").version, "\n")
+    io.stdout:write("luafx ", luafx.version, "\n")
     os.exit(DONE)
   end)
   parser
@@ -112,9 +114,7 @@ function cli.main(arguments)
   local result, bug = attempt(log, command_named(args.command).run, args, log)
   local flushed, problem = io.stdout:flush()
   if not flushed then log:error(nil, "cannot write to standard output: " .. problem) end
-  if #log.items > 0 then
-    require("luafx.log.diagnostics").print(log, { form = args.diagnostics })
-  end
+  if #log.items > 0 then diagnostics.print(log, { form = args.diagnostics }) end
   if bug then
     io.stderr:write("luafx: internal error: ", bug.traceback, "\n")
     return INTERNAL_ERROR

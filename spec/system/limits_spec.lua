@@ -136,7 +136,9 @@ local AT_THE_LIMIT = {
   { "512 keys", function()
     return shader(series("#ifdef K@\nc.x += @.0;\n#endif\n", 512), "", "OnDemand = true, " .. flags("K@ = true, ", 512))
   end, "#heavy" },
-  { "1,024 values", function() return shader("c.x = N;", "", "Limit = 1025, Keys = { N = { " .. series("@, ", 1024) .. "} }") end, "#heavy" },
+  { "1,024 values", function()
+    return shader("c.x = N;", "", "Limit = 1025, Keys = { N = { " .. series("@, ", 1024) .. "} }")
+  end, "#heavy" },
   { "8 passes", function() return { fields = "Techniques = { { Passes = { " .. ("{}, "):rep(8) .. "} } }" } end },
   { "8 other names of a variable", function() return { fields = "Variables = { v0 = 1, " .. series('v@ = "v@-", ', 8) .. "}" } end },
   { "64 nested includes", function() return chain_of_files("@.h", '#include "@-.h"', 63, shader("", '#include "63.h"')) end },
@@ -150,7 +152,8 @@ local AT_THE_LIMIT = {
     return shader("", "float a\n" .. series("#ifdef K@\n, a@\n#endif\n", 12) .. ";", flags("K@ = false, ", 12))
   end },
   { "131,072 variants", function()
-    return shader(series("#ifdef K@\nc.x += u * @.0;\n#endif\n", 17), "", "Limit = 131072, VertexShader = false, " .. flags("K@ = false, ", 17))
+    return shader(series("#ifdef K@\nc.x += u * @.0;\n#endif\n", 17), "",
+      "Limit = 131072, VertexShader = false, " .. flags("K@ = false, ", 17))
   end, "#heavy" },
   { "1 MB of code", function() return shader(("c.x += 1.00000 * u;"):rep(((1 << 20) - 100) // 23)) end, "#heavy" },
   { "20,000 tokens in an expression", function() return shader("c.x = u" .. (" + u"):rep(9997) .. ";") end },
@@ -159,7 +162,9 @@ local AT_THE_LIMIT = {
   { "256 operators in a row", function() return shader("c.x = " .. ("- "):rep(255) .. "u;") end },
   { "4,096 items in a list", function() return shader("c.x = float[](" .. ("u, "):rep(4095) .. "u)[int(u)];") end },
   { "2,000 functions", function() return shader(series("f@();", 1999), series("void f@() { c.x += u; }\n", 1999)) end, "#heavy" },
-  { "4,096 uniforms", function() return shader("c.x = u;" .. series("c.x += u@;", 4095), series("uniform float u@;\n", 4095)) end, "#heavy" },
+  { "4,096 uniforms", function()
+    return shader("c.x = u;" .. series("c.x += u@;", 4095), series("uniform float u@;\n", 4095))
+  end, "#heavy" },
   { "65,536 elements of a block", function() return shader("c = b[1];", "uniform B { vec4 b[65536]; };") end },
   { "67,108,864 elements of a variable", function() return shader("float a[67108864]; c.x = a[int(u)];") end },
 }

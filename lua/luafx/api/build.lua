@@ -1,7 +1,9 @@
 --- luafx.build: what `luafx build` does.
 local logs = require("luafx.log")
+local pipeline = require("luafx.pipeline")
 local schema = require("luafx.schema")
 local spot = require("luafx.script.spot")
+local summary = require("luafx.pipeline.summary")
 local types = require("luafx.schema.types")
 
 local field = types.field
@@ -33,6 +35,6 @@ local OPTIONS = types.record("lfx.BuildCall", {
 return function(options)
   local log = logs.new()
   local checked = schema.check(OPTIONS, options or {}, spot.root(), log) --[[@as lfx.Entry]]
-  local result = not log:failed() and require("luafx.pipeline").run(checked.value, log)
-  return result and require("luafx.pipeline.summary").data(result) or nil, log.items
+  local result = not log:failed() and pipeline.run(checked.value, log)
+  return result and summary.data(result) or nil, log.items
 end

@@ -2,7 +2,10 @@
 local code = require("luafx.build.code")
 local effects = require("luafx.pipeline.effects")
 local logs = require("luafx.log")
+local projects = require("luafx.project")
+local recipes = require("luafx.project.recipe")
 local tables = require("luafx.util.tables")
+local targets = require("luafx.project.targets")
 
 ---@class lfx.CompileCall
 ---@field file string
@@ -27,9 +30,9 @@ return function(call)
   if type(call) ~= "table" then error("luafx.compile takes a table: { file =, stage = }", 2) end
   local log, shader, result = logs.new(), tables.merged(call), nil
   shader.platform, shader.optimize = nil, nil
-  local project = require("luafx.project").empty(".")
-  local recipe = require("luafx.project.recipe").load(project, call.platform or "vulkan", log)
-  local target = recipe and require("luafx.project.targets").single(shader, recipe, log)
+  local project = projects.empty(".")
+  local recipe = recipes.load(project, call.platform or "vulkan", log)
+  local target = recipe and targets.single(shader, recipe, log)
   if recipe and target then
     effects.build({ { target = target, recipe = recipe } }, log, {
       jobs = 1,

@@ -4,6 +4,7 @@ local logs = require("luafx.log")
 local projects = require("luafx.project")
 local recipes = require("luafx.project.recipe")
 local searches = require("luafx.search")
+local tables = require("luafx.util.tables")
 local targets = require("luafx.project.targets")
 
 ---@class lfx.ExpandOptions
@@ -41,11 +42,11 @@ local OPTIONS = {
 ---@param options table
 ---@return string? problem
 local function check_options(options)
-  for name, value in require("luafx.util.tables").sorted(options) do
+  for name, value in tables.sorted(options) do
     if not OPTIONS[name] then
       return ("there is no option '%s'; it takes %s"):format(
         name,
-        table.concat(require("luafx.util.tables").sorted_keys(OPTIONS), ", ")
+        table.concat(tables.sorted_keys(OPTIONS), ", ")
       )
     elseif type(value) ~= OPTIONS[name] then
       return ("'%s' must be a %s, not a %s"):format(name, OPTIONS[name], type(value))

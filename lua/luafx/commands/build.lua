@@ -1,4 +1,10 @@
 --- luafx build [PATH] [-p PLATFORM]... [-o DIR] [-j N] [-O] [--cache DIR | --no-cache] ...
+local caches = require("luafx.cache")
+local json = require("luafx.util.json")
+local pipeline = require("luafx.pipeline")
+local progress = require("luafx.log.progress")
+local summary = require("luafx.pipeline.summary")
+
 local build = { summary = "Build a bundle for each platform." }
 
 ---@param text string
@@ -71,7 +77,7 @@ function build.declare_cache(command)
     :option("--cache-limit", "The cache's largest size, such as 500M. By default 1G.")
     :argname("SIZE")
     :convert(function(text)
-      return require("luafx.cache").parse_size(text)
+      return caches.parse_size(text)
     end)
   return command
     :option("--cache", "The cache's folder. By default .luafx-cache/ in the project's root.")
@@ -110,7 +116,7 @@ function build.declare(command)
     :option("--shard", "Build only share I of N, into the cache, and write no outputs.")
     :argname("I/N")
     :convert(function(text)
-      return require("luafx.pipeline.shards").parse(text)
+      return require("luafx.pipeline.shards").parse(text) -- on demand
     end)
   command:mutex(shard, no_cache):mutex(shard, depfile):mutex(shard, stamp)
 end
@@ -120,8 +126,8 @@ end
 ---@param inputs lfx.Answers? gets what the build reads
 ---@return lfx.BuildResult?
 function build.build(args, log, inputs)
-  local line <close> = not args.quiet and require("luafx.log.progress").start("building")
-  return require("luafx.pipeline").run({
+  local line <close> = not args.quiet and progress.start("building")
+  return pipeline.run({
     path = args.path,
     platforms = args.platform,
     include_dirs = args.include_dir,
@@ -147,10 +153,10 @@ end
 ---@param options { one_line: boolean? }?
 function build.print_summary(args, result, options)
   if args.json then
-    local data = require("luafx.pipeline.summary").data(result)
-    io.stdout:write(require("luafx.util.json").encode(data, options), "\n")
+    local data = summary.data(result)
+    io.stdout:write(json.encode(data, options), "\n")
   elseif not args.quiet then
-    io.stdout:write(require("luafx.pipeline.summary").text(result))
+    io.stdout:write(summary.text(result))
   end
 end
 

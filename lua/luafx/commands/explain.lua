@@ -1,8 +1,15 @@
 --- luafx explain EFFECT_FILE [KEY] [-p PLATFORM] [--from KEY=VALUE...] [--to KEY=VALUE...] [--json]
 local build = require("luafx.pipeline")
 local build_command = require("luafx.commands.build")
+local compare = require("luafx.explain.compare")
+local effects = require("luafx.pipeline.effects")
+local explain = require("luafx.explain")
 local files = require("luafx.core.files")
+local json = require("luafx.util.json")
+local searches = require("luafx.search")
+local show_command = require("luafx.commands.show")
 local spelling = require("luafx.util.spelling")
+local text = require("luafx.explain.text")
 
 local command = { summary = "Show where an effect's variants come from, and what each key costs." }
 
@@ -10,7 +17,7 @@ local WRONG_USAGE = 2
 
 ---@param parser table
 function command.declare(parser)
-  local parse_key = require("luafx.commands.show").parse_key
+  local parse_key = show_command.parse_key
   parser:argument("effect_file", "One effect file.")
   parser:argument("key", "A key to show in full."):args("?")
   parser:option("-p --platform", "The platform; by default the project's first.")
@@ -45,15 +52,15 @@ end
 ---@param log lfx.Log
 ---@return lfx.Explanation?
 local function explanation_of(plan, log)
-  local explain, order = require("luafx.explain"), plan.orders[1]
-  local search = require("luafx.search").run({ order.target }, log, { past_limit = true })[1]
+  local order = plan.orders[1]
+  local search = searches.run({ order.target }, log, { past_limit = true })[1]
   if search.failed then return nil end
   local count, whole = 0, nil
   for _, shader in ipairs(search.shaders) do
     count = count + (shader.stopped_at or shader.count)
   end
   if count <= order.target.limit then
-    require("luafx.pipeline.effects").build({ order }, log, {
+    effects.build({ order }, log, {
       slots = plan.project.slots,
       on_finished = function(_, stages)
         whole = explain.search(stages[1].search, { order = order, stages = stages })
@@ -81,10 +88,8 @@ end
 ---@param args table
 ---@param log lfx.Log
 local function print_difference(plan, args, log)
-  local parts = require("luafx.explain.compare").parts(plan, args.from or {}, args.to or {}, log)
-  if parts and args.json then
-    return io.stdout:write(require("luafx.util.json").encode(parts), "\n")
-  end
+  local parts = compare.parts(plan, args.from or {}, args.to or {}, log)
+  if parts and args.json then return io.stdout:write(json.encode(parts), "\n") end
   for _, each in ipairs(parts or {}) do
     io.stdout:write(each.diff ~= "" and each.diff or each.part .. ": no difference\n")
   end
@@ -112,9 +117,8 @@ function command.run(args, log)
     asked = key.name == args.key and key or asked
   end
   if args.json then
-    io.stdout:write(require("luafx.util.json").encode(asked or whole), "\n")
+    io.stdout:write(json.encode(asked or whole), "\n")
   else
-    local text = require("luafx.explain.text")
     io.stdout:write(asked and text.key(whole, asked) or text.effect(whole))
   end
 end

@@ -1,5 +1,9 @@
 --- luafx preview EFFECT_FILE [KEY=VALUE]... [-p PLATFORM] -o FILE.png [OPTIONS]
 local build_command = require("luafx.commands.build")
+local preview = require("luafx.preview")
+local show_command = require("luafx.commands.show")
+local tables = require("luafx.util.tables")
+
 local command = { summary = "Draw an effect into a PNG file." }
 
 local WRONG_USAGE, LARGEST_SIDE = 2, 4096
@@ -71,7 +75,7 @@ end
 function command.declare(parser)
   parser:argument("file", "One effect file, or a .layers file to draw on a small scene.")
   local keys = parser:argument("keys", "An omitted key takes its default."):argname("KEY=VALUE")
-  keys:args("*"):convert(require("luafx.commands.show").parse_key)
+  keys:args("*"):convert(show_command.parse_key)
   ---@return table
   local function option(names, argname, description, convert)
     return parser:option(names, description, nil, convert):argname(argname)
@@ -121,7 +125,7 @@ end
 ---@param log lfx.Log
 ---@return integer?
 function command.run(args, log)
-  local options = require("luafx.util.tables").merged(args, {
+  local options = tables.merged(args, {
     keys = by_name(args.keys, log),
     variables = by_name(args.variable, log),
     textures = by_name(args.texture, log),
@@ -137,7 +141,7 @@ function command.run(args, log)
     log:error(nil, "a set-up is drawn on its scene, with no sheet, --mesh, --vertices or --texture")
   end
   if log:failed() then return WRONG_USAGE end
-  local text = require("luafx.preview").run(options, log)
+  local text = preview.run(options, log)
   if text then io.stdout:write(text) end
 end
 

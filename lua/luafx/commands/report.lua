@@ -2,6 +2,8 @@
 local build_command = require("luafx.commands.build")
 local files = require("luafx.core.files")
 local journal = require("luafx.files.journal")
+local progress = require("luafx.log.progress")
+local report = require("luafx.report")
 local saving = require("luafx.files.saving")
 local tracking = require("luafx.script.tracking")
 local wording = require("luafx.log.wording")
@@ -75,12 +77,12 @@ function command.run(args, log)
     local help = "name the page's file, as in -o report.html"
     return log:error(nil, ("'%s' is a folder"):format(args.output), help)
   end
-  local report = require("luafx.report")
-  local gathered, read = nil, {}
+  local read = {}
+  local gathered
   do
     local _ <close> = tracking.start()
     local _ <close> = journal.keep(read)
-    local line <close> = require("luafx.log.progress").start("building")
+    local line <close> = progress.start("building")
     gathered = report.gather({
       path = args.path,
       platforms = args.platform,

@@ -1,6 +1,10 @@
 --- luafx show BUNDLE EFFECT STAGE [KEY=VALUE]... [--technique N] [--pass N] [--json]
+local bundle_files = require("luafx.bundle.file")
+local json = require("luafx.util.json")
 local spelling = require("luafx.util.spelling")
+local system = require("luafx.core.system")
 local tables = require("luafx.util.tables")
+
 local value_text = require("luafx.bundle").value_text
 
 local show = { summary = "Print the code that the runtime picks, or its reflection and states." }
@@ -139,7 +143,7 @@ end
 ---@param args lfx.ShowArguments
 ---@return string
 local function as_json(bundle, hit, args)
-  return require("luafx.util.json").encode({
+  return json.encode({
     effect = args.effect,
     stage = args.stage,
     platform = bundle:platform(),
@@ -155,9 +159,7 @@ end
 ---@param code string
 ---@return string? hint
 local function hint_for_terminal(bundle, code)
-  if not (code:find("\0", 1, true) and require("luafx.core.system").is_terminal("stdout")) then
-    return nil
-  end
+  if not (code:find("\0", 1, true) and system.is_terminal("stdout")) then return nil end
   local spirv = bundle:language() == "spirv"
   return ("luafx: the code is %d bytes of %s; %s, or add --json\n"):format(
     #code,
@@ -178,7 +180,7 @@ function show.run(args, log)
     end
     values[given.name] = given.value
   end
-  local bundle = require("luafx.bundle.file").open(args.bundle, log)
+  local bundle = bundle_files.open(args.bundle, log)
   if not bundle then return end
   if not bundle:keys(args.effect) then
     local help = spelling.help(args.effect, bundle:effects(), "effects")

@@ -1,9 +1,13 @@
 --- luafx init [SHADER]... [--name NAME] [--editor]
 --- A file named init.lua would be the folder's own module, so this one is named otherwise.
+local draft = require("luafx.scaffold")
 local editor = require("luafx.scaffold.editor")
 local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
 local projects = require("luafx.project")
+local sample = require("luafx.scaffold.starter")
+local scaffold_text = require("luafx.scaffold.text")
+local shader_stages = require("luafx.scaffold.stages")
 local tables = require("luafx.util.tables")
 local wording = require("luafx.log.wording")
 
@@ -70,7 +74,6 @@ end
 
 ---@param log lfx.Log
 local function start_sample(log)
-  local sample = require("luafx.scaffold.starter")
   for _, file in ipairs(sample) do
     if files.kind(file.path) then
       local help = "'luafx init A.vert A.frag' adds an effect to a project, and"
@@ -115,8 +118,7 @@ end
 ---@param project lfx.Project
 ---@param wanted { include_dirs: string[], usage: string? }
 local function ask_for_fields(project, wanted)
-  local literal, file =
-    require("luafx.scaffold.text").literal, paths.join(project.root, "luafx.lua")
+  local literal, file = scaffold_text.literal, paths.join(project.root, "luafx.lua")
   for _, folder in ipairs(wanted.include_dirs) do
     say("to do: in %s, add %s to include_dirs", file, literal(folder))
   end
@@ -128,11 +130,11 @@ end
 ---@param name string
 ---@param log lfx.Log
 local function write_draft(project, stages, name, log)
-  local draft, text = require("luafx.scaffold"), require("luafx.scaffold.text")
   local drafted, include_dirs, has_version = draft.new(project, stages)
   local path, fields = name .. ".effect", { include_dirs = include_dirs, domains = drafted.domains }
-  local is_new = create(project.root, { path = "luafx.lua", text = text.project(fields) }, log)
-  create(".", { path = path, text = text.effect(drafted) }, log)
+  local is_new =
+    create(project.root, { path = "luafx.lua", text = scaffold_text.project(fields) }, log)
+  create(".", { path = path, text = scaffold_text.effect(drafted) }, log)
   if log:failed() then return end
 
   local count, is_past_limit = draft.count(path)
@@ -144,11 +146,11 @@ local function write_draft(project, stages, name, log)
       "# One line for each combination to build. A game's log of misses has this form.\n# %s\n"
     create(".", { path = drafted.usage, text = head:format(paths.join(way, name) .. example) }, log)
     fields.usage = paths.join(way, drafted.usage)
-    if is_new then save("luafx.lua", text.project(fields), log) end
-    save(path, text.effect(drafted), log)
+    if is_new then save("luafx.lua", scaffold_text.project(fields), log) end
+    save(path, scaffold_text.effect(drafted), log)
   end
   drafted.version = not has_version and draft.best_version(path) or nil
-  save(path, text.effect(drafted), log)
+  save(path, scaffold_text.effect(drafted), log)
   if is_new then create(".", IGNORED, log) end
   set_up_editor(project.root, log)
   if log:failed() then return end
@@ -175,10 +177,10 @@ local function start_draft(args, log)
     local help = "run 'luafx init' inside it, or name shader files"
     return log:error(nil, ("'%s' is a folder"):format(args.shaders[1]), help)
   end
-  local stages = require("luafx.scaffold.stages").of(args.shaders, log)
+  local stages = shader_stages.of(args.shaders, log)
   local project = stages and project_here(log)
   if not (stages and project) then return end
-  local name = args.name or require("luafx.scaffold.stages").effect_name(stages)
+  local name = args.name or shader_stages.effect_name(stages)
   name = name:gsub("%.effect$", "")
   if not name:find("^[^./\\%c][^/\\%c]*$") then
     local help = "give --name a file's name with no folder; the effect goes in the working folder"

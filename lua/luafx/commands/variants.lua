@@ -1,9 +1,15 @@
 --- luafx variants [PATH] [-p PLATFORM] [--json]
 local build_command = require("luafx.commands.build")
+local json = require("luafx.util.json")
+local project_targets = require("luafx.project.targets")
+local projects = require("luafx.project")
+local recipes = require("luafx.project.recipe")
+local variant_search = require("luafx.search")
+local wording = require("luafx.log.wording")
+
 local variants =
   { summary = "Count each effect's variants and list the keys read; compile nothing." }
 
-local wording = require("luafx.log.wording")
 local counted, grouped = wording.counted, wording.grouped
 
 local WIDTH = 100
@@ -73,7 +79,6 @@ end
 ---@param platform string
 ---@return string
 local function as_json(searches, platform)
-  local json = require("luafx.util.json")
   local effects = json.object()
   for _, search in ipairs(searches) do
     local stages = json.object()
@@ -96,12 +101,11 @@ end
 ---@param args { path: string?, platform: string?, include_dir: string[], json: boolean? }
 ---@param log lfx.Log
 function variants.run(args, log)
-  local project = require("luafx.project").open(args.path or ".", log, args.include_dir)
+  local project = projects.open(args.path or ".", log, args.include_dir)
   if not project then return end
-  local recipe =
-    require("luafx.project.recipe").load(project, args.platform or project.platforms[1], log)
+  local recipe = recipes.load(project, args.platform or project.platforms[1], log)
   if not recipe then return end
-  local targets = require("luafx.project.targets").load(project, { recipe }, log)[recipe.name]
+  local targets = project_targets.load(project, { recipe }, log)[recipe.name]
   if not targets[1] and not log:failed() then
     local message = "there is no effect here that names a shader and is built for " .. recipe.name
     return log:error({ file = args.path or "." }, message)
@@ -109,7 +113,7 @@ function variants.run(args, log)
 
   -- A faulty effect's counts would leave out the variants that have the fault.
   local sound = {}
-  for _, search in ipairs(require("luafx.search").run(targets, log)) do
+  for _, search in ipairs(variant_search.run(targets, log)) do
     if not search.failed then table.insert(sound, search) end
   end
   if args.json then

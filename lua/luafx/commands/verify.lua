@@ -1,9 +1,14 @@
 --- luafx verify [PATH] [-p PLATFORM]... [-o DIR] [-j N]
+local build_command = require("luafx.commands.build")
+local progress = require("luafx.log.progress")
+local verification = require("luafx.verify")
+local wording = require("luafx.log.wording")
+
 local verify = { summary = "Validate built bundles, and check them against direct compiles." }
 
 ---@param command table
 function verify.declare(command)
-  require("luafx.commands.build").declare_inputs(command)
+  build_command.declare_inputs(command)
 end
 
 ---@param args table
@@ -11,8 +16,8 @@ end
 function verify.run(args, log)
   local passed, skipped
   do
-    local line <close> = require("luafx.log.progress").start("verifying")
-    passed, skipped = require("luafx.verify").run({
+    local line <close> = progress.start("verifying")
+    passed, skipped = verification.run({
       path = args.path,
       platforms = args.platform,
       include_dirs = args.include_dir,
@@ -22,7 +27,7 @@ function verify.run(args, log)
       progress = line.update,
     }, log)
   end
-  local counted = require("luafx.log.wording").counted
+  local counted = wording.counted
   for _, v in ipairs(passed) do
     local what = ("%s of %s"):format(counted(v.variants, "variant"), counted(v.effects, "effect"))
     io.stdout:write(("%s: checked %s; no difference\n"):format(v.path, what))

@@ -1,7 +1,7 @@
 --- The last things done to a stage's code: the optimiser, and a recipe's own `finish`.
 local code = require("luafx.build.code")
-local programs = require("luafx.compile.programs")
 local space = require("luafx.search.space")
+local spirv = require("luafx.core.spirv")
 
 local finish = {}
 
@@ -23,7 +23,7 @@ function finish.optimize(stage, threads)
       threads.progress(done + more, #stage.variants)
     end
   code.replace(stage, function(codes)
-    local optimized = require("luafx.core.spirv").optimize(codes, options)
+    local optimized = spirv.optimize(codes, options)
     done = done + #codes
     return optimized
   end)

@@ -6,6 +6,7 @@ local core = require("luafx.core.compile")
 local files = require("luafx.core.files")
 local initialisers = require("luafx.compile.initialisers")
 local json = require("luafx.util.json")
+local rewording = require("luafx.compile.rewording")
 local rewrites = require("luafx.compile.rewrites")
 local tables = require("luafx.util.tables")
 
@@ -130,7 +131,6 @@ function Programs:stages_of(search, log)
     stages[i] = Stage.new(search, shader, program, self.described[program])
     for _, shared in ipairs(stages[i].described.faults) do
       local fault = tables.merged(shared)
-      local rewording = require("luafx.compile.rewording")
       fault.is_in = nil
       if fault.severity == "error" then
         rewording.reword(fault, search)

@@ -1,4 +1,6 @@
 --- Changes to the source that a recipe asks for by name, or spells out in the same form.
+local tables = require("luafx.util.tables")
+
 local rewrites = {}
 
 ---@class lfx.RewriteRow
@@ -71,7 +73,7 @@ local USUAL = {
 function rewrites.of(recipe)
   local list = {}
   for i, given in ipairs(recipe.rewrites) do
-    list[i] = require("luafx.util.tables").merged(USUAL, rewrites.BUILT_IN[given] or given)
+    list[i] = tables.merged(USUAL, rewrites.BUILT_IN[given] or given)
     for field in pairs(USUAL) do
       list[i][field] = list[i][field]:gsub("%%s", { ["%s"] = recipe.name })
     end

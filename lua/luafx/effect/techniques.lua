@@ -1,4 +1,5 @@
 --- Spells out an effect's techniques and passes, and keeps those that a platform can run.
+local effect_defines = require("luafx.effect.defines")
 local faults = require("luafx.script.faults")
 local recipes = require("luafx.project.recipe")
 local schema = require("luafx.schema")
@@ -212,7 +213,7 @@ end
 ---@return lfx.Technique[]
 function techniques.for_platform(plan, recipe, jobs)
   local effect, kept = plan.effect, {}
-  local list_defines = require("luafx.effect.defines").lister(recipe, jobs)
+  local list_defines = effect_defines.lister(recipe, jobs)
 
   ---@param source lfx.PassSource
   ---@return lfx.Pass

@@ -1,6 +1,7 @@
 --- Shows how the code of two assignments differs. Neither has to be among those that are built.
 local diff = require("luafx.explain.diff")
 local explain = require("luafx.explain")
+local json = require("luafx.util.json")
 local logs = require("luafx.log")
 local searches = require("luafx.search")
 local spelling = require("luafx.util.spelling")
@@ -84,7 +85,7 @@ local function states_of(search)
       table.insert(all, choice.values[search.job:at(choice.diagram, positions)])
     end
   end
-  return require("luafx.util.json").encode(all) .. "\n"
+  return json.encode(all) .. "\n"
 end
 
 ---@param plan lfx.BuildPlan of one effect on one platform

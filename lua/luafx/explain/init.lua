@@ -1,6 +1,8 @@
 --- Works out where an effect's variants come from, as plain data.
+local budget = require("luafx.pipeline.budget")
 local conditions = require("luafx.explain.conditions")
 local tables = require("luafx.util.tables")
+
 local value_text = require("luafx.util.values").text
 
 local explain = {}
@@ -232,7 +234,7 @@ local function bytes_in(search, compiled, set)
     end
     return kept, code.pieces, job:relabel(diagram, labels)
   end)
-  return require("luafx.pipeline.budget").bytes_of(built, compiled.order.recipe)
+  return budget.bytes_of(built, compiled.order.recipe)
 end
 
 ---@class lfx.CompiledEffect

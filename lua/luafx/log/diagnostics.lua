@@ -1,5 +1,6 @@
 --- Words diagnostics for an artist: the place, the line as it was written, the keys, and help.
 local files = require("luafx.core.files")
+local json = require("luafx.util.json")
 local system = require("luafx.core.system")
 
 local diagnostics = {}
@@ -159,7 +160,7 @@ local function describe_as_json(d)
   for _, field in ipairs(JSON_FIELDS) do
     object[field] = d[field]
   end
-  return require("luafx.util.json").encode(object, { one_line = true }) .. "\n"
+  return json.encode(object, { one_line = true }) .. "\n"
 end
 
 local FORMS = { text = describe, json = describe_as_json, msvc = describe_for_msvc }

@@ -1,4 +1,5 @@
 --- Fails a build that has grown past an effect's Budget or the project's budget.
+local bundles = require("luafx.bundle")
 local schema = require("luafx.schema")
 local wording = require("luafx.log.wording")
 
@@ -23,7 +24,7 @@ end
 ---@return integer
 function budget.bytes_of(built, recipe)
   local header = { platform = recipe.name, language = recipe.language }
-  return #require("luafx.bundle").encode({ built }, header)
+  return #bundles.encode({ built }, header)
 end
 
 ---@param subject string

@@ -1,6 +1,7 @@
 --- Takes targets through every step, up to the lfx.Built that a recipe writes.
 local Stage = require("luafx.compile.stage")
 local agreement = require("luafx.compile.agreement")
+local cross_text = require("luafx.cross.text")
 local finish = require("luafx.compile.finish")
 local guarantees = require("luafx.compile.guarantees")
 local initialisers = require("luafx.compile.initialisers")
@@ -91,7 +92,7 @@ local function finish_code(order, stages, log, options)
   -- OpenGL links by name, so there even separate stages must be held to each other.
   local is_gl = recipe.language == "glsl" or recipe.language == "essl"
   for _, group in ipairs(is_gl and { stages } or is_translated and groups_of(stages, recipe) or {}) do
-    require("luafx.cross.text").translate(group, recipe, log, options)
+    cross_text.translate(group, recipe, log, options)
   end
   for _, stage in ipairs(stages) do
     if optimize and not is_translated and not log:failed() then finish.optimize(stage, options) end
@@ -333,7 +334,7 @@ function effects.build(all, parent_log, options)
     end
   end
   local compilations = build_in_batches(orders, log, options)
-  -- A `finish` may keep state, so it meets the effects in a clean build's order, whatever was cached.
+  -- A `finish` may keep state, so it meets the effects in a clean build's order.
   local uncached = tables.merged(options)
   uncached.cached, uncached.progress = nil, nil
   for _, order in ipairs(all) do

@@ -1,10 +1,12 @@
 --- What `luafx build` does: from a path to the files that each platform's recipe writes.
 --- A build with nothing to do must be quick, so the later steps are loaded when they are reached.
 local builds = require("luafx.cache.builds")
+local caches = require("luafx.cache")
 local delivery = require("luafx.pipeline.delivery")
 local journal = require("luafx.files.journal")
+local plans = require("luafx.pipeline.plans")
+local settings = require("luafx.cache.setting")
 local system = require("luafx.core.system")
-local tables = require("luafx.util.tables")
 local tracking = require("luafx.script.tracking")
 
 local build = {}
@@ -52,63 +54,7 @@ local build = {}
 ---@field platforms lfx.PlatformResult[]
 ---@field was_up_to_date boolean?
 
---- Runs the project file and the recipes. The plan has no orders yet.
----@param options lfx.BuildOptions
----@param log lfx.Log
----@return lfx.BuildPlan?
-local function open(options, log)
-  local opening = {}
-  local _ <close> = journal.keep_too(opening)
-  local project = require("luafx.project").open(options.path or ".", log, options.include_dirs)
-  if not project then return nil end
-  local recipes, seen = {}, {}
-  local named = options.platforms and options.platforms[1] and options.platforms
-  for _, name in ipairs(named or project.platforms) do
-    local recipe = require("luafx.project.recipe").load(project, name, log)
-    if recipe and not seen[recipe.name] then
-      table.insert(recipes, recipe)
-      seen[recipe.name] = true
-    end
-  end
-  local output = (options.output or project.output):gsub("(.)/+$", "%1")
-  local plan = { project = project, recipes = recipes, output = output, opening = opening }
-  plan.orders, plan.extras = {}, {}
-  return plan
-end
-
----@param plan lfx.BuildPlan
----@param options lfx.BuildOptions
----@param log lfx.Log
-local function add_orders(plan, options, log)
-  local given = { set = options.set, with_fallbacks = not options.alone }
-  local targets, extras =
-    require("luafx.project.targets").load(plan.project, plan.recipes, log, given)
-  local by_effect, orders = {}, plan.orders
-  plan.extras = extras
-  for _, recipe in ipairs(plan.recipes) do
-    for _, target in ipairs(targets[recipe.name]) do
-      by_effect[target.name] = by_effect[target.name] or {}
-      table.insert(by_effect[target.name], { target = target, recipe = recipe })
-    end
-  end
-  for _, own in tables.sorted(by_effect) do
-    table.move(own, 1, #own, #orders + 1, orders)
-  end
-  if not orders[1] and not log:failed() then
-    local help = "a recipe's exclude, or the Needs of every technique, leaves them all out"
-    log:error({ file = options.path or "." }, "there is no effect to build here", help)
-  end
-end
-
---- Reads the project, its recipes and its effects. Faulty effects are left out.
----@param options lfx.BuildOptions
----@param log lfx.Log
----@return lfx.BuildPlan?
-function build.plan(options, log)
-  local plan = open(options, log)
-  if plan then add_orders(plan, options, log) end
-  return plan
-end
+build.plan = plans.make
 
 --- One run of `build.run`.
 ---@class lfx.Run
@@ -120,44 +66,6 @@ end
 ---@field compilations integer
 ---@field setting lfx.CacheSetting?
 ---@field header string? the text for `options.header`
-
---- Builds the orders and, unless this is a shard, gives each platform's files.
----@param run lfx.Run
----@return lfx.File[][]
-local function make(run)
-  local plan, options, log, wanted = run.plan, run.options, run.log, {}
-  local _ <close> = journal.keep(run.inputs)
-  add_orders(plan, options, log)
-  run.fixed = tables.merged(run.inputs)
-  require("luafx.project.clip_space").check(plan.project, plan.orders, log)
-  if options.shard then
-    plan.orders = require("luafx.pipeline.shards").pick(plan.orders, options.shard)
-  end
-  local cached = run.setting and require("luafx.cache.orders").new(run.setting)
-  local effect_options = tables.merged(options, { slots = plan.project.slots, cached = cached })
-  local compilations = require("luafx.pipeline.effects").build(plan.orders, log, effect_options)
-  run.compilations = run.compilations + compilations
-  if options.shard then return wanted end
-  journal.add(run.fixed, cached and cached.finish_inputs or {})
-  local cache = run.setting and run.setting.cache
-  local elsewhere = require("luafx.pipeline.elsewhere").builder(build.plan, effect_options, cache)
-  compilations = require("luafx.engine").complete(plan, function(...)
-    local _ <close> = journal.keep_too({}, run.fixed)
-    return elsewhere(...)
-  end, log)
-  run.compilations = run.compilations + compilations
-  if options.header and not log:failed() then
-    run.header = require("luafx.bundle.header").text(plan, options.header, log)
-  end
-  for i, recipe in ipairs(plan.recipes) do
-    wanted[i] = not log:failed()
-      and require("luafx.pipeline.outputs").of(plan, recipe, options, log)
-  end
-  for i, recipe in ipairs(log:failed() and {} or plan.recipes) do
-    require("luafx.pipeline.budget").check(plan, recipe, wanted[i], log)
-  end
-  return wanted
-end
 
 ---@param plan lfx.BuildPlan
 ---@return lfx.PlatformResult[] with no outputs yet
@@ -209,13 +117,14 @@ end
 ---@param key string? of the build's record
 ---@return lfx.BuildResult?
 local function build_in_full(run, key)
-  local plan, wanted = run.plan, make(run)
+  local plan, wanted = run.plan, require("luafx.pipeline.steps").run(run) -- on demand
   local platforms = results_of(plan)
   local written = deliver(run, wanted, platforms)
   local record = written and key and builds.start_record(plan, run.inputs)
   if written and key and record then
     record.platforms, record.header, record.warnings = platforms, run.header, run.log.items
-    record.patch = require("luafx.pipeline.patch").prepare(run.setting, plan, run.fixed)
+    local patch = require("luafx.pipeline.patch") -- on demand
+    record.patch = patch.prepare(run.setting, plan, run.fixed)
     builds.keep(run.setting, key, record, written)
   end
   return written and { platforms = platforms }
@@ -232,8 +141,9 @@ local function bring_up_to_date(run)
   if not (setting and key and record) then return build_in_full(run, key) end
   local changes = journal.changes(record.inputs)
   local is_up_to_date = not next(changes)
-  local wanted = is_up_to_date and files_of(record.platforms)
-    or record.patch and require("luafx.pipeline.patch").apply(run, record, changes)
+  local patch = not is_up_to_date and require("luafx.pipeline.patch") -- on demand
+  local wanted = not patch and files_of(record.platforms)
+    or record.patch and patch.apply(run, record, changes)
   if not wanted then return build_in_full(run, key) end
   run.inputs, run.header = record.inputs, record.header
   for _, warning in ipairs(record.warnings) do
@@ -264,7 +174,7 @@ function build.run(options, log)
   local started = system.clock()
   local _ <close> = tracking.start()
   local _ <close> = journal.keep_too(options.inputs or {})
-  local plan = open(options, log)
+  local plan = plans.open(options, log)
   if not plan then return nil end
   local run = { plan = plan, options = options, log = log, inputs = {}, compilations = 0 }
   local outer = journal.current() --[[@as lfx.Answers]]
@@ -274,9 +184,8 @@ function build.run(options, log)
     end,
   })
   local _ <close> = journal.keep(nil)
-  local cache = options.cache ~= false
-    and require("luafx.cache").open(plan.project.root, options, log)
-  run.setting = cache and require("luafx.cache.setting").new(cache, plan, options) or nil
+  local cache = options.cache ~= false and caches.open(plan.project.root, options, log)
+  run.setting = cache and settings.new(cache, plan, options) or nil
   local result = bring_up_to_date(run)
   if cache then close_cache(cache, options.shard ~= nil, log) end
   if not result or log:failed() then return nil end

@@ -2,6 +2,7 @@
 local bundle = require("luafx.bundle")
 local diagrams = require("luafx.core.diagrams")
 local tables = require("luafx.util.tables")
+local trusted = require("luafx.script.trusted")
 
 local outputs = {}
 
@@ -85,7 +86,7 @@ function outputs.of(plan, recipe, options, log)
   for index, built in ipairs(builts) do
     builts[index] = tables.merged(built, { nodes = diagrams.unpack(built.nodes) })
   end
-  require("luafx.script.trusted").call(log, { file = recipe.file }, recipe.write, builts, info)
+  trusted.call(log, { file = recipe.file }, recipe.write, builts, info)
   return wanted
 end
 

@@ -2,9 +2,9 @@
 ---
 --- A full build runs every effect file, loads every effect from the cache, and encodes all of the
 --- bundle's tables again. Here only the effects that read the edited files are built. If all else
---- about them is as it was, such as their reflection, lookup tables and warnings, then so is all that
---- the later steps would make of them, and the bundle needs only its new code. Anything else, an
---- error too, is left to the full build.
+--- about them is as it was, such as their reflection, lookup tables and warnings, then so is all
+--- that the later steps would make of them, and the bundle needs only its new code. Anything else,
+--- an error too, is left to the full build.
 local bundle = require("luafx.bundle")
 local cached_orders = require("luafx.cache.orders")
 local declared = require("luafx.engine.declared")

@@ -1,4 +1,5 @@
 --- Says what a build did, for people and as JSON.
+local json = require("luafx.util.json")
 local tables = require("luafx.util.tables")
 local wording = require("luafx.log.wording")
 
@@ -77,7 +78,6 @@ end
 ---@param counts lfx.EffectCounts
 ---@return table
 local function effect_data(counts)
-  local json = require("luafx.util.json")
   local stages = json.object()
   for _, stage in ipairs(counts.stages) do
     local sum = stages[stage.stage]
@@ -100,7 +100,6 @@ end
 ---@param result lfx.BuildResult
 ---@return table
 function summary.data(result)
-  local json = require("luafx.util.json")
   local data =
     { compilations = result.compilations, seconds = result.seconds, variants = 0, bytes = 0 }
   data.platforms, data.translations = json.object(), 0

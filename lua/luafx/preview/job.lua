@@ -4,6 +4,7 @@ local files = require("luafx.core.files")
 local keys = require("luafx.preview.keys")
 local paths = require("luafx.util.paths")
 local projects = require("luafx.project")
+local runtime = require("luafx.core.runtime")
 local sheet = require("luafx.preview.sheet")
 local spelling = require("luafx.util.spelling")
 local tables = require("luafx.util.tables")
@@ -103,7 +104,7 @@ end
 ---@return table[] cells
 ---@return boolean is_complete
 local function sheet_cells(bundle_path, target, fixed, varying)
-  local bundle = assert(require("luafx.core.runtime").open(assert(files.read_bytes(bundle_path))))
+  local bundle = assert(runtime.open(assert(files.read_bytes(bundle_path))))
   local free = {}
   for _, key in ipairs(assert(bundle:keys(target.name))) do
     free[#free + 1] = varying[key.name] and key or nil

@@ -1,5 +1,7 @@
 --- Chooses the variants that a sheet shows, and labels them.
+local json = require("luafx.util.json")
 local tables = require("luafx.util.tables")
+
 local value_text = require("luafx.util.values").text
 
 local sheet = {}
@@ -25,8 +27,7 @@ function sheet.identifier(bundle, effect, fixed)
         for stage in tables.sorted(pass.stages) do
           local hit, _, result = bundle:lookup(effect, stage, tables.merged(fixed, changes), t, p)
           if result == "miss_forbidden" then return nil end
-          parts[#parts + 1] = hit and hit.hash .. require("luafx.util.json").encode(hit.states)
-            or nil
+          parts[#parts + 1] = hit and hit.hash .. json.encode(hit.states) or nil
         end
       end
       if parts[1] then break end

@@ -4,6 +4,7 @@ local glob = require("luafx.util.glob")
 local inputs = require("luafx.project.inputs")
 local paths = require("luafx.util.paths")
 local project_schema = require("luafx.schema.project")
+local recipes = require("luafx.project.recipe")
 local schema = require("luafx.schema")
 local spot = require("luafx.script.spot")
 local tables = require("luafx.util.tables")
@@ -88,8 +89,8 @@ function project.check_trust(root, log)
     if folder == "*" or files.real_path(folder) == real_root then return true end
   end
   local reason = own_reason and "it " .. own_reason or "its folder " .. folder_reason
-  local help = "if you trust it, set LUAFX_TRUST=%s in the environment;"
-    .. " if it is not your project, put a luafx.lua with 'return {}' in a folder of the effect's own"
+  local help = "if you trust it, set LUAFX_TRUST=%s in the environment; if it is not your project,"
+    .. " give the effect a folder of its own, with 'return {}' in a luafx.lua"
   log:error(
     { file = file },
     "this project file is not run, because " .. reason,
@@ -101,16 +102,16 @@ end
 ---@param self lfx.Project
 ---@param log lfx.Log
 local function read_platforms(self, log)
-  local recipe, names = require("luafx.project.recipe"), {}
+  local names = {}
   for _, entry in ipairs(schema.parts(self.fields, "platforms")) do
     local name, place = entry.value, entry.spot:value()
-    if recipe.is_file_name(name) then
+    if recipes.is_file_name(name) then
       local file, help = paths.find(name, { self.root })
       if not file then log:error(place, ("cannot find the recipe '%s'"):format(name), help) end
       name = paths.stem(name)
       self.recipe_files[name] = file
-    elseif not recipe.is_built_in(name) then
-      recipe.report_unknown(self, name, place, log)
+    elseif not recipes.is_built_in(name) then
+      recipes.report_unknown(self, name, place, log)
     end
     if tables.index_of(names, name) then
       log:error(place, ("there are two platforms named '%s'"):format(name), "remove or rename one")

@@ -1,6 +1,7 @@
 --- Loads a platform's recipe, built in or the project's, merged over those that it extends.
 local clip_space = require("luafx.project.clip_space")
 local files = require("luafx.core.files")
+local language_options = require("luafx.cross.options")
 local paths = require("luafx.util.paths")
 local recipe_schema = require("luafx.schema.recipe")
 local schema = require("luafx.schema")
@@ -138,13 +139,12 @@ local function check_sets(loaded, log)
   end
 end
 
----@param project lfx.Project?
+---@param project lfx.Project
 ---@param name string a platform's, or the path of a recipe file
 ---@param parent_log lfx.Log
 ---@return lfx.Recipe?
 function recipe.load(project, name, parent_log)
   local log = parent_log:about({})
-  project = project or require("luafx.project").empty(".")
   local first = resolve(project, name, nil, nil, log)
   local link, fields, lineage, seen = first, nil, {}, {}
   -- A base's finish_version is a promise about the base's own `finish`.
@@ -177,7 +177,7 @@ function recipe.load(project, name, parent_log)
   loaded.name, loaded.file, loaded.lineage, loaded.fields = first.name, first.file, lineage, fields
   loaded.language = loaded.language or "spirv"
   clip_space.apply(loaded, project.fields and project.fields.value.clip_space)
-  if next(loaded.options) then require("luafx.cross.options").check(loaded, log) end
+  if next(loaded.options) then language_options.check(loaded, log) end
   if not log:failed() then check_sets(loaded, log) end
   return not log:failed() and loaded or nil
 end

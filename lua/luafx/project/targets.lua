@@ -7,6 +7,7 @@ local files = require("luafx.core.files")
 local glob = require("luafx.util.glob")
 local keys = require("luafx.effect.keys")
 local paths = require("luafx.util.paths")
+local projects = require("luafx.project")
 local render_layers = require("luafx.project.layers")
 local rules = require("luafx.effect.rules")
 local schema = require("luafx.schema")
@@ -155,7 +156,7 @@ local function plan_of(project, file, effect, options, log)
     readable = tables.joined(readable, { near and files.real_path(near) })
   end
   return {
-    name = project.effect_names[file] or require("luafx.project").effect_name(project.root, file),
+    name = project.effect_names[file] or projects.effect_name(project.root, file),
     file = file,
     effect = effect,
     techniques = techniques.read(project, fields, log),

@@ -1,7 +1,11 @@
 --- Builds a project in memory, and gathers all that `luafx report` shows.
+local PAGE = require("luafx.report.page.page.html")
+local STYLE = require("luafx.report.page.page.css")
 local against = require("luafx.report.against")
 local budget = require("luafx.pipeline.budget")
 local build = require("luafx.pipeline")
+local bundle_files = require("luafx.bundle.file")
+local bundles = require("luafx.bundle")
 local diagnostics = require("luafx.log.diagnostics")
 local elsewhere = require("luafx.pipeline.elsewhere")
 local engine = require("luafx.engine")
@@ -10,6 +14,10 @@ local files = require("luafx.core.files")
 local json = require("luafx.util.json")
 local logs = require("luafx.log")
 local paths = require("luafx.util.paths")
+local pipeline_effects = require("luafx.pipeline.effects")
+local previews = require("luafx.report.previews")
+local projects = require("luafx.project")
+local searches = require("luafx.search")
 local tables = require("luafx.util.tables")
 local variants = require("luafx.report.variants")
 
@@ -43,7 +51,7 @@ local report = {}
 local function plan_of(options, old, log)
   local names = options.platforms or {}
   if old and not names[1] then
-    local project = require("luafx.project").open(options.path, log)
+    local project = projects.open(options.path, log)
     if not project then return nil end
     names = project.platforms
   end
@@ -62,7 +70,7 @@ end
 ---@param order lfx.Order
 ---@return lfx.Explanation?
 local function explain_unbuilt(order)
-  local search = require("luafx.search").run({ order.target }, logs.new(), { past_limit = true })[1]
+  local search = searches.run({ order.target }, logs.new(), { past_limit = true })[1]
   local _ <close> = search.job
   return search.shaders[1] and explain.search(search) or nil
 end
@@ -81,7 +89,7 @@ local function build_effects(plan, options, old, log)
       table.insert(effects, shown_as[order])
     end
   end
-  require("luafx.pipeline.effects").build(plan.orders, log, {
+  pipeline_effects.build(plan.orders, log, {
     slots = plan.project.slots,
     jobs = options.jobs,
     progress = options.progress,
@@ -126,7 +134,7 @@ local function totals_of(plan, recipe)
     if order.recipe == recipe and order.built then count = count + budget.variants_of(order) end
   end
   local header = { platform = recipe.name, language = recipe.language, setups = extras.setups }
-  local bytes = #require("luafx.bundle").encode(extras.builts, header)
+  local bytes = #bundles.encode(extras.builts, header)
   return {
     name = recipe.name,
     variants = count,
@@ -176,7 +184,7 @@ end
 ---@param log lfx.Log
 ---@return lfx.Report?
 function report.gather(options, log)
-  local old = options.against and require("luafx.bundle.file").open(options.against, log)
+  local old = options.against and bundle_files.open(options.against, log)
   local plan = not log:failed() and plan_of(options, old, log)
   if not (plan and plan.orders[1]) then return nil end
   options = tables.merged(options, { optimize = options.optimize or old and old:is_optimized() })
@@ -187,9 +195,7 @@ function report.gather(options, log)
     result.platforms[i] = totals_of(plan, recipe)
   end
   result.against = old and summary_of_old(plan, old, options.against)
-  if options.previews then
-    require("luafx.report.previews").add(result.effects, options.include_dirs)
-  end
+  if options.previews then previews.add(result.effects, options.include_dirs) end
   shorten_paths(result.effects, root)
   result.messages = diagnostics.format(log.items)
   if root ~= "." then result.messages = result.messages:gsub(root:gsub("%p", "%%%0") .. "/", "") end
@@ -207,8 +213,8 @@ function report.page(gathered)
     scripts[i] = require("luafx.report.page." .. name .. ".js")
   end
   local parts = { data = data, script = table.concat(scripts, "\n") }
-  parts.style = require("luafx.report.page.page.css")
-  return (require("luafx.report.page.page.html"):gsub("@(%l+)@", parts))
+  parts.style = STYLE
+  return (PAGE:gsub("@(%l+)@", parts))
 end
 
 return report

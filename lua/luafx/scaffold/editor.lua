@@ -1,5 +1,11 @@
 --- The files with which lua-language-server completes fields and underlines mistakes.
+local API = require("luafx.annotated.api")
+local DOMAINS = require("luafx.annotated.domains")
+local annotations = require("luafx.schema.annotations")
+local effect_schema = require("luafx.schema.effect")
 local json = require("luafx.util.json")
+local project_schema = require("luafx.schema.project")
+local recipe_schema = require("luafx.schema.recipe")
 
 local editor = { FOLDER = ".luafx/annotations" }
 
@@ -8,14 +14,14 @@ local editor = { FOLDER = ".luafx/annotations" }
 --- With paths from the folder that holds them.
 ---@return lfx.NewFile[]
 function editor.annotations()
-  local fields = require("luafx.schema.annotations").of({
-    require("luafx.schema.effect").FIELDS,
-    require("luafx.schema.project").FIELDS,
-    require("luafx.schema.recipe").FIELDS,
+  local fields = annotations.of({
+    effect_schema.FIELDS,
+    project_schema.FIELDS,
+    recipe_schema.FIELDS,
   })
   return {
-    { path = "api.lua", text = require("luafx.annotated.api") },
-    { path = "domains.lua", text = require("luafx.annotated.domains") },
+    { path = "api.lua", text = API },
+    { path = "domains.lua", text = DOMAINS },
     { path = "fields.lua", text = fields },
   }
 end

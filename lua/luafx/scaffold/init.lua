@@ -1,11 +1,12 @@
 --- Drafts an effect for shaders that have none, and tries it out.
 local build = require("luafx.pipeline")
-local files = require("luafx.core.files")
+local effects = require("luafx.pipeline.effects")
 local guess = require("luafx.scaffold.guess")
 local logs = require("luafx.log")
 local paths = require("luafx.util.paths")
 local readable = require("luafx.files.readable")
 local schema = require("luafx.schema")
+local searches = require("luafx.search")
 local survey = require("luafx.scaffold.survey")
 local tables = require("luafx.util.tables")
 
@@ -82,7 +83,7 @@ function draft.count(path)
   local plan = plan_of(path)
   if not plan then return nil end
   local target, count = plan.orders[1].target, 0
-  local search = require("luafx.search").run({ target }, logs.new(), { past_limit = true })[1]
+  local search = searches.run({ target }, logs.new(), { past_limit = true })[1]
   for _, shader in ipairs(search.shaders) do
     count = count + (shader.stopped_at or shader.count)
   end
@@ -99,7 +100,7 @@ function draft.best_version(path)
   local order, best, fewest = plan.orders[1], nil, math.huge
   for i, version in ipairs(tables.joined({ order.target.version }, VERSIONS)) do
     local log, target = logs.new(), tables.merged(order.target, { version = version })
-    require("luafx.pipeline.effects").build({ { target = target, recipe = order.recipe } }, log, {})
+    effects.build({ { target = target, recipe = order.recipe } }, log, {})
     if log.errors < fewest and (i == 1 or log.errors == 0 or i == 2) then
       best, fewest = i > 1 and version or nil, log.errors
     end

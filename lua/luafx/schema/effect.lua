@@ -1,4 +1,5 @@
 --- The fields of an effect file.
+local search = require("luafx.core.search")
 local states = require("luafx.schema.states")
 local techniques = require("luafx.schema.techniques")
 local types = require("luafx.schema.types")
@@ -17,7 +18,7 @@ local NAMES = list(types.name, "a list of keys' names")
 
 local GLSL = types.matching('a GLSL version such as "330" or "300 es"', "^%d%d%d$", "^%d%d%d %l+$")
 effect.VERSION = either(GLSL, types.integer(100, 460))
-effect.LIMIT = types.integer(1, require("luafx.core.search").MAX_VARIANTS)
+effect.LIMIT = types.integer(1, search.MAX_VARIANTS)
 effect.COMPOSE = types.map(types.name, types.path)
 
 effect.BUDGET = types.record("lfx.EffectBudgetFields", {

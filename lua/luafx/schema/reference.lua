@@ -1,4 +1,6 @@
 --- The manual's tables of fields. A spec holds the pages in docs/ to these.
+local warnings = require("luafx.schema.warnings")
+
 local reference = {}
 
 --- A record's fields as a Markdown table.
@@ -15,7 +17,7 @@ end
 ---@return string
 function reference.warnings()
   local rows = { "| Name | Cause |", "| --- | --- |" }
-  for _, warning in ipairs(require("luafx.schema.warnings").ALL) do
+  for _, warning in ipairs(warnings.ALL) do
     table.insert(rows, ("| `%s` | %s |"):format(warning[1], warning[2]))
   end
   return table.concat(rows, "\n")

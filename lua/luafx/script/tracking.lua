@@ -41,7 +41,7 @@ function tracking.note_module(name)
   return false
 end
 
---- A function that puts the globals, the standard tables and the loaded modules back as they are now.
+--- A function that puts the globals, the standard tables and the loaded modules back as now.
 ---@return fun()
 local function snapshot()
   local copies = {}

@@ -2,6 +2,7 @@
 --- project's files, and their `luafx.read` and `luafx.glob` start at its root.
 local chunk = require("luafx.script.chunk")
 local faults = require("luafx.script.faults")
+local luafx = require("luafx")
 local tracking = require("luafx.script.tracking")
 
 local trusted = {}
@@ -9,7 +10,7 @@ local trusted = {}
 ---@param inputs lfx.Inputs
 ---@return table
 local function project_api(inputs)
-  local api = setmetatable({}, { __index = require("luafx") })
+  local api = setmetatable({}, { __index = luafx })
   function api.read(path)
     return inputs:read(path)
   end

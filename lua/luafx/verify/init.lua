@@ -2,6 +2,7 @@
 --- answer to a fresh build, to the validator, and to a direct compile of the same source.
 local build = require("luafx.pipeline")
 local code = require("luafx.build.code")
+local cross = require("luafx.core.cross")
 local effects = require("luafx.pipeline.effects")
 local files = require("luafx.core.files")
 local programs = require("luafx.compile.programs")
@@ -137,7 +138,6 @@ local function judge_glsl(v, stage)
         table.insert(texts, hit.code)
       end
     end
-    local cross = require("luafx.core.cross")
     local found = cross.check_glsl(stage.shader.stage, texts, { jobs = v.options.jobs })
     for i, problem in ipairs(found) do
       problems[positions[i]] = problem ~= "" and "is not valid: " .. problem:match("[^\n]*") or nil

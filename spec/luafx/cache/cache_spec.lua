@@ -93,14 +93,9 @@ describe("the cache", function()
   end)
 
   it("runs no effect file when there is nothing to do", function()
-    local at <close> = studio.new({
-      ["count.lua"] = [[
-        require("luafx").build({})
-        local loaded = package.loaded
-        print(loaded["luafx.project.targets"], loaded["luafx.search"], loaded["luafx.bundle"])]],
-    })
-    assert.not_equal("nil\tnil\tnil\n", at:luafx("run", "count.lua").out)
-    assert.equal("nil\tnil\tnil\n", at:luafx("run", "count.lua").out)
+    local at <close> = studio.new({ ["loud.effect"] = 'print("ran") return {}' })
+    assert.equal("ran\n", at:luafx("build").err)
+    assert.equal("", at:luafx("build").err)
   end)
 
   it("writes an output again that was removed or changed", function()

@@ -123,7 +123,10 @@ describe("a recipe", function()
       { recipe.options.a, recipe.options.b, recipe.rewrites }
     )
     assert.same({ 16, 1 }, { recipe.limits.attributes, recipe.limits.outputs })
-    assert.equal(8, recipes.load(nil, "vulkan", logs.new()).limits.outputs)
+    assert.equal(
+      8,
+      recipes.load(require("luafx.project").empty("."), "vulkan", logs.new()).limits.outputs
+    )
   end)
 
   it("may extend the built-in one of its own name", function()
@@ -166,7 +169,7 @@ describe("targets.single", function()
   it("fixes each key at its value", function()
     local at <close> = folder.new({ ["a.frag"] = "" })
     local log = logs.new()
-    local recipe = recipes.load(nil, "vulkan", log)
+    local recipe = recipes.load(require("luafx.project").empty("."), "vulkan", log)
     local shader = { file = at:path("a.frag"), stage = "fragment", keys = { A = false, N = 4 } }
     local keys = targets.single(shader, recipe, log).keys
     assert.same({ { false, true }, 1, { 4 } }, { keys[1].values, keys[1].built, keys[2].values })
