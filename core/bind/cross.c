@@ -4,6 +4,7 @@
 #include "bind/dialect.h"
 #include "compile/libraries.h"
 #include "cross/cross.h"
+#include "digest/digest.h"
 
 #define DIALECT "lfx.dialect"
 
@@ -246,6 +247,16 @@ static int l_name(lua_State *L) {
     return 1;
 }
 
+static int l_hash(lua_State *L) {
+    lfx_span text = lfx_check_span(L, 1);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    lfx_digests digests = lfx_digest_text(scratch, &text, 1);
+    uint32_t piece = 1, *firsts = LFX_NEW(scratch, uint32_t, digests.locals.count);
+    lua_pushinteger(L,
+                    (lua_Integer)lfx_digest_variant(&digests, (lfx_words){&piece, 1, 1}, firsts));
+    return 1;
+}
+
 static int l_dialect(lua_State *L) {
     static const luaL_Reg methods[] = {{"translate", l_translate}, {"name", l_name}, {0}};
     static const char *const languages[] = {"glsl", "essl", "hlsl", "msl", "cg", NULL};
@@ -280,8 +291,11 @@ static int l_dialect(lua_State *L) {
 }
 
 int lfx_open_cross(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"dialect", l_dialect}, {"survey", l_survey}, {"check_glsl", l_check_glsl}, {0}};
+    static const luaL_Reg functions[] = {{"dialect", l_dialect},
+                                         {"survey", l_survey},
+                                         {"hash", l_hash},
+                                         {"check_glsl", l_check_glsl},
+                                         {0}};
     luaL_newlib(L, functions);
     return 1;
 }

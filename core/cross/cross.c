@@ -87,6 +87,7 @@ static void rewrite(lfx_crossing *crossing) {
         lfx_make_plain_uniforms(crossing);
     if (!lfx_dialect_keeps(dialect, "Sample.compared_level"))
         lfx_lower_shadow_gradients(&crossing->ir);
+    lfx_lower_gathers(crossing);
     lfx_check_features(crossing);
     if (dialect->language != LFX_MSL)
         lfx_lower_layouts(crossing);

@@ -42,6 +42,8 @@ void lfx_make_plain_uniforms(lfx_crossing *crossing);
 void lfx_remove_unused_types(lfx_ir *ir);
 /* shadows.c */
 void lfx_lower_shadow_gradients(lfx_ir *ir);
+/* gathers.c */
+void lfx_lower_gathers(lfx_crossing *crossing);
 /* features.c */
 void lfx_check_features(lfx_crossing *crossing);
 /* layouts.c */

@@ -43,17 +43,22 @@ static bool is_joined_to_next(const joiner *j, uint32_t index) {
     return next != MIXED && j->atoms[next - 1].before != MIXED;
 }
 
+static lfx_span joined_from(const joiner *j, const lfx_span *parts, uint32_t at) {
+    lfx_text bytes = {0};
+    for (; is_joined_to_next(j, at); at = j->atoms[at].after - 1)
+        lfx_append(j->arena, &bytes, parts[at]);
+    lfx_append(j->arena, &bytes, parts[at]);
+    return lfx_text_span(&bytes);
+}
+
 static void make_pieces(joiner *j) {
     for (uint32_t first = 0; first < j->in->atom_count; first++) {
         unsigned before = j->atoms[first].before;
         if (before == UNSEEN || (before != MIXED && is_joined_to_next(j, before - 1)))
             continue;
-        lfx_text bytes = {0};
-        uint32_t at = first;
-        for (; is_joined_to_next(j, at); at = j->atoms[at].after - 1)
-            lfx_append(j->arena, &bytes, j->in->atoms[at]);
-        lfx_append(j->arena, &bytes, j->in->atoms[at]);
-        LFX_PUSH(j->arena, j->out.pieces, lfx_text_span(&bytes));
+        LFX_PUSH(j->arena, j->out.pieces, joined_from(j, j->in->atoms, first));
+        if (j->in->marks)
+            LFX_PUSH(j->arena, j->out.marks, joined_from(j, j->in->marks, first));
         j->atoms[first].piece = j->out.pieces.count;
     }
 }

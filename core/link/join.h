@@ -7,7 +7,8 @@
 
 typedef struct lfx_linked {
     LFX_VEC(lfx_span) pieces;
-    lfx_words *modules; /* for each module, its pieces, counted from 1 */
+    LFX_VEC(lfx_span) marks; /* by piece, if the atoms have marks */
+    lfx_words *modules;      /* for each module, its pieces, counted from 1 */
 } lfx_linked;
 
 typedef struct lfx_joining {
@@ -17,6 +18,7 @@ typedef struct lfx_joining {
     lfx_words (*list)(const void *context, uint32_t module, lfx_arena *scratch);
     const void *context;
     uint32_t threads;
+    const lfx_span *marks; /* by atom, to be joined as the atoms are; may be NULL */
 } lfx_joining;
 
 /* The pieces are in the order of their first atoms. The result lives in `arena`. */

@@ -21,6 +21,7 @@ typedef struct linker {
     lfx_table slot_memo;
     node_use *uses;
     lfx_words ranked;
+    LFX_VEC(lfx_span) marks;   /* by atom: the tags of its words */
     LFX_VEC(lfx_span) atoms;   /* the module's five opening words, and then the fragments */
     uint32_t *atom_of;         /* by fragment */
     lfx_words *declared_atoms; /* by node: those outside functions */
@@ -124,7 +125,8 @@ static int in_module_order(const void *left, const void *right) {
     return a->use.rank < b->use.rank ? -1 : 1;
 }
 
-static void add_atom(linker *l, lfx_words words) {
+static void add_atom(linker *l, lfx_words words, const uint8_t *tags) {
+    LFX_PUSH(l->arena, l->marks, (lfx_span){(const char *)tags, words.count});
     LFX_PUSH(l->arena, l->atoms, (lfx_span){(const char *)words.items, words.count * 4});
 }
 
@@ -141,7 +143,8 @@ static void order_atoms(linker *l) {
         qsort(sorted.items, sorted.count, sizeof *sorted.items, in_module_order);
     l->atom_of = LFX_NEW(l->arena, uint32_t, l->store->fragments.count);
     l->declared_atoms = LFX_NEW(l->arena, lfx_words, l->store->nodes.count);
-    add_atom(l, lfx_opening_words(l->program, l->arena));
+    add_atom(l, lfx_opening_words(l->program, l->arena),
+             LFX_NEW(l->arena, uint8_t, LFX_SPIRV_HEADER_WORDS));
     LFX_EACH (const sorted_fragment, each, sorted) {
         const lfx_fragment *fragment = &fragments[each->fragment];
         l->atom_of[each->fragment] = l->atoms.count;
@@ -151,7 +154,7 @@ static void order_atoms(linker *l) {
         }
         lfx_words words = {0};
         lfx_write_fragment(l->program, fragment, 0, l->arena, &words);
-        add_atom(l, words);
+        add_atom(l, words, fragment->tags.items);
     }
 }
 
@@ -189,6 +192,7 @@ lfx_linked lfx_link(lfx_shader_program *program, const lfx_link_order *orders, u
     make_slot_nodes(&l);
     count_uses(&l);
     order_atoms(&l);
-    return lfx_join(&(lfx_joining){l.atoms.items, l.atoms.count, count, list_atoms, &l, threads},
-                    arena);
+    return lfx_join(
+        &(lfx_joining){l.atoms.items, l.atoms.count, count, list_atoms, &l, threads, l.marks.items},
+        arena);
 }

@@ -153,7 +153,7 @@ typedef struct lfx_variant {
     uint32_t index; /* in the bundle: equal indices are the same variant */
     uint32_t stamp; /* private */
     size_t size;    /* of the code, in bytes */
-    uint64_t hash;  /* of the code: the same in every bundle that holds the same code */
+    uint64_t hash;  /* of the code, whatever the numbers of its ids and locals */
 } lfx_variant;
 
 /* A hit is exactly the code of the request's values. Anything else is a miss. */

@@ -219,6 +219,6 @@ lfx_linked lfx_splice(lfx_splicer *splicer, uint32_t threads, lfx_arena *arena) 
         texts[all.atom_place[i]] = stock->atoms.items[i].text;
 
     lfx_run_batch(&(lfx_batch){splicer->count, threads, &all, .task = assemble});
-    return lfx_join(&(lfx_joining){texts, atom_count, splicer->count, text_of, &all, threads},
+    return lfx_join(&(lfx_joining){texts, atom_count, splicer->count, text_of, &all, threads, NULL},
                     arena);
 }

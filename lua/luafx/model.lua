@@ -194,7 +194,7 @@
 ---@class lfx.Variant
 ---@field pieces string positions in the stage's pieces, in order, each packed as "=I4"
 ---@field size integer of the joined code
----@field hash integer 64 bits, of the joined code
+---@field hash integer 64 bits, of the joined code but for its numbering and the order of declarations
 ---@field reflection lfx.Reflection
 ---@field loose_read string? the loose uniforms that it reads, if any, each between spaces
 

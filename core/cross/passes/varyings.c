@@ -178,18 +178,31 @@ static void widen_variable(widening *job, lfx_op *variable) {
         set_qualifiers(ir, element->id, member, 0);
 }
 
-static bool is_vec4(const lfx_ir *ir, uint32_t type) {
-    return lfx_ir_op(ir, type)->code == SpvOpTypeVector && lfx_ir_length(ir, type) == 4;
+static bool is_no_vec4(const lfx_ir *ir, uint32_t type) {
+    return lfx_ir_op(ir, type)->code != SpvOpTypeVector || lfx_ir_length(ir, type) != 4;
 }
 
-static widening widen(lfx_ir *ir, SpvStorageClass storage, bool even_vec4) {
+/* SPIRV-Cross takes such a varying apart for ESSL, and loses its qualifiers. */
+static bool holds_struct(const lfx_ir *ir, uint32_t id) {
+    const lfx_op *type = lfx_ir_element(ir, id);
+    if (!lfx_ir_has(ir, type->id, SpvDecorationBlock))
+        return type->code == SpvOpTypeStruct;
+    for (uint32_t i = 0; i < type->count; i++)
+        if (holds_struct(ir, type->args[i]))
+            return true;
+    return false;
+}
+
+/* With no test, it widens all the variables. */
+static widening widen(lfx_ir *ir, SpvStorageClass storage,
+                      bool (*test)(const lfx_ir *, uint32_t type)) {
     widening job = {.ir = ir, .storage = storage};
     LFX_VEC(lfx_op *) variables = {0};
     LFX_EACH_OP(op, ir->globals)
     if (op->code == SpvOpVariable && op->args[0] == storage && !lfx_ir_is_builtin(ir, op) &&
-        (even_vec4 || !is_vec4(ir, lfx_ir_pointee(ir, op->id))))
+        (!test || test(ir, lfx_ir_pointee(ir, op->id))))
         LFX_PUSH(ir->arena, variables, op);
-    if (variables.count || even_vec4) {
+    if (variables.count || !test) {
         lfx_op *call = lfx_ir_wrap_main(ir);
         job.before = storage == SpvStorageClassInput ? call : call->next;
     }
@@ -202,11 +215,14 @@ void lfx_widen_interface(lfx_crossing *crossing) {
     lfx_ir *ir = &crossing->ir;
     const lfx_linkage *linkage = crossing->linkage;
     bool is_vertex = lfx_ir_stage(ir) == SpvExecutionModelVertex;
+    SpvStorageClass between = is_vertex ? SpvStorageClassOutput : SpvStorageClassInput;
     if (crossing->dialect->vec4_outputs)
-        widen(ir, SpvStorageClassOutput, false);
+        widen(ir, SpvStorageClassOutput, is_no_vec4);
+    if (crossing->dialect->language == LFX_ESSL && crossing->dialect->version > 100)
+        widen(ir, between, holds_struct);
     if (!linkage->pad_varyings || linkage->varyings.count == 0)
         return;
-    widening job = widen(ir, is_vertex ? SpvStorageClassOutput : SpvStorageClassInput, true);
+    widening job = widen(ir, between, NULL);
     for (job.location = 0; job.location < linkage->varyings.count; job.location++) {
         const lfx_varying *wanted = &linkage->varyings.items[job.location];
         if (job.location < job.is_taken.count && job.is_taken.items[job.location])

@@ -17,7 +17,7 @@ function code.join(variant, pieces)
   return table.concat(parts)
 end
 
---- The content hash of lfx.Variant.
+--- The hash of lfx.Variant, for code whose form luafx does not know.
 ---@param bytes string
 ---@return integer
 function code.hash(bytes)
@@ -27,8 +27,9 @@ end
 --- Replaces each distinct piece of finished code by what `change` makes of it, in batches.
 ---@param stage { variants: lfx.Variant[], pieces: string[] }
 ---@param change fun(codes: string[], positions: integer[]): string[]? nil gives up
+---@param hash (fun(code: string): integer)? by default `code.hash`
 ---@return boolean
-function code.replace(stage, change)
+function code.replace(stage, change, hash)
   local distinct, piece_of = {}, {}
   for position, variant in ipairs(stage.variants) do
     if not piece_of[variant.hash] then
@@ -51,7 +52,7 @@ function code.replace(stage, change)
   for _, variant in ipairs(stage.variants) do
     local piece = piece_of[variant.hash]
     variant.pieces = string.pack("=I4", piece)
-    variant.size, variant.hash = #pieces[piece], code.hash(pieces[piece])
+    variant.size, variant.hash = #pieces[piece], (hash or code.hash)(pieces[piece])
   end
   stage.pieces = pieces
   return true

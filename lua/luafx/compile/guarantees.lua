@@ -3,8 +3,24 @@
 local code = require("luafx.build.code")
 local cross = require("luafx.core.cross")
 local dialect = require("luafx.cross.dialect")
+local tables = require("luafx.util.tables")
 
 local guarantees = {}
+
+--- The loose uniforms have no declaration together, so the largest that the variant has is blamed.
+---@param resource lfx.SourceResource
+---@return string names as `Stage:report` takes them
+local function names_of(resource)
+  if not resource.is_loose then return resource.name end
+  local members, names = tables.joined(resource.field.members), {}
+  table.sort(members, function(a, b)
+    return a.size > b.size or a.size == b.size and a.name < b.name
+  end)
+  for index, member in ipairs(members) do
+    names[index] = member.name
+  end
+  return table.concat(names, " ")
+end
 
 --- How much of something a variant uses, and the name that takes the blame.
 ---@alias lfx.Measure fun(resources: lfx.SourceResource[], interface: lfx.Interface): integer, string?
@@ -16,7 +32,7 @@ local function count_of(kinds)
     local count, last = 0, nil
     for _, resource in ipairs(resources) do
       if kinds:find("%f[%S]" .. resource.kind .. "%f[%s\0]") then
-        count, last = count + resource.slot_count, resource.name
+        count, last = count + resource.slot_count, names_of(resource)
       end
     end
     return count, last
@@ -31,7 +47,7 @@ local function largest(amount)
     for _, resource in ipairs(resources) do
       local own = amount(resource) or 0
       if own > most then
-        most, name = own, resource.name
+        most, name = own, names_of(resource)
       end
     end
     return most, name
@@ -152,8 +168,7 @@ local function check_interfaces(stage, log, measure, judge)
     local own, own_warning = judge(amounts[interface])
     return own and own_warning == warning
   end)
-  local loose = name == "Globals" and " main" or ""
-  stage:report(log, { name = name .. loose, when = when, message = message, warning = warning })
+  stage:report(log, { name = assert(name), when = when, message = message, warning = warning })
 end
 
 --- A flattened block's members are uniforms like the loose ones, and all come out of one pool.
@@ -163,16 +178,16 @@ end
 ---@param limit integer
 local function check_pool(stage, recipe, log, limit)
   local function pooled(resources)
-    local total, blocks, last = 0, 0, nil
+    local total, last = 0, nil
     for _, it in ipairs(resources) do
       local is_pooled = it.kind == "push_constants"
         or it.kind == "uniform_block" and (it.is_loose or dialect.is_legacy(recipe))
       if is_pooled then
-        total, blocks = total + it.field.size, blocks + 1
-        last = it.is_loose and last or it.name
+        total = total + it.field.size
+        last = it.is_loose and last or it
       end
     end
-    return (blocks > 1 or last ~= "Globals") and total or 0, last
+    return last and not last.is_loose and total or 0, last and last.name
   end
   check_interfaces(stage, log, pooled, function(amount)
     local message = "the uniforms of this stage take %d bytes together, and %s guarantees %d"
@@ -193,7 +208,7 @@ local function check_blocks(stage, recipe, log)
     if limit and is_alone and size > limit and size <= (limits.largest_block or size) then
       local message = "the block '%s' passes %d bytes, which is all that %s guarantees"
       stage:report(log, {
-        name = resource.name,
+        name = names_of(resource),
         when = stage:having(number),
         warning = "uniform-storage",
         message = message:format(resource.name, limit, recipe.name),

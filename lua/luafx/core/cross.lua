@@ -88,6 +88,12 @@ function cross.dialect(description) end
 ---@return string[]
 function cross.survey(modules, options) end
 
+--- The hash of a translation, which ignores the numbers of its locals and the order of its
+--- declarations.
+---@param text string
+---@return integer
+function cross.hash(text) end
+
 --- Has glslang check text by OpenGL's rules.
 ---@param stage lfx.StageName
 ---@param texts string[]

@@ -1,6 +1,7 @@
 --- Gives a stage its text from a few small translations. docs/sharing.md explains how.
 local code = require("luafx.build.code")
 local core = require("luafx.core.splice")
+local cross = require("luafx.core.cross")
 local json = require("luafx.util.json")
 
 local splicing = {}
@@ -72,7 +73,7 @@ function splicing.run(stage, modules, dialect, translate, options)
       local text = results[i].code or ""
       table.insert(pieces, text)
       variants[position] =
-        { pieces = string.pack("=I4", #pieces), size = #text, hash = code.hash(text) }
+        { pieces = string.pack("=I4", #pieces), size = #text, hash = cross.hash(text) }
     end
   end)
   stage.variants, stage.pieces = variants, pieces

@@ -7,6 +7,7 @@ local finish = require("luafx.compile.finish")
 local programs = require("luafx.compile.programs")
 local splicing = require("luafx.cross.splicing")
 local tables = require("luafx.util.tables")
+local text_hash = require("luafx.core.cross").hash
 
 local text = {}
 
@@ -195,7 +196,7 @@ local function translate_whole(stage, modules, translate)
       end
     end)
     return texts
-  end)
+  end, text_hash)
 end
 
 ---@param job lfx.TextJob

@@ -171,7 +171,7 @@ local function compare_with_fresh(v, stage)
     local fresh = stage.variants[position]
     if not hit then
       problems[position] = problem
-    elseif hit.hash ~= fresh.hash or code.hash(hit.code) ~= fresh.hash then
+    elseif hit.hash ~= fresh.hash or hit.code ~= code.join(fresh, stage.pieces) then
       problems[position] = "is not what the sources give now"
     elseif
       checked[hit.reflection] ~= fresh.reflection and not agrees(hit.reflection, fresh.reflection)

@@ -206,7 +206,11 @@ describe("what cannot be lowered", function()
       { "color = vec4(textureSize(map, 0).x);", "vita has no textureSize" },
     },
     gles3 = {
-      { "color = textureGather(map, vec2(0));", "gles3 has no textureGather" },
+      {
+        "color = textureGather(sky, vec3(0));",
+        "gles3 has no textureGather",
+        "uniform samplerCube sky;",
+      },
       {
         "color = data;",
         "gles3 has no storage blocks, which 'Data' needs",
