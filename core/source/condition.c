@@ -6,6 +6,7 @@
  * a key there is read only where it matters. Arithmetic is C's, on 64 bits. */
 #include "source/scanner.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -264,6 +265,7 @@ static value combine(lfx_scanner *s, const lfx_token *op, value left, value righ
     const lfx_set both = lfx_set_pair(s->space, s->scratch, left.diagram, right.diagram, &pairs);
     lfx_spend(s, pairs.count / 16);
     for (uint32_t at = 0; at < pairs.count; at += 2) {
+        assert(left.outcomes.items && right.outcomes.items);
         const outcome a = left.outcomes.items[pairs.items[at] - 1];
         const outcome b = right.outcomes.items[pairs.items[at + 1] - 1];
         const bool by_zero = (op->text == '/' || op->text == '%') && b.number == 0;

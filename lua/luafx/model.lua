@@ -25,6 +25,7 @@
 ---@field variants integer? how many variants have it
 ---@field of integer? among how many
 ---@field help string?
+---@field requests lfx.Positions[]? of usage lists, without which there would be no such error
 
 --- A target: one effect on one platform, as plain data. Domains are applied, files are found,
 --- and functions of the keys have been run.
@@ -38,6 +39,7 @@
 ---@field exclusive { where: lfx.Where, place: lfx.Place }[] no two keys of one may both match
 ---@field shared integer[]? if given, only the defaults and `requests` are built, each also at so
 --- many of every key's first positions
+---@field usual table<integer, integer>? where requests add values to a key, how many it had before
 ---@field requests lfx.Positions[]? what the usage lists ask for, sorted and distinct
 ---@field techniques lfx.Technique[] those that the platform can run, the highest priority first
 ---@field is_partial boolean? some techniques are left out

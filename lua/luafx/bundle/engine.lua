@@ -132,7 +132,7 @@ end
 ---@param positions lfx.Positions all built
 ---@return integer? choice
 local function pick(built, selector, positions)
-  local leaf = diagrams.leaf(built.nodes, selector.root, positions)
+  local leaf = diagrams.leaf(built.nodes --[[@as string]], selector.root, positions)
   return leaf > 0 and leaf or nil
 end
 

@@ -75,7 +75,8 @@ end
 local function add_nodes(all, builts)
   local packed, words_of = {}, {}
   for position, built in ipairs(builts) do
-    packed[position] = type(built.nodes) == "table" and diagrams.pack(built.nodes) or built.nodes
+    local nodes = built.nodes
+    packed[position] = type(nodes) == "table" and diagrams.pack(nodes) or nodes
   end
   local bytes, links = diagrams.store(packed)
   all.nodes:append(bytes)

@@ -28,7 +28,7 @@ local NOT_FOR_COMPILING = {
   budget = true, compose = true, defines = true, file = true, forbidden = true, limit = true,
   line = true, column = true, length = true,
   place = true, requests = true, rule_places = true, search_folders = true, spelled = true,
-  states = true, shared = true, exclusive = true, readable = true,
+  states = true, shared = true, exclusive = true, usual = true, readable = true,
   fallback = true, fallback_place = true, lights = true, lights_place = true, shader_files = true,
   ties = true, tie_places = true, variables = true,
 }

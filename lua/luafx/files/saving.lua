@@ -60,7 +60,7 @@ function saving.check(wanted, read, log)
       local message = ("this file would be both %s and %s"):format(other.role, file.role)
       log:error({ file = file.path }, message, "give one of them another path")
     end
-    by_place[place], any_exists = file, any_exists or identity
+    by_place[place], any_exists = file, any_exists or place == identity
   end
   for input in journal.files_read(any_exists and read or {}) do
     local file = by_place[files.identity(input) or false]

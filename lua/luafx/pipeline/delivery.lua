@@ -92,7 +92,8 @@ function delivery.deliver(run, wanted)
     if own[1] and not recipe.write then saving.check_link(bundle_path(plan, recipe), log) end
   end
   for _, file in ipairs(outputs) do
-    run.inputs[file.path .. "b"] = nil -- a `write` may look at what it wrote last time
+    -- A script may look at what was written last time.
+    run.inputs[file.path .. "b"], plan.opening[file.path .. "b"] = nil, nil
   end
   local is_up_to_date = outputs[1] and not outputs[1].bytes
   local read = tables.merged(plan.opening, run.inputs)

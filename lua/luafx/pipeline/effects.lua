@@ -23,6 +23,8 @@ local TARGETS_A_BATCH = 48
 ---@field target lfx.Target
 ---@field recipe lfx.Recipe
 ---@field built lfx.Built? filled in unless it fails
+---@field retarget lfx.Retarget?
+---@field has_skipped boolean? its target has lost requests that did not build
 ---@field counts lfx.EffectCounts?
 ---@field inputs lfx.Answers? what its search read, if the cache has a record of it
 
@@ -270,6 +272,7 @@ end
 ---@param log lfx.Log
 ---@return lfx.Log
 ---@return table closer
+---@return lfx.Diagnostic[] heard
 local function ordering_log(orders, log)
   local heard = {}
   local function pass_on()
@@ -289,7 +292,7 @@ local function ordering_log(orders, log)
       log:add(d)
     end
   end
-  return logs.new():overheard(heard), setmetatable({}, { __close = pass_on })
+  return logs.new():overheard(heard), setmetatable({}, { __close = pass_on }), heard
 end
 
 ---@param orders lfx.Order[]
@@ -320,13 +323,44 @@ local function build_in_batches(orders, log, options)
   return compilations
 end
 
+--- A game may log any number, such as a count of 0 for an array, and one such line must not stop the
+--- build. If such requests caused all of an order's errors, this takes them out of its target, and
+--- its diagnostics out of `heard`.
+---@param order lfx.Order
+---@param heard lfx.Diagnostic[]
+---@param log lfx.Log
+---@return boolean is_worth_building_again
+local function skip_faulty_requests(order, heard, log)
+  local target, faults, others = order.target, {}, {}
+  for _, d in ipairs(heard) do
+    local is_own = d.effect == target.name and d.platform == target.platform
+    if is_own and d.severity == "error" and not d.requests then return false end
+    for _, request in ipairs(is_own and d.requests or {}) do
+      faults[request] = faults[request] or d
+    end
+    others[#others + 1] = (not is_own or d.name == "usage") and d or nil
+  end
+  if not next(faults) then return false end
+  local count, smaller = #heard, nil
+  table.move(others, 1, count, 1, heard)
+  local about = log:about({ effect = target.name, platform = target.platform })
+  smaller, order.retarget = order.retarget(faults, about)
+  if not smaller then return false end
+  -- The plan's other lists have this very table.
+  smaller.fallback, order.has_skipped = target.fallback, true
+  for field in pairs(tables.merged(target, smaller)) do
+    target[field] = smaller[field]
+  end
+  return true
+end
+
 --- Fills in each order that has no errors.
 ---@param all lfx.Order[] those of one effect side by side, so that they can share their SPIR-V
 ---@param parent_log lfx.Log
 ---@param options lfx.EffectOptions
 ---@return integer compilations
 function effects.build(all, parent_log, options)
-  local log, _ <close> = ordering_log(all, parent_log)
+  local log, _ <close>, heard = ordering_log(all, parent_log)
   local orders, cached = {}, options.cached
   for _, order in ipairs(all) do
     if not (cached and cached:serves(order) and cached:recall(order, log)) then
@@ -334,6 +368,11 @@ function effects.build(all, parent_log, options)
     end
   end
   local compilations = build_in_batches(orders, log, options)
+  for _, order in ipairs(orders) do
+    while order.retarget and not order.built and skip_faulty_requests(order, heard, log) do
+      compilations = compilations + build_batch({ order }, log, options)
+    end
+  end
   -- A `finish` may keep state, so it meets the effects in a clean build's order.
   local uncached = tables.merged(options)
   uncached.cached, uncached.progress = nil, nil

@@ -141,9 +141,10 @@ local function bring_up_to_date(run)
   if not (setting and key and record) then return build_in_full(run, key) end
   local changes = journal.changes(record.inputs)
   local is_up_to_date = not next(changes)
-  local patch = not is_up_to_date and require("luafx.pipeline.patch") -- on demand
-  local wanted = not patch and files_of(record.platforms)
-    or record.patch and patch.apply(run, record, changes)
+  local wanted = is_up_to_date and files_of(record.platforms) or nil
+  if record.patch and not wanted then
+    wanted = require("luafx.pipeline.patch").apply(run, record, changes) -- on demand
+  end
   if not wanted then return build_in_full(run, key) end
   run.inputs, run.header = record.inputs, record.header
   for _, warning in ipairs(record.warnings) do

@@ -72,6 +72,7 @@ function patch.prepare(setting, plan, fixed)
   end
   local group = {}
   for number, order in ipairs(plan.orders) do
+    if order.has_skipped then return nil end -- an edit could mend what its requests ran into
     for path in journal.files_read(order.inputs) do
       index.readers[path] = index.readers[path] or {}
       table.insert(index.readers[path], number)
@@ -183,7 +184,7 @@ local function bundles_of(run, record, index, kept)
   local fields, wanted = run.plan.project.fields, {}
   local most = fields and fields.value.budget and fields.value.budget.bytes or math.huge
   for number, platform in ipairs(record.platforms) do
-    local path, code_of = platform.outputs[1].path, {}
+    local path, code_of = ("%s/%s.fxb"):format(run.plan.output, run.plan.recipes[number].name), {}
     for _, effect in ipairs(index.places[number]) do
       code_of[effect.name] = {} -- one that only leads to a fallback has no order
     end

@@ -42,7 +42,10 @@ function plans.add_orders(plan, options, log)
   for _, recipe in ipairs(plan.recipes) do
     for _, target in ipairs(targets[recipe.name]) do
       by_effect[target.name] = by_effect[target.name] or {}
-      table.insert(by_effect[target.name], { target = target, recipe = recipe })
+      table.insert(
+        by_effect[target.name],
+        { target = target, recipe = recipe, retarget = extras[recipe.name].retargets[target] }
+      )
     end
   end
   for _, own in tables.sorted(by_effect) do

@@ -278,6 +278,7 @@ end
 ---@field forwarding lfx.Target[] effects that have only a fallback here
 ---@field targets lfx.Target[] those and the buildable ones
 ---@field setups lfx.Setup[]
+---@field retargets table<lfx.Target, lfx.Retarget>
 ---@field stage_places lfx.StagePlaces? once the bundle is encoded
 ---@field builts lfx.Built[]? of all the targets, once the build has completed them
 
@@ -291,7 +292,8 @@ end
 function targets.load(project, recipes, log, given)
   local result, extras, options_log = {}, {}, log:about({})
   for _, recipe in ipairs(recipes) do
-    result[recipe.name], extras[recipe.name] = {}, { forwarding = {}, targets = {}, setups = {} }
+    result[recipe.name], extras[recipe.name] =
+      {}, { forwarding = {}, targets = {}, setups = {}, retargets = {} }
   end
   local options = check_arguments(OPTIONS, given or {}, options_log)
   if options_log:failed() then return result, extras end
@@ -312,11 +314,16 @@ function targets.load(project, recipes, log, given)
           log:about({ effect = name }), { name = name, platform = recipe.name }
         local key_list, layers = keys.make(item.effect.keys, domains, about, target_log)
         local demand = usages.demand(name, item.effect, recipe, key_list, layers)
-        local target = not target_log:failed()
-          and usage:target(demand, target_log, function(wanted_keys)
+        local target, retarget
+        if not target_log:failed() then
+          target, retarget = usage:target(demand, target_log, function(wanted_keys)
             return target_of(plan, wanted_keys, recipe, target_log)
           end)
-        if target and not plan_log:failed() then table.insert(result[recipe.name], target) end
+        end
+        if target and not plan_log:failed() then
+          table.insert(result[recipe.name], target)
+          extras[recipe.name].retargets[target] = retarget
+        end
       end
     end
   end

@@ -83,6 +83,33 @@ function Search:describe(set)
   return table.concat(words, " ")
 end
 
+--- The requests that lead into a set, if only values from usage lists do.
+---@private
+---@param set lfx.Set
+---@return lfx.Positions[]?
+function Search:requests_behind(set)
+  local job, target, requests = self.job, self.target, {}
+  local within = job:both(set, self.allowed)
+  local ordinary = within
+  for number, count in pairs(target.usual) do
+    local positions = {}
+    for position = 1, count do
+      positions[position] = position
+    end
+    ordinary = job:both(ordinary, job:key_in(number, positions))
+  end
+  for _, request in ipairs(ordinary == 0 and target.requests or {}) do
+    local is_unusual = false
+    for number, count in pairs(target.usual) do
+      is_unusual = is_unusual or request[number] > count
+    end
+    if is_unusual and job:meets(within, job:of_patterns({ request }, target.shared)) then
+      table.insert(requests, request)
+    end
+  end
+  return requests[1] and requests
+end
+
 ---@param log lfx.Log
 ---@param fault lfx.Fault
 ---@param shader lfx.Shader? whose variants `fault.variants` counts
@@ -95,7 +122,10 @@ function Search:report(log, fault, shader)
   end
   diagnostic.when = when ~= "" and when or nil
   if shader and fault.variants then diagnostic.of = fault.of or shader.count end
-  if diagnostic.severity == "error" then self.failed = true end
+  if diagnostic.severity == "error" then
+    self.failed = true
+    diagnostic.requests = self.target.usual and self:requests_behind(fault.when or 1)
+  end
   log:add(diagnostic)
 end
 

@@ -292,11 +292,71 @@ function Usage:on_demand(demand, log)
   return names
 end
 
+--- Makes a target again without some of its requests, each of which has led to an error.
+---@alias lfx.Retarget fun(faults: table<lfx.Positions, lfx.Diagnostic>, log: lfx.Log): lfx.Target?, lfx.Retarget?
+
+---@param wishes lfx.Wish[]
+---@param asked lfx.Positions[] for each
+---@param faults table<lfx.Positions, lfx.Diagnostic>
+---@param log lfx.Log
+---@return lfx.Wish[] the others
+local function skip_faulty(wishes, asked, faults, log)
+  local by_text, kept, skipped = {}, {}, {}
+  for positions, fault in pairs(faults) do
+    by_text[wanted.text_of(positions)] = fault
+  end
+  for index, wish in ipairs(wishes) do
+    local fault = by_text[wanted.text_of(asked[index])]
+    if not fault then
+      table.insert(kept, wish)
+    elseif not skipped[fault] then
+      local place = fault.file and ("%s:%s: "):format(fault.file, fault.line or 1) or ""
+      local message = "the request is skipped, since its value outside the domain does not build: "
+      local help = "remove the line; or, if the shader should take that value, add it to the domain"
+      log:warn("usage", wish.place, message .. place .. fault.message, help)
+      skipped[fault] = true
+    end
+  end
+  return kept
+end
+
+---@private
+---@param wishes lfx.Wish[]
+---@param demand lfx.Demand
+---@param on_demand table<string, true>
+---@param log lfx.Log
+---@param make fun(keys: lfx.Key[]): lfx.Target?
+---@return lfx.Target?
+---@return lfx.Retarget?
+function Usage:target_for(wishes, demand, on_demand, log, make)
+  local key_list = wanted.keys(demand.keys, wishes, log)
+  local target = not log:failed() and make(key_list)
+  if not target then return nil end
+  local asked = wanted.positions(target, wishes)
+  local permitted = self:permitted(target, wishes, asked)
+  -- The constraints can judge a value only once it is built. A value that was there only for a
+  -- forbidden request must go again, or the runtime would take it for a bucket.
+  if #permitted < #wishes then return self:target_for(permitted, demand, on_demand, log, make) end
+  wanted.record(target, asked, demand, on_demand)
+  if not target.usual then return target end
+  return target,
+    function(faults, later_log)
+      return self:target_for(
+        skip_faulty(wishes, asked, faults, later_log),
+        demand,
+        on_demand,
+        log,
+        make
+      )
+    end
+end
+
 --- Makes the target of one effect on one platform.
 ---@param given lfx.Demand
 ---@param log lfx.Log
 ---@param make fun(keys: lfx.Key[]): lfx.Target?
 ---@return lfx.Target?
+---@return lfx.Retarget? if requests have added values to its keys
 function Usage:target(given, log, make)
   local requests = given.takes_requests and self.requests[given.name]
   if not (requests or given.on_demand or next(self.set)) then return make(given.keys) end
@@ -305,20 +365,7 @@ function Usage:target(given, log, make)
     demand.keys[number] = self:narrowed(key, given, log)
   end
   local on_demand, wishes = self:on_demand(demand, log), self:wishes_of(requests or {}, demand)
-  -- The constraints can judge a value only once it is built. A value that was there only for a
-  -- forbidden request must go again, or the runtime would take it for a bucket.
-  while true do
-    local key_list = wanted.keys(demand.keys, wishes, log)
-    local target = not log:failed() and make(key_list)
-    if not target then return nil end
-    local asked = wanted.positions(target, wishes)
-    local permitted = self:permitted(target, wishes, asked)
-    if #permitted == #wishes then
-      wanted.record(target, asked, demand, on_demand)
-      return target
-    end
-    wishes = permitted
-  end
+  return self:target_for(wishes, demand, on_demand, log, make)
 end
 
 --- Notes that a recipe leaves an effect out.

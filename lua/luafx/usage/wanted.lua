@@ -61,23 +61,31 @@ function wanted.positions(target, wishes)
   return all
 end
 
---- Fills in `requests` and `shared`, in an order that the lists' own does not change.
+---@param positions lfx.Positions
+---@return string equal for equal requests
+function wanted.text_of(positions)
+  return utf8.char(table.unpack(positions))
+end
+
+--- Fills in `requests`, `shared` and `usual`, in an order that the lists' own does not change.
 ---@param target lfx.Target
 ---@param asked lfx.Positions[]
 ---@param demand lfx.Demand
 ---@param on_demand table<string, true>
 function wanted.record(target, asked, demand, on_demand)
-  local by_text, requests, shared, is_partial = {}, {}, {}, false
+  local by_text, requests, shared, usual, is_partial = {}, {}, {}, {}, false
   for _, positions in ipairs(asked) do
-    by_text[utf8.char(table.unpack(positions))] = positions
+    by_text[wanted.text_of(positions)] = positions
   end
   for _, positions in tables.sorted(by_text) do
     table.insert(requests, positions)
   end
   for number, key in ipairs(target.keys) do
     shared[number] = on_demand[key.name] and 0 or demand.keys[number].built
+    usual[number] = key.built > demand.keys[number].built and demand.keys[number].built or nil
     is_partial = is_partial or key.built > math.max(shared[number], 1)
   end
+  target.usual = next(usual) and usual
   target.requests, target.shared = requests[1] and requests, is_partial and shared or nil
 end
 

@@ -140,6 +140,31 @@ describe("a usage list as games and people write it", function()
     end)
   end
 
+  local ARRAY = "#if N == 9\n#error nine\n#endif\nuniform vec4 all[N];\n"
+    .. FRAGMENT:gsub("float%(N%)", "all[N - 1].x")
+
+  it("skips a value outside the domain that does not build, and verifies", function()
+    local GOOD = CLEAN .. "fx/lit LIT=true N=7\n"
+    local lines = GOOD .. "fx/lit LIT=true N=0\nfx/lit LIT=1 A=1 N=-3\nfx/lit N=9\n"
+    local at <close> = project('OnDemand = { "A", "C" }', lines, { ["a.frag"] = ARRAY })
+    local _, said = studio.assert_like_clean(at)
+    assert.matches("game.usage:4:1: warning: the request is skipped[^\n]*a.frag:4: ", said)
+    assert.matches("game.usage:6:1: warning: the request is skipped[^\n]*nine", said)
+    assert.equal(0, at:luafx("verify").status)
+    local bytes = at:read("out/vulkan.fxb")
+    at:write("game.usage", GOOD)
+    assert.equal("", (select(2, built(at))))
+    assert.is_true(bytes == at:read("out/vulkan.fxb"))
+  end)
+
+  it("does not hide an error that the domain's own values have", function()
+    local faulty = ARRAY:gsub("101.5", "oops")
+    local at <close> = project(ON_DEMAND, CLEAN .. "fx/lit N=0 LIT=1", { ["a.frag"] = faulty })
+    local summary, said = studio.attempt(at)
+    assert.is_nil(summary)
+    assert.matches("error: 'oops' is not declared", said)
+  end)
+
   it("skips a number that an int cannot hold, and builds the other lines", function()
     for _, number in ipairs({ "4294967300", "2147483648", "-2147483649", "1e400", ("9"):rep(30) }) do
       local bytes, said = bundle_of(CLEAN .. "fx/lit LIT=true N=" .. number)
