@@ -14,6 +14,7 @@ local builds = {}
 ---@field warnings lfx.Diagnostic[]
 ---@field platforms lfx.PlatformResult[]
 ---@field header string? its text
+---@field domain_calls lfx.DomainCall[]
 ---@field patch lfx.PatchKeys?
 ---@field consulted table<string, string> the identities of recipes that ran but were not asked for
 
@@ -25,7 +26,7 @@ local builds = {}
 ---@return string?
 function builds.key(setting, plan, options, log)
   local project, recipes = plan.project, {}
-  local fields = scripts.identify(project.fields and project.fields.value)
+  local fields = scripts.identify_fields(project.fields and project.fields.value)
   for index, recipe in ipairs(plan.recipes) do
     recipes[index] = setting.recipes[recipe].whole
     fields = recipes[index] and fields
@@ -55,7 +56,8 @@ local function identify_platform(plan, platform)
   if recipe then
     recipe.finish, recipe.write = nil, nil
   end -- which decide no promise
-  return recipe and scripts.identify_recipe(recipe).whole or false
+  return recipe and scripts.identify(recipe.domains) and scripts.identify_recipe(recipe).whole
+    or false
 end
 
 --- The last record, if the outputs are as it left them. Its inputs may have changed.

@@ -28,6 +28,18 @@ function scripts.identify(value)
   return is_data(value, 1) and plain.hash({ value })
 end
 
+--- The fields of a project or a recipe. luafx.cache.domains answers for the domains' functions.
+---@param fields table?
+---@return string|false
+function scripts.identify_fields(fields)
+  local copy = tables.merged(fields)
+  copy.domains = tables.merged(copy.domains)
+  for key, domain in pairs(copy.domains) do
+    if type(domain) == "function" then copy.domains[key] = true end
+  end
+  return scripts.identify(copy)
+end
+
 --- Each part is false where nothing can promise the same results.
 ---@class lfx.RecipeIdentity
 ---@field compiling string|false what decides the code of a target
@@ -52,7 +64,7 @@ function scripts.identify_recipe(recipe)
     end
   end
   if recipe.finish and recipe.finish_version then fields.finish = true end
-  local identity = { whole = scripts.identify(fields) }
+  local identity = { whole = scripts.identify_fields(fields) }
   for _, field in ipairs(NOT_FOR_COMPILING) do
     fields[field] = nil
   end

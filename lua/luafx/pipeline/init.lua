@@ -1,6 +1,7 @@
 --- What `luafx build` does: from a path to the files that each platform's recipe writes.
 --- A build with nothing to do must be quick, so the later steps are loaded when they are reached.
 local builds = require("luafx.cache.builds")
+local cached_domains = require("luafx.cache.domains")
 local caches = require("luafx.cache")
 local delivery = require("luafx.pipeline.delivery")
 local journal = require("luafx.files.journal")
@@ -64,6 +65,8 @@ build.plan = plans.make
 ---@field inputs lfx.Answers what was read after the plan's `opening`
 ---@field fixed lfx.Answers those of the inputs that were not read as an order's sources
 ---@field compilations integer
+---@field domains lfx.DomainCalls
+---@field has_looked_elsewhere boolean? at other platforms, whose calls of domains are not noted
 ---@field setting lfx.CacheSetting?
 ---@field header string? the text for `options.header`
 
@@ -120,14 +123,24 @@ local function build_in_full(run, key)
   local plan, wanted = run.plan, require("luafx.pipeline.steps").run(run) -- on demand
   local platforms = results_of(plan)
   local written = deliver(run, wanted, platforms)
-  local record = written and key and builds.start_record(plan, run.inputs)
+  local is_known = not (run.has_looked_elsewhere and run.domains:has_functions())
+  local record = written and key and is_known and builds.start_record(plan, run.inputs)
   if written and key and record then
     record.platforms, record.header, record.warnings = platforms, run.header, run.log.items
     local patch = require("luafx.pipeline.patch") -- on demand
     record.patch = patch.prepare(run.setting, plan, run.fixed)
+    record.domain_calls = run.domains.made
     builds.keep(run.setting, key, record, written)
   end
   return written and { platforms = platforms }
+end
+
+---@param run lfx.Run
+---@param record lfx.BuildRecord
+---@return boolean
+local function domains_hold(run, record)
+  local _ <close> = journal.keep(run.inputs)
+  return run.domains:repeat_all(record.domain_calls)
 end
 
 --- Does as little as the last build's record allows: nothing, a patch, or all.
@@ -145,7 +158,8 @@ local function bring_up_to_date(run)
   if record.patch and not wanted then
     wanted = require("luafx.pipeline.patch").apply(run, record, changes) -- on demand
   end
-  if not wanted then return build_in_full(run, key) end
+  if not (wanted and domains_hold(run, record)) then return build_in_full(run, key) end
+  journal.add(record.inputs, run.inputs)
   run.inputs, run.header = record.inputs, record.header
   for _, warning in ipairs(record.warnings) do
     log:add(warning)
@@ -187,6 +201,7 @@ function build.run(options, log)
   local _ <close> = journal.keep(nil)
   local cache = options.cache ~= false and caches.open(plan.project.root, options, log)
   run.setting = cache and settings.new(cache, plan, options) or nil
+  run.domains = cached_domains.listen(plan)
   local result = bring_up_to_date(run)
   if cache then close_cache(cache, options.shard ~= nil, log) end
   if not result or log:failed() then return nil end

@@ -42,6 +42,7 @@ local function complete_effects(run, options)
   local build_elsewhere = elsewhere.builder(plans.make, options, run.setting and run.setting.cache)
   local compilations = engine.complete(run.plan, function(...)
     local _ <close> = journal.keep_too({}, run.fixed)
+    run.has_looked_elsewhere = true
     return build_elsewhere(...)
   end, run.log)
   run.compilations = run.compilations + compilations

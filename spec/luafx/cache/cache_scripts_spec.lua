@@ -118,6 +118,26 @@ describe("the cache, with trusted scripts,", function()
     assert.same({ path }, { package.path, rawget(string, "signed"), package.loaded.helper })
   end)
 
+  it(
+    "asks a domain's function again, once for each effect, and runs no effect file for that",
+    function()
+      local at <close> = studio.new({
+        ["loud.effect"] = 'print("ran") return {}',
+        ["luafx.lua"] = [[local calls = 0
+        return { include_dirs = { "common" }, defines = { SCALE = 1 }, domains = { LIGHTS = function()
+          calls = calls + 1
+          return { 2, calls + (calls == 2 and io.popen("echo $MOST"):read("n") or 5) }
+        end } }]],
+      }, 3)
+      for _, step in ipairs({ { 7, "ran\n" }, { 7, "" }, { 9, "ran\n" }, { 9, "" } }) do
+        local setting = ("export MOST=%d; "):format(step[1])
+        assert.equal(step[2], at:shell(setting .. '"$LUAFX" build').err)
+        local line = '"$LUAFX" build --no-cache -o .clean && cmp out/vulkan.fxb .clean/vulkan.fxb'
+        assert.equal(0, at:shell(setting .. line).status)
+      end
+    end
+  )
+
   it("runs a write that looks outside every time", function()
     local at <close> = with_recipe(([[return { %s, write = function(_, info)
       info.save("copy", require("luafx").read("note")) end }]]):format(DEFINES))
