@@ -36,7 +36,7 @@ static lfx_ssa_block *block_of(const lfx_ssa *ssa, lfx_instruction label) {
 }
 
 static source_block read_block(lfx_instruction label) {
-    source_block block = {.label = label};
+    source_block block = {.label = label, .exit = label};
     for (lfx_instruction at = label + lfx_length(label);
          lfx_opcode(at) != SpvOpLabel && lfx_opcode(at) != SpvOpFunctionEnd; at += lfx_length(at)) {
         if (lfx_opcode(at) == SpvOpSelectionMerge || lfx_opcode(at) == SpvOpLoopMerge)

@@ -52,13 +52,15 @@ function platforms.build(effects, names, ...)
   return result.bundles
 end
 
---- An effect's texts by stage, and `reflection`, by stage and then by name.
+--- An effect's texts by stage, and `reflection`, by stage and then by name. For the judges,
+--- the first also has `resources`, each stage's list, which `pairs` does not show.
 function platforms.program(bundle, effect, keys)
-  local program, reflection = {}, {}
+  local resources, reflection = {}, {}
+  local program = setmetatable({}, { __index = { resources = resources } })
   for _, stage in ipairs({ "vertex", "fragment", "compute" }) do
     local hit = bundle:lookup(effect, stage, keys or {})
     if hit then
-      program[stage], reflection[stage] = hit.code, {}
+      program[stage], resources[stage], reflection[stage] = hit.code, hit.reflection.resources, {}
       for _, resource in ipairs(hit.reflection.resources) do
         reflection[stage][resource.name] = resource
       end

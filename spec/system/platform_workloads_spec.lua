@@ -4,6 +4,7 @@ local folder = require("spec.support.folder")
 local judges = require("spec.support.judges")
 local platforms = require("spec.support.platforms")
 local runtime = require("luafx.core.runtime")
+local variants = require("spec.support.variants")
 
 local WORKLOADS = os.getenv("LUAFX_WORKLOADS") or ""
 local MODERN = { "gl330", "gles3", "d3d11", "metal" }
@@ -11,18 +12,9 @@ local SAMPLED = 4
 
 --- Programs that between them hold every variant of both stages that `platform` builds.
 local function every_program(path, platform, bundle)
-  local log = require("luafx.log").new()
-  local project = assert(require("luafx.project").open(path, log))
-  local recipe = assert(require("luafx.project.recipe").load(project, platform, log))
-  local targets = require("luafx.project.targets").load(project, { recipe }, log)[recipe.name]
   local programs = {}
-  for _, search in ipairs(require("luafx.search").run(targets, log, {})) do
-    for _, shader in ipairs(search.shaders) do
-      for variant = 1, shader.count do
-        local keys = search:values(search:variant_positions(shader, variant))
-        table.insert(programs, (platforms.program(bundle, search.target.name, keys)))
-      end
-    end
+  for index, request in ipairs(variants.requests(path, platform)) do
+    programs[index] = platforms.program(bundle, request.effect, request.keys)
   end
   return programs
 end
@@ -45,11 +37,7 @@ local function programs_of(workload, platform, changes)
 end
 
 local function sample(programs)
-  local some = {}
-  for index = 1, SAMPLED do
-    some[index] = programs[#programs * index // SAMPLED]
-  end
-  return some
+  return variants.sample(programs, SAMPLED)
 end
 
 local WITHOUT_SHADOWS = "domains = { ENABLE_DYNAMIC_SHADOWS = { false } }"

@@ -5,6 +5,7 @@ local platforms = require("spec.support.platforms")
 local random_computation = require("spec.support.random_computation")
 local random_program = require("spec.support.random_program")
 local tables = require("luafx.util.tables")
+local variants = require("spec.support.variants")
 
 local HEAD = "#version 450\nuniform float u; uniform int n; out vec4 color;\n"
 
@@ -226,4 +227,25 @@ describe("-O and a plain build", function()
   it("draw the same pixels of more of them #slow #heavy", function()
     expect_same_pixels(random_sources(9, 60))
   end)
+
+  for name, path in
+    tables.sorted({
+      ["the starter library"] = require("luafx.core.files").real_path("effects"),
+      ["the glTF shader #workloads"] = (os.getenv("LUAFX_WORKLOADS") or "") .. "/gltf_small.effect",
+    })
+  do
+    it(("draw the same pictures of %s #slow #heavy"):format(name), function()
+      local at <close> = folder.new()
+      local items, drawn = variants.items(variants.requests(path, "vulkan"), 6), {}
+      for index, flag in ipairs({ "-q", "-O" }) do
+        local built = at:luafx("build", path, "-p", "vulkan", "-o", "out", "--no-cache", flag)
+        assert(built.status == 0, built.err)
+        drawn[index] = pictures.draw(at, "vulkan", 48, items)
+      end
+      assert.is_true(drawn[1][1]:count_colors() > 8)
+      for index, item in ipairs(items) do
+        assert.equal(0, drawn[1][index]:part_differing(drawn[2][index], 1), item.effect)
+      end
+    end)
+  end
 end)
