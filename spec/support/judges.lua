@@ -4,6 +4,7 @@ local chromium = require("spec.support.chromium")
 local files = require("luafx.core.files")
 local folder = require("spec.support.folder")
 local json = require("luafx.util.json")
+local msl_layout = require("spec.support.msl_layout")
 
 local judges = {}
 
@@ -39,7 +40,10 @@ local function write_all(scratch, programs, adapt)
       local text = program[stage]
       if text and not known[text] then
         known[text] = ("%d.%s"):format(index, ENDINGS[stage])
-        scratch:write(known[text], adapt and adapt(text) or text)
+        scratch:write(
+          known[text],
+          adapt and adapt(text, program.resources and program.resources[stage]) or text
+        )
         table.insert(by_stage[stage], known[text])
       end
       paths[index][stage] = known[text]
@@ -103,7 +107,8 @@ function judges.msl(programs)
   local command = "clang++ -x c++ -std=c++14 -fsyntax-only -w -I . -I " .. folder.quote(HERE)
   return run_on_each(programs, function()
     return command
-  end, function(text)
+  end, function(text, resources)
+    text = text .. msl_layout.assertions(text, resources or {})
     -- Its operators differ only in their address spaces.
     local array = "struct spvUnsafeArray { T elements[Num]; T &operator[](size_t) const; };"
     text = text:gsub("struct spvUnsafeArray\n{.-\n};", array)
