@@ -1,5 +1,6 @@
 --- Builds the probes of spec/fixtures/sweep for one platform, and says what is wrong with each.
 local code = require("luafx.build.code")
+local dxc = require("spec.support.dxc")
 local effects = require("luafx.pipeline.effects")
 local folder = require("spec.support.folder")
 local judges = require("spec.support.judges")
@@ -105,6 +106,16 @@ local function judge(platform, names, programs, problems)
   return true
 end
 
+local function judge_by_dxc(names, programs, problems)
+  local list = {}
+  for index, name in ipairs(names) do
+    list[index] = programs[name]
+  end
+  for index, complaint in ipairs(dxc.complaints(list)) do
+    if complaint ~= "" then problems[names[index]] = "is refused by DXC: " .. complaint end
+  end
+end
+
 local function refusal_problem(error)
   if
     error.message:find("lfx")
@@ -155,6 +166,7 @@ function sweep.run(platform, pattern)
   end
   result.built = tables.sorted_keys(programs)
   result.is_judged = judge(platform, result.built, programs, result.problems)
+  if platform == "d3d11" then judge_by_dxc(result.built, programs, result.problems) end
   return result
 end
 

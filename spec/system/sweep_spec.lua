@@ -1,3 +1,4 @@
+local judges = require("spec.support.judges")
 local sweep = require("spec.support.sweep")
 local tables = require("luafx.util.tables")
 
@@ -10,7 +11,7 @@ describe("every qualifier, built-in variable and built-in function #heavy #slow"
       local result = sweep.run(platform)
       assert.same({}, result.problems)
       assert.is_true(#result.built >= LEAST_BUILT, #result.built .. " probes build")
-      if not result.is_judged then return pending("the judge is not installed") end
+      if not result.is_judged then return pending(judges.absence) end
     end)
   end
 end)
