@@ -88,7 +88,7 @@ static void put_variants(lua_State *L, const lfx_shader_program *program, lfx_ar
     lua_setfield(L, -2, "direct");
     lua_newtable(L);
     for (uint32_t v = 0; v < program->count; v++) {
-        if (program->variants[v].header) {
+        if (program->variants[v].is_compiled) {
             lua_pushboolean(L, true);
             lua_rawseti(L, -2, v + 1);
         }
