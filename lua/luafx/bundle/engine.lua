@@ -75,20 +75,36 @@ local function loose_members(reflection)
   return {}
 end
 
---- A bit for each member of the variant's Globals that it does not read, seven to a character.
----@param variant lfx.Variant
+---@param members lfx.Field[]
+---@param read string as a variant's `loose_read`
 ---@return string
-function engine.unread_bits(variant)
+local function unread_bits(members, read)
   local bytes = {}
-  for position, member in ipairs(variant.loose_read and loose_members(variant.reflection) or {}) do
+  for position, member in ipairs(members) do
     local at, bit = (position - 1) // BITS_A_CHARACTER + 1, (position - 1) % BITS_A_CHARACTER
-    local is_read = variant.loose_read:find(" " .. member.name .. " ", 1, true)
+    local is_read = read:find(" " .. member.name .. " ", 1, true)
     bytes[at] = (bytes[at] or 0x80) | (is_read and 0 or 1 << bit)
   end
   while bytes[#bytes] == 0x80 do
     bytes[#bytes] = nil
   end
   return string.char(table.unpack(bytes))
+end
+
+--- Many variants read the same members.
+---@type table<lfx.Field[], table<string, string>>
+local known_bits = setmetatable({}, { __mode = "k" })
+
+--- A bit for each member of the variant's Globals that it does not read, seven to a character.
+---@param variant lfx.Variant
+---@return string
+function engine.unread_bits(variant)
+  local read = variant.loose_read
+  if not read then return "" end
+  local members = loose_members(variant.reflection)
+  local known = known_bits[members] or {}
+  known_bits[members], known[read] = known, known[read] or unread_bits(members, read)
+  return known[read]
 end
 
 --- The range of the loose uniforms' fields, then that of the names which only unbuilt code has.
