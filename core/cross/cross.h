@@ -107,7 +107,8 @@ typedef struct lfx_cross_fault {
 typedef struct lfx_crossed {
     lfx_span text; /* empty if there are faults */
     LFX_VEC(lfx_cross_fault) faults;
-    /* Two names met and one gave way, so a function's text depends on the rest of the module. */
+    /* A statement's text depends on the rest of the module, as when two names met and one gave way.
+     */
     bool has_clash;
 } lfx_crossed;
 

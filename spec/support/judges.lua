@@ -112,9 +112,10 @@ function judges.msl(programs)
     -- Its operators differ only in their address spaces.
     local array = "struct spvUnsafeArray { T elements[Num]; T &operator[](size_t) const; };"
     text = text:gsub("struct spvUnsafeArray\n{.-\n};", array)
-    for _, scalar in ipairs({ "float", "int", "uint", "bool", "short" }) do
+    for _, scalar in ipairs({ "float", "half", "int", "uint", "bool", "short" }) do
       text = text:gsub("%f[%w_](" .. scalar .. "%d[x%d]*)%(", "construct<%1>(")
     end
+    text = text:gsub(" %[%[function_constant%(%d+%)%]%]", " = {}")
     -- Metal has no double, so a number with a point is a float there.
     text = text:gsub("%f[%w_]%d+%.%d+%f[^%w_]", "%0f"):gsub("%f[%w_]%d[%d.]*e[+-]%d+", "%0f")
     return text

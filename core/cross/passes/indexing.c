@@ -286,8 +286,12 @@ static void lower_arguments(lfx_crossing *crossing, lfx_op *call) {
         const lfx_op *pointer = lfx_ir_op(&crossing->ir, call->args[i]);
         if (pointer->code == SpvOpLoad && is_opaque(&crossing->ir, pointer->type))
             pointer = lfx_ir_op(&crossing->ir, pointer->args[0]);
-        if (is_forbidden(crossing, call, pointer) && !lfx_call_chooser(&crossing->ir, call, i))
+        if (!is_forbidden(crossing, call, pointer))
+            continue;
+        if (!lfx_call_chooser(&crossing->ir, call, i))
             lfx_cross_refuse(crossing, "Index.passed", NULL, call->line);
+        /* The chooser must come after its callee, where no splice would put it. */
+        crossing->result.has_clash = true;
     }
 }
 

@@ -31,7 +31,7 @@ local function count_of(kinds)
   return function(resources)
     local count, last = 0, nil
     for _, resource in ipairs(resources) do
-      if kinds:find("%f[%S]" .. resource.kind .. "%f[%s\0]") then
+      if (" " .. kinds .. " "):find(" " .. resource.kind .. " ", 1, true) then
         count, last = count + resource.slot_count, names_of(resource)
       end
     end

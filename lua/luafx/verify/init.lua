@@ -11,6 +11,7 @@ local runtime = require("luafx.core.runtime")
 local spirv = require("luafx.core.spirv")
 local splices = require("luafx.verify.splices")
 local tables = require("luafx.util.tables")
+local texts = require("luafx.verify.texts")
 
 local verify = {}
 
@@ -116,10 +117,34 @@ local function judge_modules(v, order, stage, code_of, is_as_linked)
     for i, problem in pairs(spirv.validate(codes, options)) do
       -- On the way to text, a module may use what OpenGL has and Vulkan lacks.
       local interface = stage.described.interfaces[stage.described.interface_of[origins[i]]]
-      if order.recipe.language == "spirv" or not interface.unusual then
+      local is_for_gl = interface.unusual or problem:find("layout rules")
+      if order.recipe.language == "spirv" or not is_for_gl then
         problems[positions[i]] = "is not valid: " .. problem
       end
     end
+  end
+  report(v, stage, problems, REBUILD)
+end
+
+---@param v lfx.Verification
+---@param recipe lfx.Recipe
+---@param stage lfx.CompiledStage
+local function judge_texts(v, recipe, stage)
+  local search, shader, problems = stage.search, stage.shader, {}
+  for position = 1, #stage.variants do
+    local positions = example_of(stage, position)
+    local hit = look_up(v, stage, positions)
+    local vertex = shader.stage == "fragment"
+      and v.bundle:lookup(
+        search.target.name,
+        "vertex",
+        search:values(positions),
+        shader.technique,
+        shader.pass
+      )
+    problems[position] = hit and texts.problem(recipe, shader.stage, hit)
+      or hit and vertex and texts.link_problem(recipe, vertex.code, hit.code)
+      or nil
   end
   report(v, stage, problems, REBUILD)
 end
@@ -130,15 +155,15 @@ end
 local function judge_glsl(v, stage)
   local problems, count = {}, #stage.variants
   for first = 1, count, code.BATCH do
-    local positions, texts = {}, {}
+    local positions, codes = {}, {}
     for position = first, math.min(first + code.BATCH - 1, count) do
       local hit = look_up(v, stage, example_of(stage, position))
       if hit then
         table.insert(positions, position)
-        table.insert(texts, hit.code)
+        table.insert(codes, hit.code)
       end
     end
-    local found = cross.check_glsl(stage.shader.stage, texts, { jobs = v.options.jobs })
+    local found = cross.check_glsl(stage.shader.stage, codes, { jobs = v.options.jobs })
     for i, problem in ipairs(found) do
       problems[positions[i]] = problem ~= "" and "is not valid: " .. problem:match("[^\n]*") or nil
     end
@@ -246,6 +271,7 @@ local function verify_effects(v, orders, slots)
       elseif (recipe.language == "glsl" or recipe.language == "essl") and not recipe.finish then
         judge_glsl(v, stage)
       end
+      if recipe.language ~= "spirv" and not recipe.finish then judge_texts(v, recipe, stage) end
       if v.log.errors == errors then compare_with_fresh(v, stage) end
       v.variants = v.variants + #stage.variants
     end

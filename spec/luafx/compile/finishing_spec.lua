@@ -100,7 +100,10 @@ describe("a vendor's compiler", function()
   it("gets Metal's code, after the words that name it", function()
     local recipe = '{ extends = "metal", finish = require("luafx.vendor").metal({ %q, "a; b" }) }'
     local _, program = with_compiler(COMPILER, recipe)
-    assert.matches("^%[a; b%]%[.-%.metal%]%[%-o%].*fragment main0_out main0", program.fragment)
+    assert.matches(
+      "^%[a; b%]%[%-fpreserve%-invariance%]%[.-%.metal%]%[%-o%].*fragment main0_out main0",
+      program.fragment
+    )
   end)
 
   it("fails the build with its own words", function()
