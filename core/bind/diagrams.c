@@ -105,6 +105,7 @@ typedef struct node_table {
     lfx_arena *scratch;
     lfx_text bytes;
     lfx_table links;
+    bool is_last; /* an effect's own nodes are distinct, so nobody will look for the last one's */
 } node_table;
 
 static void put_word(node_table *table, uint32_t word) {
@@ -124,10 +125,12 @@ static uint32_t store_node(node_table *table, const view *v, uint32_t number,
     }
     const lfx_hash hash = lfx_hash_bytes(table->bytes.items + start, table->bytes.count - start);
     /* Counted in bytes, the index of a word is already shifted past the tag. */
-    const uint32_t link = lfx_table_add(table->scratch, &table->links, hash, start | LFX_TAG_LINK);
-    if (link != (start | LFX_TAG_LINK))
+    const uint32_t own = start | LFX_TAG_LINK;
+    const uint32_t link = table->is_last ? lfx_table_get(&table->links, hash)
+                                         : lfx_table_add(table->scratch, &table->links, hash, own);
+    if (link && link != own)
         table->bytes.count = start;
-    return link;
+    return link ? link : own;
 }
 
 static int l_store(lua_State *L) {
@@ -137,6 +140,7 @@ static int l_store(lua_State *L) {
     for (lua_Integer at = 1; lua_rawgeti(L, 1, at) != LUA_TNIL; at++, lua_pop(L, 1)) {
         const view v = check_view(L, -1);
         luaL_argcheck(L, v.count < v.bytes.size, 1, "the nodes are damaged");
+        table.is_last = (lua_Unsigned)at == lua_rawlen(L, 1);
         uint32_t *links = LFX_NEW(table.scratch, uint32_t, v.count);
         for (uint32_t number = 1; number <= v.count; number++)
             links[number - 1] = store_node(&table, &v, number, links);

@@ -11,7 +11,7 @@ local LAYERS = {
     "base",
     "keys",
     "source",
-    "glsl variants compile spirv optimize link cross splice",
+    "glsl variants compile spirv optimize digest link cross splice",
     "store",
     "bind",
   },

@@ -207,8 +207,10 @@ function bundle.encode(builts, options)
   local sorted, all = by_name(builts), tables.new()
   local reflections, fields = reflection.indices(all)
   local context = { all = all, fields = fields, effects = {} }
+  local index_of = {}
   function context.add_states(states)
-    return (all.states:add(states_record(states)))
+    index_of[states] = index_of[states] or all.states:add(states_record(states))
+    return index_of[states]
   end
   for position, built in ipairs(sorted) do
     assert(not context.effects[built.name], "two effects have one name")

@@ -1,4 +1,4 @@
---- A domain may be a function, but it takes two names and gives a list. So a build's record can hold
+--- A domain may be a function, but it takes two names and gives a list. So a build's record holds
 --- its calls, and the next build makes them again and compares, without running any effect file.
 local schema = require("luafx.schema")
 local scripts = require("luafx.cache.scripts")

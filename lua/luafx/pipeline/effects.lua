@@ -323,9 +323,9 @@ local function build_in_batches(orders, log, options)
   return compilations
 end
 
---- A game may log any number, such as a count of 0 for an array, and one such line must not stop the
---- build. If such requests caused all of an order's errors, this takes them out of its target, and
---- its diagnostics out of `heard`.
+--- A game may log any number, such as a count of 0 for an array, and one such line must not stop
+--- the build. If such requests caused all of an order's errors, this takes them out of its target,
+--- and its diagnostics out of `heard`.
 ---@param order lfx.Order
 ---@param heard lfx.Diagnostic[]
 ---@param log lfx.Log
@@ -341,13 +341,12 @@ local function skip_faulty_requests(order, heard, log)
     others[#others + 1] = (not is_own or d.name == "usage") and d or nil
   end
   if not next(faults) then return false end
-  local count, smaller = #heard, nil
-  table.move(others, 1, count, 1, heard)
+  table.move(others, 1, #heard, 1, heard)
   local about = log:about({ effect = target.name, platform = target.platform })
-  smaller, order.retarget = order.retarget(faults, about)
+  local smaller, retarget = order.retarget(faults, about)
   if not smaller then return false end
   -- The plan's other lists have this very table.
-  smaller.fallback, order.has_skipped = target.fallback, true
+  smaller.fallback, order.retarget, order.has_skipped = target.fallback, retarget, true
   for field in pairs(tables.merged(target, smaller)) do
     target[field] = smaller[field]
   end

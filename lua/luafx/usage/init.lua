@@ -292,12 +292,14 @@ function Usage:on_demand(demand, log)
   return names
 end
 
+---@alias lfx.RequestFaults table<lfx.Positions, lfx.Diagnostic>
+
 --- Makes a target again without some of its requests, each of which has led to an error.
----@alias lfx.Retarget fun(faults: table<lfx.Positions, lfx.Diagnostic>, log: lfx.Log): lfx.Target?, lfx.Retarget?
+---@alias lfx.Retarget fun(faults: lfx.RequestFaults, log: lfx.Log): lfx.Target?, lfx.Retarget?
 
 ---@param wishes lfx.Wish[]
 ---@param asked lfx.Positions[] for each
----@param faults table<lfx.Positions, lfx.Diagnostic>
+---@param faults lfx.RequestFaults
 ---@param log lfx.Log
 ---@return lfx.Wish[] the others
 local function skip_faulty(wishes, asked, faults, log)
