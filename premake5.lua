@@ -92,7 +92,7 @@ linkoptions(SANITIZERS)
 
 new_project("luafx_core", "StaticLib")
 files({ "core/**.c", "core/**.cpp" })
-removefiles({ "core/bind/main.c", "core/bind/luaopen.c" })
+removefiles({ "core/bind/main.c", "core/bind/luaopen.c", "core/backends/*.c" })
 buildoptions({ "-fPIC", "-fvisibility=hidden" }) -- luafx.so holds it too
 
 new_project("luafx", "ConsoleApp")
@@ -126,10 +126,21 @@ new_project("luafx_runtime", "StaticLib")
 files({ "core/runtime/*.c" })
 buildoptions({ "-fPIC" })
 
+-- The same, for other languages to bind. These two backends link nothing of their APIs.
+new_project("luafx_runtime_shared", "SharedLib")
+targetname("luafx")
+files({ "core/runtime/*.c", "core/backends/luafx_gl.c", "core/backends/luafx_vulkan.c" })
+includedirs({ "core/runtime" })
+buildoptions({ "-fPIC" })
+links({ "lz4" })
+linkoptions({ "-Wl,-soname,libluafx.so", "-Wl,--as-needed", "-Wl,-Bsymbolic-functions" })
+
 -- The only project that links a graphics API. Of the core it has the runtime alone, as a game does.
 new_project("luafx_viewer", "ConsoleApp")
 targetname("luafx-viewer")
 files({ "tools/viewer/*.c", "build/generated/viewer.c" })
+files({ "core/backends/luafx_gl.c", "core/backends/luafx_vulkan.c" })
+includedirs({ "core/runtime" })
 links({ "luafx_runtime", ":liblua5.4.a", ":liblz4.a", ":libstb.a", "epoxy", "vulkan", "m" })
 
 if #os.matchfiles("spec/c/*.c") > 0 then

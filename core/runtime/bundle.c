@@ -39,6 +39,8 @@ const char *lfx_result_text(lfx_result result) {
         return "no technique of the effect or its fallbacks can run here";
     case LFX_STALE:
         return "it was made for another bundle, or for other keys, lights or variables";
+    case LFX_BAD_NAME:
+        return "a request's name is an effect, then KEY=VALUE for each key";
     }
     return "unknown result";
 }

@@ -3,7 +3,7 @@
 #define LUAFX_ENGINE_FORMAT_H
 
 #include "format.h"
-#include "luafx_tickets.h"
+#include "luafx_renderer.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -250,6 +250,11 @@ uint64_t lfx_sign_supplies(const lfx_scope *scope, uint32_t technique);
 
 /* ---- lights.c and tickets.c ---- */
 
+/* A ticket's flags. */
+enum { LFX_TICKET_READS_STACK = 1, LFX_TICKET_IS_FOR_ONCE = 2, LFX_TICKET_IS_SUBSTITUTED = 4 };
+
+/* Starts a request whose keys take the values of those with the same names. */
+void lfx_pass_keys_on(lfx_request *request, const lfx_effect *effect, const lfx_request *from);
 uint64_t lfx_request_hash(const lfx_request *request);
 /* Takes a ticket for another effect than the chosen one, and with the keys of `material`. */
 lfx_result lfx_take_ticket_for(const lfx_device *device, const lfx_selection *selection,
@@ -258,6 +263,20 @@ lfx_result lfx_take_ticket_for(const lfx_device *device, const lfx_selection *se
 /* Whether lfx_ticket_draw takes it. */
 bool lfx_ticket_is_drawable(const lfx_ticket *ticket, const lfx_selection *selection,
                             const lfx_stack *stack);
+
+/* ---- compact.c ---- */
+
+/* The two halves of lfx_unpack_keys. */
+lfx_result lfx_effect_of_keys(const lfx_bundle *bundle, const lfx_keys *keys, lfx_effect *effect);
+lfx_result lfx_unpack_for(const lfx_effect *effect, const lfx_keys *keys, lfx_request *request);
+
+/* ---- pipelines.c, renderer.c and fill.c ---- */
+
+/* Finds or makes the backend's object. */
+void *lfx_object_of(lfx_renderer *renderer, const lfx_program *program);
+void lfx_connect_binder(lfx_renderer *renderer);
+bool lfx_refuse_keys(lfx_renderer *renderer, const lfx_keys *keys, lfx_result result);
+bool lfx_is_own_block(const lfx_fill_options *options, const char *name);
 
 /* ---- layers.c and techniques.c ---- */
 

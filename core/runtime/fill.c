@@ -142,7 +142,7 @@ static bool fill_field(filling *f, const lfx_field *field, size_t at, const char
                             : fill_numbers(f, field, at, &names, light);
 }
 
-static bool is_own_block(const lfx_fill_options *options, const char *name) {
+bool lfx_is_own_block(const lfx_fill_options *options, const char *name) {
     for (size_t i = 0; options && options->own_blocks && options->own_blocks[i]; i++)
         if (strcmp(options->own_blocks[i], name) == 0)
             return true;
@@ -150,7 +150,7 @@ static bool is_own_block(const lfx_fill_options *options, const char *name) {
 }
 
 static bool fill_block(filling *f, lfx_stage stage, const lfx_resource *block) {
-    if (!f->binder->backend.upload_block || is_own_block(f->options, block->name))
+    if (!f->binder->backend.upload_block || lfx_is_own_block(f->options, block->name))
         return true;
     if (!lfx_start_block(f->binder, block, &f->packer))
         return false;

@@ -143,6 +143,51 @@ uint32_t lfx_vertex_format_size(lfx_vertex_format format) {
     return each * format.count;
 }
 
+bool lfx_is_integer_format(lfx_vertex_format format) {
+    lfx_component c = format.component;
+    return c == LFX_INT32 || c == LFX_UINT32 || c == LFX_INT16 || c == LFX_UINT16 ||
+           c == LFX_INT8 || c == LFX_UINT8;
+}
+
+static const char *misfit(const lfx_resource *input, const lfx_attribute *attribute) {
+    if (!attribute || !attribute->name)
+        return "has no attribute";
+    if (attribute->buffer >= LFX_MAX_VERTEX_BUFFERS || attribute->format.count - 1 > 3 ||
+        (uint32_t)attribute->format.component > LFX_FLOAT64)
+        return "has a buffer or a format that is out of range";
+    if (lfx_is_integer_format(attribute->format) == (input->field.scalar == LFX_FLOAT))
+        return input->field.scalar == LFX_FLOAT ? "has integers" : "has floats";
+    return NULL;
+}
+
+bool lfx_match_layout(const lfx_program *program, const lfx_vertex_layout *layout,
+                      lfx_vertex_input *input, lfx_error *error) {
+    lfx_resource wanted;
+    input->count = input->buffers = 0;
+    for (uint32_t i = 0;
+         lfx_resource_at(&program->stages[LFX_VERTEX], i, &wanted) && wanted.kind == LFX_INPUT;
+         i++) {
+        const lfx_attribute *attribute = layout ? layout->attributes : NULL;
+        while (attribute && attribute->name && strcmp(attribute->name, wanted.name) != 0)
+            attribute++;
+        const char *problem = misfit(&wanted, attribute);
+        if (problem || !attribute || wanted.slot_count > LFX_MAX_ATTRIBUTES - input->count)
+            return lfx_complain(error, "the vertex layout %s for '%s %s' of '%s'",
+                                problem ? problem : "has no room", wanted.field.type, wanted.name,
+                                program->effect.name);
+        /* A dvec3 or a dvec4 takes two locations, and one attribute. */
+        uint32_t step = wanted.field.bits == 64 && wanted.field.rows > 2 ? 2 : 1;
+        for (uint32_t column = 0; column * step < wanted.slot_count; column++, input->count++) {
+            input->locations[input->count].location = wanted.slot + column * step;
+            input->locations[input->count].attribute = *attribute;
+            input->locations[input->count].attribute.offset +=
+                column * lfx_vertex_format_size(attribute->format);
+        }
+        input->buffers |= 1u << attribute->buffer;
+    }
+    return true;
+}
+
 static uint64_t blend_bits(const lfx_blend *blend) {
     return (uint64_t)blend->source << 8 | (uint64_t)blend->destination << 4 | (uint64_t)blend->op;
 }

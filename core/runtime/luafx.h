@@ -37,7 +37,8 @@ typedef enum lfx_result {
     LFX_MISS_VARIANT,   /* each value was built, but not this combination */
     /* From the layers above this header. */
     LFX_NO_TECHNIQUE,
-    LFX_STALE
+    LFX_STALE,
+    LFX_BAD_NAME
 } lfx_result;
 
 const char *lfx_result_text(lfx_result result);

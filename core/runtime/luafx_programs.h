@@ -92,6 +92,50 @@ typedef struct lfx_vertex_format {
 lfx_vertex_format lfx_vertex_format_of(const lfx_resource *input);
 uint32_t lfx_vertex_format_size(lfx_vertex_format format);
 
+#define LFX_MAX_VERTEX_BUFFERS 16u
+#define LFX_MAX_ATTRIBUTES 32u
+
+/* Where your vertices hold one of the shaders' inputs. A matrix has its columns side by side. */
+typedef struct lfx_attribute {
+    const char *name;
+    lfx_vertex_format format;
+    uint32_t offset; /* in a vertex, in bytes */
+    uint32_t buffer;
+} lfx_attribute;
+
+typedef enum lfx_topology {
+    LFX_TRIANGLES,
+    LFX_TRIANGLE_STRIP,
+    LFX_LINES,
+    LFX_LINE_STRIP,
+    LFX_POINTS
+} lfx_topology;
+
+/* It goes by names, so one layout serves every effect, whatever its slots. */
+typedef struct lfx_vertex_layout {
+    const lfx_attribute *attributes; /* ends in one with no name */
+    uint32_t strides[LFX_MAX_VERTEX_BUFFERS];
+    uint32_t per_instance; /* 1 << buffer, for each that advances once an instance */
+    lfx_topology topology;
+} lfx_vertex_layout;
+
+typedef struct lfx_vertex_input {
+    uint32_t count;
+    uint32_t buffers; /* 1 << buffer, for each that is read */
+    struct {
+        uint32_t location;
+        lfx_attribute attribute; /* with the offset of this column */
+    } locations[LFX_MAX_ATTRIBUTES];
+} lfx_vertex_input;
+
+/* Finds the attribute for each location that the program reads. False, with a message, if the
+ * layout lacks one, or has floats where the shader takes integers or the reverse. */
+bool lfx_match_layout(const lfx_program *program, const lfx_vertex_layout *layout,
+                      lfx_vertex_input *input, lfx_error *error);
+
+/* Whether a shader reads the format as integers. */
+bool lfx_is_integer_format(lfx_vertex_format format);
+
 /* Of the program's `hash` and its states, for a cache of pipelines. It is the same in every bundle
  * that has the same program. */
 uint64_t lfx_pipeline_hash(const lfx_program *program);

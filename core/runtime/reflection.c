@@ -97,6 +97,7 @@ bool lfx_constant_at(const lfx_variant *variant, uint32_t index, lfx_resource *c
     lfx_record item = lfx_follow(bundle, reflection_record(variant), LFX_REFLECTION_CONSTANTS,
                                  LFX_RESOURCE_LISTS, index);
     read_resource(variant, lfx_follow(bundle, item, 0, LFX_RESOURCES, 0), constant);
+    constant->kind = LFX_SPECIALIZATION_CONSTANT;
     return true;
 }
 

@@ -55,7 +55,7 @@ static const rule schema[LFX_TABLE_COUNT - FIRST_WORD_TABLE][MAX_RECORD_WORDS + 
     /* reflections    */ {RANGE(LFX_RESOURCE_LISTS), ANY, ANY, ANY, LATER, ANY, ANY,
                           RANGE(LFX_RESOURCE_LISTS)},
     /* resource lists */ {INDEX(LFX_RESOURCES)},
-    /* resources      */ {MAX(LFX_SPECIALIZATION_CONSTANT), STRING, STRING, STRING, ANY, ANY, ANY,
+    /* resources      */ {MAX(LFX_ACCELERATION_STRUCTURE), STRING, STRING, STRING, ANY, ANY, ANY,
                           INDEX(LFX_FIELDS), LATER, MAX(3), STRING, ANY},
     /* fields         */ {STRING, STRING, MAX(LFX_FLOAT), ANY, ANY, ANY, ANY, ANY, ANY, ANY, ANY,
                           MAX(1), RANGE(LFX_MEMBER_LISTS), RANGE(LFX_NUMBERS)},

@@ -8,7 +8,6 @@
 #include "engine_format.h"
 
 enum { RUN_IS_ADDITIVE = 1, RUN_IS_COMPUTE = 2, RUN_STARTS_PASS = 4, MOST_DRAWS = 0xFFFF };
-enum { READS_STACK = 1, KEYS_HAVE_CHANGED = 2 };
 
 typedef struct planning {
     const lfx_device *device;
@@ -29,9 +28,13 @@ typedef struct fitting {
     uint32_t holds;
 } fitting;
 
+static bool is_same_effect(const lfx_effect *a, const lfx_effect *b) {
+    return a->bundle == b->bundle && a->index == b->index;
+}
+
 static void take_key(lfx_request *request, uint32_t key, const lfx_request *from, uint32_t theirs) {
     const char *text = lfx_key_value(&from->effect, theirs, from->values[theirs]);
-    if (text && from->effect.index == request->effect.index)
+    if (text && is_same_effect(&from->effect, &request->effect))
         lfx_set_value_at(request, key, from->values[theirs]);
     else if (text || from->unlisted[theirs].text)
         lfx_set_text_at(request, key, text ? text : from->unlisted[theirs].text);
@@ -39,9 +42,9 @@ static void take_key(lfx_request *request, uint32_t key, const lfx_request *from
         lfx_set_number_at(request, key, from->unlisted[theirs].number);
 }
 
-static void start_request(lfx_request *request, const lfx_effect *effect, const lfx_request *from) {
+void lfx_pass_keys_on(lfx_request *request, const lfx_effect *effect, const lfx_request *from) {
     lfx_request_init(request, effect);
-    bool is_same = from->effect.index == effect->index;
+    bool is_same = is_same_effect(&from->effect, effect);
     if (is_same && from->unbuilt_count == 0) {
         memcpy(request->values, from->values, effect->key_count * sizeof *from->values);
         return;
@@ -168,7 +171,7 @@ static lfx_scope next_group(planning *p, uint32_t done, uint32_t lights) {
     /* A tie leaves its key alone where a light lacks the variable, so undo the last group's. */
     uint32_t technique = p->request.technique, pass = p->request.pass;
     if (p->run_count > 0 || p->is_quiet)
-        start_request(&p->request, &p->scope.effect, p->material);
+        lfx_pass_keys_on(&p->request, &p->scope.effect, p->material);
     p->request.technique = technique;
     p->request.pass = pass;
     group.lights += done;
@@ -254,7 +257,7 @@ static lfx_result plan_effect(planning *p) {
     for (uint32_t technique = 0; technique < effect->technique_count; technique++) {
         if (!lfx_has_capabilities(p->device, effect, technique))
             continue;
-        start_request(&p->request, effect, p->material);
+        lfx_pass_keys_on(&p->request, effect, p->material);
         p->request.technique = technique;
         p->about = lfx_about_record(effect, technique);
         lfx_result result = plan_technique(p);
@@ -307,9 +310,9 @@ static void seal(const planning *p, const lfx_selection *selection) {
     ticket->lights = signature.lights;
     ticket->stack = signature.stack;
     if (signature.reads_stack && p->scope.stack)
-        ticket->flags |= READS_STACK;
-    if (lfx_request_hash(choice->material) != choice->keys)
-        ticket->flags |= KEYS_HAVE_CHANGED;
+        ticket->flags |= LFX_TICKET_READS_STACK;
+    if (lfx_request_hash(choice->material) != choice->keys) /* changed since lfx_choose */
+        ticket->flags |= LFX_TICKET_IS_FOR_ONCE;
 }
 
 lfx_result lfx_take_ticket_for(const lfx_device *device, const lfx_selection *selection,
@@ -361,16 +364,16 @@ static bool matches(const lfx_ticket *ticket, const lfx_selection *selection,
 
 bool lfx_ticket_holds(const lfx_ticket *ticket, const lfx_selection *selection,
                       const lfx_stack *stack) {
-    return !(ticket->flags & KEYS_HAVE_CHANGED) && matches(ticket, selection, stack, true);
+    return !(ticket->flags & LFX_TICKET_IS_FOR_ONCE) && matches(ticket, selection, stack, true);
 }
 
 bool lfx_ticket_fits(const lfx_ticket *ticket, const lfx_selection *selection) {
-    return !(ticket->flags & READS_STACK) && lfx_ticket_holds(ticket, selection, NULL);
+    return !(ticket->flags & LFX_TICKET_READS_STACK) && lfx_ticket_holds(ticket, selection, NULL);
 }
 
 bool lfx_ticket_is_drawable(const lfx_ticket *ticket, const lfx_selection *selection,
                             const lfx_stack *stack) {
-    return matches(ticket, selection, stack, stack && (ticket->flags & READS_STACK));
+    return matches(ticket, selection, stack, stack && (ticket->flags & LFX_TICKET_READS_STACK));
 }
 
 lfx_result lfx_ticket_draw(const lfx_ticket *ticket, uint32_t index, const lfx_selection *selection,

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-file vulkan, gles2, rebuilt;
+file vulkan, gles2, rebuilt, gained;
 
 static bool keep_block(void *user, const lfx_program *program, lfx_stage stage,
                        const lfx_resource *block, const void *bytes) {
@@ -113,11 +113,11 @@ static bool load(file *f, const char *path) {
 int main(int argc, char **argv) {
     (void)argv;
     if (!load(&vulkan, "vulkan.fxb") || !load(&gles2, "gles2.fxb") ||
-        !load(&rebuilt, "rebuilt/vulkan.fxb"))
+        !load(&rebuilt, "rebuilt/vulkan.fxb") || !load(&gained, "gained/vulkan.fxb"))
         return 2;
     if (argc > 1)
         return test_threads();
     return test_blocks() + test_variables() + test_tickets() + test_targets() + test_loading() +
-               test_changes() !=
+               test_changes() + test_keys() + test_programs() + test_renderer() !=
            0;
 }

@@ -12,7 +12,8 @@
 
 #include "luafx_conformance.h"
 #include "luafx_loading.h"
-#include "luafx_targets.h"
+#include "luafx_renderer.h"
+#include "luafx_scenes.h"
 
 #define COUNT(array) ((uint32_t)(sizeof(array) / sizeof *(array)))
 
@@ -24,8 +25,9 @@ typedef struct file {
     size_t size;
 } file;
 
-/* `rebuilt` is vulkan after one shader was edited. */
-extern file vulkan, gles2, rebuilt;
+/* `rebuilt` is vulkan after one shader was edited, and `gained` has only "kinds", with one key
+ * more. */
+extern file vulkan, gles2, rebuilt, gained;
 
 /* A backend that keeps what it was last given. */
 typedef struct recorder {
@@ -64,4 +66,5 @@ lfx_draw draw_at(const scene *s, uint32_t index);
 lfx_program program_of(const file *f, const char *effect, const char *key, const char *value);
 
 int test_blocks(void), test_variables(void), test_tickets(void), test_targets(void),
-    test_loading(void), test_changes(void), test_threads(void);
+    test_loading(void), test_changes(void), test_keys(void), test_programs(void),
+    test_renderer(void), test_threads(void);

@@ -3,6 +3,9 @@
 #   luafx::luafx     the executable
 #   luafx::runtime   the library that a game links, where lz4 is found; ask for COMPONENTS runtime
 #                    to insist on it
+#   luafx::gl, luafx::vulkan, luafx::sdl3
+#                    the runtime with a backend, compiled into the target that links it
+#   luafx::shared    the runtime with the first two backends, as a shared library
 #
 #   luafx_add_bundle(<target> PROJECT <folder> PLATFORMS <platform>...
 #                    [OUTPUT <folder>] [HEADER <file>] [OPTIONS <argument>...] [EXCLUDE_FROM_ALL])
@@ -55,8 +58,33 @@ function(_luafx_add_runtime)
   endif()
 endfunction()
 
+# A backend is compiled with the game, so that it finds the game's own Vulkan or SDL headers.
+function(_luafx_add_backends)
+  set(folder "${luafx_PREFIX}/share/luafx/backends")
+  foreach(api IN ITEMS gl vulkan sdl3)
+    add_library(luafx::${api} INTERFACE IMPORTED)
+    target_sources(luafx::${api} INTERFACE "${folder}/luafx_${api}.c")
+    target_include_directories(luafx::${api} INTERFACE "${folder}")
+    target_link_libraries(luafx::${api} INTERFACE luafx::runtime)
+    if(NOT CMAKE_C_COMPILER_LOADED)
+      set_source_files_properties("${folder}/luafx_${api}.c" PROPERTIES LANGUAGE CXX)
+    endif()
+  endforeach()
+endfunction()
+
+if(NOT TARGET luafx::shared AND NOT CMAKE_CROSSCOMPILING)
+  add_library(luafx::shared SHARED IMPORTED)
+  set_target_properties(luafx::shared PROPERTIES
+    IMPORTED_LOCATION "${luafx_PREFIX}/lib/libluafx.so"
+    IMPORTED_SONAME libluafx.so
+    INTERFACE_INCLUDE_DIRECTORIES "${luafx_PREFIX}/include/luafx")
+endif()
+
 if(NOT TARGET luafx::runtime AND (CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED))
   _luafx_add_runtime()
+endif()
+if(TARGET luafx::runtime AND NOT TARGET luafx::gl)
+  _luafx_add_backends()
 endif()
 
 foreach(_luafx_component IN LISTS luafx_FIND_COMPONENTS)
@@ -64,11 +92,12 @@ foreach(_luafx_component IN LISTS luafx_FIND_COMPONENTS)
     set(luafx_${_luafx_component}_FOUND TRUE)
   elseif(luafx_FIND_REQUIRED_${_luafx_component})
     set(luafx_FOUND FALSE)
-    if(_luafx_component STREQUAL "runtime")
+    if(_luafx_component MATCHES "^(runtime|gl|vulkan|sdl3)$")
       string(CONCAT luafx_NOT_FOUND_MESSAGE "luafx::runtime needs a C or C++ project, and lz4: "
         "install liblz4-dev, or set LUAFX_LZ4_INCLUDE_DIR and LUAFX_LZ4_LIBRARY")
     else()
-      set(luafx_NOT_FOUND_MESSAGE "luafx has no component '${_luafx_component}'; it has 'runtime'")
+      string(CONCAT luafx_NOT_FOUND_MESSAGE "luafx has no component '${_luafx_component}'; "
+        "it has 'runtime', 'gl', 'vulkan', 'sdl3' and 'shared'")
     endif()
   endif()
 endforeach()

@@ -17,7 +17,12 @@ local function quote(word)
 end
 
 --- Compiles the runtime into the project, so it suits whatever machine the project is for.
-function luafx.runtime()
+---@param ... "gl"|"vulkan"|"sdl3" the backends to compile with it
+function luafx.runtime(...)
+  for _, api in ipairs({ ... }) do
+    files({ prefix .. "/share/luafx/backends/luafx_" .. api .. ".c" })
+    includedirs({ prefix .. "/share/luafx/backends" })
+  end
   files({ prefix .. "/share/luafx/runtime/*.c" })
   includedirs({ prefix .. "/share/luafx/runtime" })
   links({ "lz4" })

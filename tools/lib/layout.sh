@@ -3,7 +3,7 @@
 # No file in it names the prefix, so it can be moved.
 : "${root:?}"
 
-build_everything() { build release luafx luafx_module luafx_runtime luafx_viewer; }
+build_everything() { build release luafx luafx_module luafx_runtime luafx_runtime_shared luafx_viewer; }
 
 luafx_version() {
     local line
@@ -34,8 +34,10 @@ lay_out() (
 
     install -D -m 644 -t "$to/lib" $built/libluafx_runtime.a
     strip --strip-debug --enable-deterministic-archives "$to/lib/libluafx_runtime.a"
-    install -D -m 644 -t "$to/include/luafx" core/runtime/luafx*.h
+    install -D -s -m 644 -t "$to/lib" $built/libluafx.so
+    install -D -m 644 -t "$to/include/luafx" core/runtime/luafx*.h core/backends/luafx*.h
     copy_folder core/runtime "$share/runtime"
+    copy_folder core/backends "$share/backends"
 
     copy_folder effects "$share/effects"
     copy_folder platforms "$share/platforms"

@@ -66,13 +66,27 @@ static int l_begin(lua_State *L) {
     vw_device *device = vw_check_viewer(L)->device;
     lfx_value color = vw_to_value(L, 3);
     luaL_argcheck(L, color.count == 4, 3, "four numbers");
+    vw_check_viewer(L)->target = check_texture(L, 2);
     device->begin(device, check_texture(L, 2), color.numbers);
     return 0;
 }
 
+/* What shaders that flip y have drawn is turned back, for whatever reads or samples it. */
+static void turn_over(vw_device *device, vw_texture *target) {
+    size_t row = (size_t)target->width * 4;
+    const uint8_t *drawn = device->read(device, target);
+    uint8_t *turned = vw_allocate(row, target->height);
+    for (size_t y = 0; y < target->height; y++)
+        memcpy(turned + y * row, drawn + (target->height - 1 - y) * row, row);
+    target->levels[0] = turned;
+    device->upload(device, target);
+}
+
 static int l_finish(lua_State *L) {
-    vw_device *device = vw_check_viewer(L)->device;
-    device->end(device);
+    const vw_viewer *viewer = vw_check_viewer(L);
+    viewer->device->end(viewer->device);
+    if (viewer->flips_y)
+        turn_over(viewer->device, viewer->target);
     return 0;
 }
 
@@ -102,33 +116,39 @@ static int l_close(lua_State *L) {
 }
 
 static int l_open(lua_State *L) {
-    static const luaL_Reg methods[] = {
-        {"begin", l_begin},        {"check_backend", vw_l_check_backend},
-        {"close", l_close},        {"draw", vw_l_draw},
-        {"driver", l_driver},      {"finish", l_finish},
-        {"layers", vw_l_layers},   {"light_vertices", vw_l_light_vertices},
-        {"read", l_read},          {"set_up_targets", vw_l_set_up_targets},
-        {"setting", vw_l_setting}, {0}};
+    static const luaL_Reg methods[] = {{"begin", l_begin},
+                                       {"check_backend", vw_l_check_backend},
+                                       {"close", l_close},
+                                       {"draw", vw_l_draw},
+                                       {"driver", l_driver},
+                                       {"finish", l_finish},
+                                       {"draw_setup", vw_l_draw_setup},
+                                       {"light_vertices", vw_l_light_vertices},
+                                       {"read", l_read},
+                                       {0}};
     luaL_checktype(L, 1, LUA_TTABLE);
     const char *path = vw_string_field(L, 1, "bundle", NULL);
     luaL_argcheck(L, path, 1, "no bundle");
     vw_viewer *viewer = lua_newuserdatauv(L, sizeof *viewer, 0);
     size_t size;
     const void *bytes = vw_read_file(path, &size);
-    lfx_result result = lfx_bundle_open(&viewer->bundle, bytes, size);
+    lfx_bundle bundle;
+    lfx_result result = lfx_bundle_open(&bundle, bytes, size);
     if (result != LFX_OK)
         vw_fail("%s: %s", path, lfx_result_text(result));
 
+    *viewer = (vw_viewer){.flips_y = vw_boolean_field(L, 1, "flips_y")};
     vw_device_options options = {vw_boolean_field(L, 1, "validate"),
-                                 vw_boolean_field(L, 1, "no_hardware"),
-                                 vw_boolean_field(L, 1, "full_depth")};
-    const char *language = lfx_bundle_language(&viewer->bundle);
+                                 vw_boolean_field(L, 1, "no_hardware"), vw_boolean_field(L, 1, "full_depth"), viewer->flips_y,
+                                 vw_renderer_desc(viewer)};
+    const char *language = lfx_bundle_language(&bundle);
     if (strcmp(language, "spirv") == 0)
         viewer->device = vw_open_vulkan(options);
     else if (strcmp(language, "glsl") == 0 || strcmp(language, "essl") == 0)
         viewer->device = vw_open_gl(*language == 'e', vw_count_field(L, 1, "version"), options);
     else
         vw_fail("%s holds %s, which the viewer cannot draw", path, language);
+    lfx_load(viewer->device->renderer, bytes, size);
     luaL_newmetatable(L, "viewer");
     luaL_newlib(L, methods);
     lua_setfield(L, -2, "__index");

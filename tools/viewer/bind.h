@@ -2,17 +2,23 @@
 #pragma once
 #include <lauxlib.h>
 
-#include "backend.h"
+#include "device.h"
+#include "runtime/luafx_scenes.h"
 
 typedef struct vw_viewer {
-    lfx_bundle bundle;
     vw_device *device;
+    bool flips_y;
+    vw_texture *target; /* between `begin` and `finish` */
+    /* Of the draw that is being bound. */
+    lua_State *L;
+    int feeder; /* its index on the stack */
+    const lfx_selection *selection;
+    const lfx_stack *stack;
 } vw_viewer;
 
 /* A viewer.Item, taken as far as its ticket. */
 typedef struct vw_plan {
     lfx_request request;
-    lfx_context contexts[LFX_LEVEL_COUNT];
     lfx_stack stack;
     lfx_selection selection;
     lfx_ticket ticket;
@@ -25,6 +31,7 @@ uint32_t vw_count_field(lua_State *L, int table, const char *name);
 bool vw_boolean_field(lua_State *L, int table, const char *name);
 /* Leaves alone those that are not given. */
 void vw_numbers_field(lua_State *L, int table, const char *name, float *numbers, uint32_t count);
+/* A texture gives its vw_texture. */
 lfx_value vw_to_value(lua_State *L, int index);
 void vw_push_field(lua_State *L, const lfx_field *field);
 void vw_push_resource(lua_State *L, const lfx_resource *resource);
@@ -33,12 +40,13 @@ void vw_push_program(lua_State *L, const lfx_program *program);
 /* bind_plan.c */
 vw_viewer *vw_check_viewer(lua_State *L);
 vw_plan *vw_plan_item(lua_State *L, int item);
-int vw_l_layers(lua_State *L);
-int vw_l_setting(lua_State *L);
-int vw_l_set_up_targets(lua_State *L);
+int vw_l_draw_setup(lua_State *L);
 int vw_l_light_vertices(lua_State *L);
 
 /* bind_draw.c */
+lfx_renderer_desc vw_renderer_desc(vw_viewer *viewer);
+/* `item` is the index of a viewer.Item, for its blocks, or 0. */
+void vw_draw_once(lua_State *L, int item, int feeder, const lfx_draw *planned);
 int vw_l_draw(lua_State *L);
 int vw_l_check_backend(lua_State *L);
 

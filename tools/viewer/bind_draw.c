@@ -4,30 +4,39 @@
 #include "bind.h"
 #include "runtime/luafx_conformance.h"
 
-enum { ITEM = 2, FEEDER = 3, UNSIZED_ARRAY_LENGTH = 1 << 16 };
+enum { ITEM = 2, FEEDER = 3, UNSIZED_ARRAY_LENGTH = 1 << 16, RENDERER_BYTES = 32 << 20 };
 
-static void push_method(lua_State *L, const char *name) {
-    lua_getfield(L, FEEDER, name);
-    lua_pushvalue(L, FEEDER);
+static lua_State *push_method(const vw_viewer *viewer, const char *name) {
+    lua_getfield(viewer->L, viewer->feeder, name);
+    lua_pushvalue(viewer->L, viewer->feeder);
+    return viewer->L;
 }
 
-static vw_texture *find_texture(void *user, const lfx_resource *resource, const char *name) {
-    lua_State *L = user;
-    push_method(L, "texture");
+static size_t size_to_give(const lfx_resource *block) {
+    lfx_field last;
+    bool is_unsized = lfx_member_at(&block->field, block->field.member_count - 1, &last) &&
+                      last.array_length == LFX_NONE;
+    return block->field.size + (is_unsized ? (size_t)last.array_stride * UNSIZED_ARRAY_LENGTH : 0);
+}
+
+static void *find_texture(void *user, const lfx_resource *resource, const char *name) {
+    vw_device *device = ((vw_viewer *)user)->device;
+    if (resource->kind == LFX_STORAGE_BLOCK)
+        return device->new_buffer ? device->new_buffer(device, size_to_give(resource)) : NULL;
+    lua_State *L = push_method(user, "texture");
     vw_push_resource(L, resource);
     lua_pushstring(L, name);
     lua_call(L, 3, 1);
     luaL_checktype(L, -1, LUA_TLIGHTUSERDATA);
     vw_texture *texture = lua_touserdata(L, -1);
     lua_pop(L, 1);
-    return texture;
+    return device->handle_of(device, texture);
 }
 
 static bool stand_in(void *user, const char *name, const lfx_field *field, lfx_value *value) {
-    lua_State *L = user;
     if (field->scalar == LFX_OPAQUE) /* find_texture is asked next */
         return true;
-    push_method(L, "uniform");
+    lua_State *L = push_method(user, "uniform");
     lua_pushstring(L, name);
     vw_push_field(L, field);
     lua_call(L, 3, 1);
@@ -36,76 +45,82 @@ static bool stand_in(void *user, const char *name, const lfx_field *field, lfx_v
     return true;
 }
 
-/* Storage blocks and separate samplers are no business of the variables. */
-static void bind_the_rest(lua_State *L, vw_draw *draw, lfx_stage stage) {
-    lfx_resource resource;
-    for (uint32_t i = 0; lfx_resource_at(&draw->variants[stage], i, &resource); i++) {
-        vw_binding binding = {.stage = stage, .resource = resource, .size = resource.field.size};
-        lfx_field last;
-        if (resource.kind == LFX_SAMPLER_STATE)
-            binding.texture = find_texture(L, &resource, NULL);
-        else if (resource.kind != LFX_STORAGE_BLOCK)
-            continue;
-        else if (lfx_member_at(&resource.field, resource.field.member_count - 1, &last) &&
-                 last.array_length == LFX_NONE)
-            binding.size += (size_t)last.array_stride * UNSIZED_ARRAY_LENGTH;
-        for (; binding.element < resource.slot_count; binding.element++)
-            vw_add_binding(draw, binding);
+static void fail(void *user, const char *message) {
+    (void)user;
+    vw_fail("%s", message);
+}
+
+lfx_renderer_desc vw_renderer_desc(vw_viewer *viewer) {
+    return (lfx_renderer_desc){.memory = vw_allocate(RENDERER_BYTES, 1),
+                               .memory_size = RENDERER_BYTES,
+                               .filling = {NULL, stand_in, viewer},
+                               .find_texture = find_texture,
+                               .on_error = fail,
+                               .user = viewer};
+}
+
+/* An attribute of four 32-bit numbers for each location of each input. */
+static lfx_vertex_layout layout_for(const lfx_program *program) {
+    const lfx_variant *vertex = &program->stages[LFX_VERTEX];
+    lfx_attribute *attribute = VW_NEW(lfx_attribute, lfx_resource_count(vertex) + 1);
+    lfx_vertex_layout layout = {.attributes = attribute};
+    lfx_resource input;
+    for (uint32_t i = 0; lfx_resource_at(vertex, i, &input) && input.kind == LFX_INPUT; i++) {
+        lfx_component component = input.field.scalar == LFX_INT    ? LFX_INT32
+                                  : input.field.scalar == LFX_UINT ? LFX_UINT32
+                                                                   : LFX_FLOAT32;
+        attribute[i] = (lfx_attribute){input.name, {component, 4}, layout.strides[0], 0};
+        layout.strides[0] += 16 * input.slot_count;
+    }
+    return layout;
+}
+
+/* A stream has all the vertices of its first column, and then those of the next. */
+static void interleave(const vw_geometry *geometry, const lfx_attribute *attribute,
+                       const char *stream, size_t size, char *vertices) {
+    uint32_t stride = geometry->layout.strides[0];
+    uint32_t columns =
+        ((attribute[1].name ? attribute[1].offset : stride) - attribute->offset) / 16;
+    if (!stream || size != (size_t)geometry->vertex_count * 16 * columns)
+        vw_fail("the mesh has no stream of the right size for '%s'", attribute->name);
+    for (size_t i = 0; i < size / sizeof(float); i++) {
+        union {
+            float real;
+            int32_t whole;
+        } number;
+        memcpy(&number, stream + 4 * i, 4);
+        if (attribute->format.component != LFX_FLOAT32)
+            number.whole = (int32_t)number.real;
+        size_t vertex = i / 4 % geometry->vertex_count, column = i / 4 / geometry->vertex_count;
+        memcpy(vertices + vertex * stride + attribute->offset + 16 * column + i % 4 * 4, &number,
+               4);
     }
 }
 
-static void add_attribute(vw_draw *draw, const lfx_resource *input, uint32_t column,
-                          const char *floats) {
-    if (draw->attribute_count == VW_MAX_ATTRIBUTES)
-        vw_fail("the viewer feeds at most %d attributes", VW_MAX_ATTRIBUTES);
-    size_t count = (size_t)draw->vertex_count * 4;
-    union {
-        float real;
-        int32_t whole;
-    } *numbers = vw_copy(floats, count * sizeof(float));
-    for (size_t i = 0; input->field.scalar != LFX_FLOAT && i < count; i++)
-        numbers[i].whole = (int32_t)numbers[i].real;
-    draw->attributes[draw->attribute_count++] =
-        (vw_attribute){input->slot + column, input->field.scalar, numbers};
-}
-
-static void read_geometry(lua_State *L, int geometry, vw_draw *draw) {
+static const vw_geometry *read_geometry(lua_State *L, int table, const lfx_program *program) {
     size_t size;
-    draw->vertex_count = vw_count_field(L, geometry, "count");
-    draw->is_strip = vw_boolean_field(L, geometry, "is_strip");
-    draw->indices = (const void *)vw_string_field(L, geometry, "indices", &size);
-    draw->index_count = (uint32_t)(size / sizeof *draw->indices);
-    lua_getfield(L, geometry, "streams");
-    lfx_resource input;
-    for (uint32_t i = 0; lfx_resource_at(&draw->variants[LFX_VERTEX], i, &input); i++) {
-        if (input.kind != LFX_INPUT)
-            continue;
-        const char *floats = vw_string_field(L, lua_gettop(L), input.name, &size);
-        size_t column_size = (size_t)draw->vertex_count * 16;
-        if (!floats || size != column_size * input.slot_count)
-            vw_fail("the mesh has no stream of the right size for '%s'", input.name);
-        for (uint32_t column = 0; column < input.slot_count; column++)
-            add_attribute(draw, &input, column, floats + column * column_size);
+    vw_geometry *geometry = VW_NEW(vw_geometry, 1);
+    geometry->layout = layout_for(program);
+    geometry->layout.topology =
+        vw_boolean_field(L, table, "is_strip") ? LFX_TRIANGLE_STRIP : LFX_TRIANGLES;
+    geometry->vertex_count = vw_count_field(L, table, "count");
+    geometry->indices = (const void *)vw_string_field(L, table, "indices", &size);
+    geometry->index_count = (uint32_t)(size / sizeof *geometry->indices);
+    char *vertices = vw_allocate(geometry->layout.strides[0], geometry->vertex_count);
+    lua_getfield(L, table, "streams");
+    for (const lfx_attribute *each = geometry->layout.attributes; each->name; each++) {
+        const char *stream = vw_string_field(L, lua_gettop(L), each->name, &size);
+        interleave(geometry, each, stream, size, vertices);
     }
     lua_pop(L, 1);
-}
-
-static void dispatch(lua_State *L, int geometry, vw_draw *draw) {
-    vw_device *device = vw_check_viewer(L)->device;
-    if (!device->dispatch)
-        vw_fail("the viewer runs compute shaders on vulkan alone");
-    uint32_t group[3];
-    lfx_workgroup_size(&draw->variants[LFX_COMPUTE], group);
-    draw->groups[0] = (vw_count_field(L, geometry, "width") + group[0] - 1) / group[0];
-    draw->groups[1] = (vw_count_field(L, geometry, "height") + group[1] - 1) / group[1];
-    draw->groups[2] = 1;
-    device->dispatch(device, draw);
+    geometry->vertices = vertices;
+    return geometry;
 }
 
 /* The item's `blocks` are bound by name, as a renderer binds its own. Returns their names. */
-static const char *const *bind_own_blocks(lua_State *L, lfx_binder *binder,
+static const char *const *bind_own_blocks(lua_State *L, int item, lfx_binder *binder,
                                           const lfx_program *program) {
-    lua_getfield(L, ITEM, "blocks");
+    lua_getfield(L, item, "blocks");
     size_t block_count = lua_rawlen(L, -1);
     const char **names = VW_NEW(const char *, block_count + 1);
     for (size_t i = 0; i < block_count; i++, lua_pop(L, 1)) {
@@ -127,28 +142,55 @@ static const char *const *bind_own_blocks(lua_State *L, lfx_binder *binder,
     return names;
 }
 
-static void draw_once(lua_State *L, const lfx_draw *planned) {
+static void bind(lua_State *L, int item, const lfx_draw *planned) {
+    lfx_renderer *renderer = vw_check_viewer(L)->device->renderer;
+    lfx_begin_draw(renderer, &planned->program);
+    renderer->desc.filling.own_blocks =
+        item ? bind_own_blocks(L, item, &renderer->binder, &planned->program) : NULL;
+    lfx_fill_draw(renderer, &planned->program, &planned->scope);
+    lfx_end_draw(renderer);
+}
+
+static void dispatch(lua_State *L, int item, int geometry, const lfx_draw *planned) {
     vw_device *device = vw_check_viewer(L)->device;
-    push_method(L, "geometry");
-    vw_push_program(L, &planned->program);
+    if (!device->dispatch)
+        vw_fail("the viewer runs compute shaders on vulkan alone");
+    uint32_t size[3];
+    lfx_workgroup_size(&planned->program.stages[LFX_COMPUTE], size);
+    const uint32_t groups[3] = {(vw_count_field(L, geometry, "width") + size[0] - 1) / size[0],
+                                (vw_count_field(L, geometry, "height") + size[1] - 1) / size[1], 1};
+    device->prepare_dispatch(device);
+    bind(L, item, planned);
+    device->dispatch(device, groups);
+}
+
+static void push_program(lua_State *L, const lfx_draw *draw) {
+    lfx_technique technique;
+    lfx_technique_at(&draw->program.effect, draw->program.technique, &technique);
+    vw_push_program(L, &draw->program);
+    lua_pushstring(L, technique.name);
+    lua_setfield(L, -2, "technique");
+    lua_pushinteger(L, draw->scope.light_count);
+    lua_setfield(L, -2, "lights");
+}
+
+void vw_draw_once(lua_State *L, int item, int feeder, const lfx_draw *planned) {
+    vw_viewer *viewer = vw_check_viewer(L);
+    vw_device *device = viewer->device;
+    const lfx_variant *stages = planned->program.stages;
+    viewer->L = L;
+    viewer->feeder = feeder;
+    push_method(viewer, "geometry");
+    push_program(L, planned);
     lua_call(L, 2, 1);
-    int geometry = lua_gettop(L);
-
-    vw_recorder recorder = {.find_texture = find_texture, .user = L};
-    lfx_binder binder = vw_record(&recorder, &planned->program);
-    lfx_fill_options options = {bind_own_blocks(L, &binder, &planned->program), stand_in, L};
-    if (!lfx_fill(&binder, &planned->program, &planned->scope, &options))
-        vw_fail("%s", binder.error.message);
-    vw_draw *draw = &recorder.draw;
-    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++)
-        if (draw->variants[stage].bundle)
-            bind_the_rest(L, draw, (lfx_stage)stage);
-
-    if (draw->variants[LFX_COMPUTE].bundle) {
-        dispatch(L, geometry, draw);
-    } else if (draw->variants[LFX_VERTEX].bundle && draw->variants[LFX_FRAGMENT].bundle) {
-        read_geometry(L, geometry, draw);
-        device->draw(device, draw);
+    if (stages[LFX_COMPUTE].index != LFX_NONE) {
+        dispatch(L, item, lua_gettop(L), planned);
+    } else if (stages[LFX_VERTEX].index != LFX_NONE && stages[LFX_FRAGMENT].index != LFX_NONE) {
+        const vw_geometry *geometry = read_geometry(L, lua_gettop(L), &planned->program);
+        lfx_use_layout(device->renderer, &geometry->layout);
+        device->prepare(device, geometry);
+        bind(L, item, planned);
+        device->draw(device, geometry);
     } else {
         vw_fail("the viewer needs both a vertex and a fragment shader in each pass");
     }
@@ -181,17 +223,15 @@ int vw_l_draw(lua_State *L) {
     for (uint32_t i = 0; i < plan->ticket.draw_count; i++) {
         lfx_draw draw = draw_at(plan, i);
         if (has_feeder)
-            draw_once(L, &draw);
-        lfx_technique technique;
-        lfx_technique_at(&draw.program.effect, draw.program.technique, &technique);
-        vw_push_program(L, &draw.program);
-        lua_pushstring(L, technique.name);
-        lua_setfield(L, -2, "technique");
-        lua_pushinteger(L, draw.scope.light_count);
-        lua_setfield(L, -2, "lights");
+            vw_draw_once(L, ITEM, FEEDER, &draw);
+        push_program(L, &draw);
         lua_rawseti(L, -2, i + 1);
     }
     return 1;
+}
+
+static uint64_t software_writes(void *software) {
+    return ((lfx_software *)software)->writes;
 }
 
 int vw_l_check_backend(lua_State *L) {
@@ -201,14 +241,21 @@ int vw_l_check_backend(lua_State *L) {
     if (plan->result != LFX_OK)
         return push_failure(L, plan);
     lfx_program program = draw_at(plan, 0).program;
-    bool is_software = luaL_checkoption(L, 3, NULL, kinds);
-    vw_recorder recorder = {0};
-    vw_software software = {0};
-    lfx_binder binder =
-        is_software ? vw_software_binder(&software) : vw_record(&recorder, &program);
     lfx_conformance report;
-    lfx_check_backend(&binder, &program, is_software ? vw_software_writes : vw_recorder_writes,
-                      &report);
+    if (luaL_checkoption(L, 3, NULL, kinds)) {
+        lfx_software software = {0};
+        lfx_binder binder = lfx_software_binder(&software);
+        lfx_check_backend(&binder, &program, software_writes, &report);
+    } else {
+        vw_device *device = vw_check_viewer(L)->device;
+        lfx_vertex_layout layout = layout_for(&program);
+        lfx_use_layout(device->renderer, &layout);
+        device->begin(device, vw_new_target(1, 1), (float[4]){0});
+        lfx_begin_draw(device->renderer, &program);
+        lfx_check_backend(&device->renderer->binder, &program, NULL, &report);
+        device->end(device);
+        lfx_use_layout(device->renderer, NULL);
+    }
     lua_newtable(L);
     for (uint32_t i = 0; i < LFX_CHECK_COUNT; i++) {
         lua_pushstring(L, verdicts[report.checks[i].verdict]);

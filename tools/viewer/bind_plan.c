@@ -1,15 +1,34 @@
-/* bind_plan.c: takes a viewer.Item through the runtime's steps, up to its ticket and its targets.
- */
+/* bind_plan.c: takes a viewer.Item through the runtime's steps, and runs a set-up on a scene. */
 #include "bind.h"
-#include "runtime/luafx_targets.h"
-
-enum { MAX_TARGETS = 64 };
 
 vw_viewer *vw_check_viewer(lua_State *L) {
     return luaL_checkudata(L, 1, "viewer");
 }
 
+/* Whole numbers past 2^24 would be rounded as floats. */
+static bool put_integers(lua_State *L, lfx_context *context, const char *name, uint32_t count) {
+    uint32_t *bits = VW_NEW(uint32_t, count);
+    bool has_negative = false, has_large = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (lua_istable(L, -1))
+            lua_geti(L, -1, i + 1);
+        else
+            lua_pushvalue(L, -1);
+        int is_whole;
+        lua_Integer number = lua_tointegerx(L, -1, &is_whole);
+        lua_pop(L, 1);
+        if (!is_whole || number < INT32_MIN || number > UINT32_MAX)
+            return false;
+        has_negative |= number < 0;
+        has_large |= number > INT32_MAX;
+        bits[i] = (uint32_t)number;
+    }
+    return has_negative ? !has_large && lfx_put_ints(context, name, (const int32_t *)bits, count)
+                        : lfx_put_uints(context, name, bits, count);
+}
+
 static lfx_context read_context(lua_State *L, int table, const char *name) {
+    vw_device *device = vw_check_viewer(L)->device;
     lfx_context context = {0};
     if (lua_getfield(L, table, name) == LUA_TTABLE) {
         for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
@@ -19,8 +38,8 @@ static lfx_context read_context(lua_State *L, int table, const char *name) {
             const char *variable = vw_format("%s", luaL_checkstring(L, -2));
             lfx_value value = vw_to_value(L, lua_gettop(L));
             if (value.kind == LFX_TEXTURE_VALUE)
-                lfx_put_texture(&context, variable, value.texture);
-            else
+                lfx_put_texture(&context, variable, device->handle_of(device, value.texture));
+            else if (!put_integers(L, &context, variable, value.count))
                 lfx_put_numbers(&context, variable, value.numbers, value.count);
         }
     }
@@ -31,7 +50,8 @@ static lfx_context read_context(lua_State *L, int table, const char *name) {
 static void read_request(lua_State *L, int item, lfx_request *request) {
     const char *name = vw_string_field(L, item, "effect", NULL);
     lfx_effect effect;
-    if (!name || lfx_effect_find(&vw_check_viewer(L)->bundle, name, &effect) != LFX_OK)
+    if (!name ||
+        lfx_effect_find(&vw_check_viewer(L)->device->renderer->bundle, name, &effect) != LFX_OK)
         vw_fail("the bundle has no effect '%s'", name ? name : "");
     lfx_request_init(request, &effect);
     if (lua_getfield(L, item, "keys") == LUA_TTABLE)
@@ -45,26 +65,11 @@ static void read_request(lua_State *L, int item, lfx_request *request) {
     lua_pop(L, 1);
 }
 
-static lfx_setup find_setup(lua_State *L, const char *name) {
-    lfx_setup setup;
-    if (!lfx_setup_find(&vw_check_viewer(L)->bundle, name, &setup))
-        vw_fail("the bundle has no set-up '%s'", name);
-    return setup;
-}
-
-static lfx_layer read_layer(lua_State *L, int table) {
-    lfx_setup setup = find_setup(L, vw_string_field(L, table, "setup", NULL));
-    lfx_layer layer;
-    if (!lfx_layer_at(&setup, vw_count_field(L, table, "index"), &layer))
-        vw_fail("the set-up '%s' has no such layer", setup.name);
-    return layer;
-}
-
-static lfx_selection select_lights(lua_State *L, int item, const lfx_choice *choice) {
-    lua_getfield(L, item, "lights");
-    uint32_t count = (uint32_t)lua_rawlen(L, -1);
-    lfx_light *lights = VW_NEW(lfx_light, count);
-    for (uint32_t i = 0; i < count; i++, lua_pop(L, 1)) {
+static const lfx_light *read_lights(lua_State *L, int table, uint32_t *count) {
+    lua_getfield(L, table, "lights");
+    *count = (uint32_t)lua_rawlen(L, -1);
+    lfx_light *lights = VW_NEW(lfx_light, *count);
+    for (uint32_t i = 0; i < *count; i++, lua_pop(L, 1)) {
         lua_geti(L, -1, i + 1);
         int light = lua_gettop(L);
         lights[i].variables = read_context(L, light, "variables");
@@ -73,11 +78,13 @@ static lfx_selection select_lights(lua_State *L, int item, const lfx_choice *cho
         vw_numbers_field(L, light, "intensity", &lights[i].intensity, 1);
     }
     lua_pop(L, 1);
+    return lights;
+}
+
+static lfx_sphere read_bounds(lua_State *L, int item) {
     float sphere[4] = {0};
     vw_numbers_field(L, item, "bounds", sphere, 4);
-    lfx_sphere bounds = {{sphere[0], sphere[1], sphere[2]}, sphere[3]};
-    return lfx_select_lights(choice, bounds.radius > 0 ? &bounds : NULL, lights, count,
-                             VW_NEW(const lfx_light *, count), count);
+    return (lfx_sphere){{sphere[0], sphere[1], sphere[2]}, sphere[3]};
 }
 
 static const char *const *read_capabilities(lua_State *L, int item) {
@@ -92,90 +99,121 @@ static const char *const *read_capabilities(lua_State *L, int item) {
     return names;
 }
 
-vw_plan *vw_plan_item(lua_State *L, int item) {
+static lfx_stack read_stack(lua_State *L, int item) {
     static const char *const levels[LFX_LEVEL_COUNT] = {"global",   "sector",      "predefined",
                                                         "material", "render_mesh", "mesh_object"};
+    lfx_context *contexts = VW_NEW(lfx_context, LFX_LEVEL_COUNT);
+    lfx_stack stack;
+    for (int level = 0; level < LFX_LEVEL_COUNT; level++) {
+        contexts[level] = read_context(L, item, levels[level]);
+        stack.contexts[level] = &contexts[level];
+    }
+    return stack;
+}
+
+vw_plan *vw_plan_item(lua_State *L, int item) {
     luaL_checktype(L, item, LUA_TTABLE);
     vw_plan *plan = VW_NEW(vw_plan, 1);
-    for (int level = 0; level < LFX_LEVEL_COUNT; level++) {
-        plan->contexts[level] = read_context(L, item, levels[level]);
-        plan->stack.contexts[level] = &plan->contexts[level];
-    }
+    plan->stack = read_stack(L, item);
     read_request(L, item, &plan->request);
-    lfx_layer layer = {0};
-    if (lua_getfield(L, item, "layer") == LUA_TTABLE)
-        layer = read_layer(L, lua_gettop(L));
-    lua_pop(L, 1);
-
     lfx_choice choice;
-    plan->result = lfx_choose(&plan->request, layer.id ? &layer : NULL, &choice);
+    plan->result = lfx_choose(&plan->request, NULL, &choice);
     if (plan->result != LFX_OK)
         return plan;
-    plan->selection = select_lights(L, item, &choice);
+    uint32_t count;
+    const lfx_light *lights = read_lights(L, item, &count);
+    lfx_sphere bounds = read_bounds(L, item);
+    plan->selection = lfx_select_lights(&choice, bounds.radius > 0 ? &bounds : NULL, lights, count,
+                                        VW_NEW(const lfx_light *, count), count);
     lfx_device device = {.capabilities = read_capabilities(L, item)};
     plan->result = lfx_take_ticket(&device, &plan->selection, &plan->stack, &plan->ticket);
     return plan;
 }
 
-int vw_l_layers(lua_State *L) {
-    lfx_setup setup = find_setup(L, luaL_checkstring(L, 2));
-    lfx_layer layer;
-    lua_newtable(L);
-    for (uint32_t i = 0; lfx_layer_at(&setup, i, &layer); i++) {
-        lua_newtable(L);
-        lua_pushstring(L, setup.name);
-        lua_setfield(L, -2, "setup");
-        lua_pushinteger(L, i);
-        lua_setfield(L, -2, "index");
-        lua_pushstring(L, layer.name);
-        lua_setfield(L, -2, "name");
-        lua_rawseti(L, -2, i + 1);
+enum { SCENE = 3 };
+
+typedef struct scene_run {
+    lua_State *L;
+    lfx_scene scene;
+} scene_run;
+
+static void begin_target(void *user, const lfx_target *shadow_map) {
+    const scene_run *run = user;
+    lua_getfield(run->L, SCENE, "begin");
+    if (shadow_map)
+        lua_pushinteger(run->L, shadow_map->light - run->scene.lights + 1);
+    lua_call(run->L, shadow_map != NULL, 0);
+}
+
+static void end_target(void *user, const lfx_target *shadow_map) {
+    const scene_run *run = user;
+    (void)shadow_map;
+    lua_getfield(run->L, SCENE, "finish");
+    lua_call(run->L, 0, 0);
+}
+
+static void draw_mesh(void *user, const lfx_scene_draw *one) {
+    lua_State *L = ((scene_run *)user)->L;
+    vw_viewer *viewer = vw_check_viewer(L);
+    viewer->selection = one->selection;
+    viewer->stack = one->draw.scope.stack;
+    lua_getfield(L, SCENE, "feeder");
+    lua_pushinteger(L, one->mesh + 1);
+    lua_pushboolean(L, one->is_volume);
+    lua_call(L, 2, 1);
+    if (!lua_isnil(L, -1))
+        vw_draw_once(L, 0, lua_gettop(L), &one->draw);
+    lua_pop(L, 1);
+}
+
+static void name_miss(void *user, const char *line, lfx_result why) {
+    (void)why;
+    *(const char **)user = vw_format("%s", line);
+}
+
+int vw_l_draw_setup(lua_State *L) {
+    lfx_renderer *renderer = vw_check_viewer(L)->device->renderer;
+    lfx_setup setup;
+    if (!lfx_setup_find(&renderer->bundle, luaL_checkstring(L, 2), &setup))
+        vw_fail("the bundle has no set-up '%s'", lua_tostring(L, 2));
+    luaL_checktype(L, SCENE, LUA_TTABLE);
+    uint32_t count = (uint32_t)lua_rawlen(L, SCENE);
+    lfx_mesh *meshes = VW_NEW(lfx_mesh, count);
+    lfx_request *request = VW_NEW(lfx_request, 1);
+    lfx_result result = LFX_OK;
+    for (uint32_t i = 0; i < count && result == LFX_OK; i++, lua_pop(L, 1)) {
+        lua_geti(L, SCENE, i + 1);
+        int item = lua_gettop(L);
+        meshes[i] = (lfx_mesh){.stack = read_stack(L, item), .bounds = read_bounds(L, item)};
+        read_request(L, item, request);
+        result = lfx_pack_keys(request, &meshes[i].keys);
     }
-    return 1;
-}
-
-int vw_l_setting(lua_State *L) {
-    lfx_layer layer = read_layer(L, 2);
-    lfx_value value;
-    lua_pushboolean(L, lfx_layer_variable(&layer, luaL_checkstring(L, 3), &value) &&
-                           lfx_value_number(&value, 0) != 0);
-    return 1;
-}
-
-static void call_handler(void *user, lfx_targets *targets, const lfx_target *target) {
-    (void)targets;
-    lua_State *L = user;
-    lua_pushvalue(L, 4);
-    lua_pushlightuserdata(L, target->texture);
-    lua_call(L, 1, 0);
-}
-
-int vw_l_set_up_targets(lua_State *L) {
-    lfx_target_handler handler = {
-        .name = luaL_checkstring(L, 3), .set_up = call_handler, .user = L, .shared = true};
-    lfx_target queue[MAX_TARGETS];
-    lfx_targets targets = {
-        .handlers = &handler, .handler_count = 1, .queue = queue, .capacity = MAX_TARGETS};
-    for (lua_Integer i = 1; lua_geti(L, 2, i) != LUA_TNIL; i++, lua_pop(L, 1)) {
-        const vw_plan *plan = vw_plan_item(L, lua_gettop(L));
-        if (plan->result == LFX_OK &&
-            lfx_collect_targets(&targets, &plan->ticket, &plan->selection, &plan->stack) != LFX_OK)
-            vw_fail("the scene needs more than %d render targets", MAX_TARGETS);
-    }
-    while (lfx_set_up_next_target(&targets))
-        continue;
-    lua_pushinteger(L, targets.count);
-    return 1;
+    scene_run run = {L, {meshes, count, NULL, 0, begin_target, draw_mesh, end_target, &run}};
+    run.scene.lights = read_lights(L, SCENE, &run.scene.light_count);
+    const char *subject = setup.name;
+    renderer->planner.desc =
+        (lfx_planner_desc){read_capabilities(L, SCENE), NULL, name_miss, (void *)&subject};
+    if (result == LFX_OK)
+        result = lfx_run_setup(&renderer->planner, &setup, &run.scene);
+    if (result != LFX_OK)
+        vw_fail("cannot draw %s: %s", subject, lfx_result_text(result));
+    renderer->planner.desc = (lfx_planner_desc){0};
+    return 0;
 }
 
 int vw_l_light_vertices(lua_State *L) {
-    const vw_plan *plan = vw_plan_item(L, 2);
+    const vw_viewer *viewer = vw_check_viewer(L);
     size_t size, normals_size;
-    const char *positions = luaL_checklstring(L, 3, &size);
-    const char *normals = luaL_checklstring(L, 4, &normals_size);
-    luaL_argcheck(L, size == normals_size && size % 16 == 0, 4, "one vec4 for each position");
-    const float *light = vw_light_vertices(&plan->selection, &plan->stack, vw_copy(positions, size),
-                                           vw_copy(normals, size), (uint32_t)(size / 16));
-    lua_pushlstring(L, (const char *)light, size);
+    const char *positions = luaL_checklstring(L, 2, &size);
+    const char *normals = luaL_checklstring(L, 3, &normals_size);
+    luaL_argcheck(L, size == normals_size && size % 16 == 0, 3, "one vec4 for each position");
+    luaL_argcheck(L, viewer->selection, 1, "no set-up is being drawn");
+    lfx_vertices vertices = {
+        vw_copy(positions, size), vw_copy(normals, size), 16, vw_allocate(size, 1), 16,
+        (uint32_t)(size / 16)};
+    lfx_error error;
+    if (!lfx_light_vertices(viewer->selection, viewer->stack, &vertices, &error))
+        vw_fail("%s", error.message);
+    lua_pushlstring(L, (const char *)vertices.colors, size);
     return 1;
 }

@@ -97,15 +97,7 @@ void vw_push_resource(lua_State *L, const lfx_resource *resource) {
     put_string(L, "name", resource->name);
     put_string(L, "kind", kinds[resource->kind]);
     put_string(L, "note", resource->note);
-}
-
-static void put_code(lua_State *L, const lfx_variant *variant) {
-    void *code = vw_allocate(variant->size, 1);
-    lfx_result result = lfx_variant_code(variant, code, variant->size);
-    if (result != LFX_OK)
-        vw_fail("%s", lfx_result_text(result));
-    lua_pushlstring(L, code, variant->size);
-    lua_setfield(L, -2, "code");
+    put_string(L, "image_format", resource->image_format);
 }
 
 void vw_push_program(lua_State *L, const lfx_program *program) {
@@ -122,8 +114,6 @@ void vw_push_program(lua_State *L, const lfx_program *program) {
             lua_rawseti(L, -2, i + 1);
         }
         lua_setfield(L, -2, stages[stage]);
-        if (stage == LFX_COMPUTE)
-            put_code(L, variant);
     }
     put_string(L, "effect", program->effect.name);
 }

@@ -1,52 +1,39 @@
-/* device.h: what the viewer asks of a graphics API.
+/* device.h: what the viewer asks of a graphics API besides what its backend does: targets,
+ * textures and geometry.
  *
  * All devices take the same matrices and give the same picture. Clip space has y up and z from 0
  * to w, which both APIs accept. Vulkan is not flipped, so its row 0 is GL's bottom row, and its
  * viewport maps z as GL's does: gl_FragCoord, derivatives and render targets then agree. */
 #pragma once
-#include "runtime/luafx.h"
+#include "runtime/luafx_renderer.h"
 #include "texture.h"
 
-enum { VW_MAX_BINDINGS = 128, VW_MAX_ATTRIBUTES = 32 };
-
-/* A block's bytes, or a texture. An array of textures has a binding for each element. */
-typedef struct vw_binding {
-    lfx_stage stage;
-    lfx_resource resource;
-    uint32_t element;
-    const void *bytes;
-    size_t size;
-    vw_texture *texture;
-} vw_binding;
-
-/* One location: four 32-bit numbers a vertex. */
-typedef struct vw_attribute {
-    uint32_t slot;
-    lfx_scalar scalar;
-    const void *data;
-} vw_attribute;
-
-typedef struct vw_draw {
-    lfx_variant variants[LFX_STAGE_COUNT]; /* an absent stage has no bundle */
-    lfx_states states;
-    vw_binding bindings[VW_MAX_BINDINGS];
-    vw_attribute attributes[VW_MAX_ATTRIBUTES];
-    uint32_t binding_count, attribute_count;
-    bool is_strip;
+typedef struct vw_geometry {
+    lfx_vertex_layout layout; /* of one buffer */
+    const void *vertices;
     uint32_t vertex_count, index_count; /* with no indices, the vertices are drawn in order */
     const uint16_t *indices;
-    uint32_t groups[3]; /* of a compute shader */
-} vw_draw;
+} vw_geometry;
 
 typedef struct vw_device vw_device;
 struct vw_device {
     const char *name; /* the driver's */
+    lfx_renderer *renderer;
     /* Clears a target, with its own depth and stencil, and draws to it until `end`. */
     void (*begin)(vw_device *device, vw_texture *target, const float color[4]);
-    void (*draw)(vw_device *device, const vw_draw *draw);
     void (*end)(vw_device *device);
-    /* Outside `begin` and `end`. NULL where there are no compute shaders. */
-    void (*dispatch)(vw_device *device, const vw_draw *draw);
+    /* Before and after the renderer binds a draw. */
+    void (*prepare)(vw_device *device, const vw_geometry *geometry);
+    void (*draw)(vw_device *device, const vw_geometry *geometry);
+    /* The same for a compute shader, outside `begin` and `end`. NULL where there are none. */
+    void (*prepare_dispatch)(vw_device *device);
+    void (*dispatch)(vw_device *device, const uint32_t groups[3]);
+    /* The backend's handle for a texture, and for a buffer of zeros where there are storage blocks.
+     */
+    void *(*handle_of)(vw_device *device, vw_texture *texture);
+    void *(*new_buffer)(vw_device *device, size_t size);
+    /* Gives a texture the texels of its `levels` again. */
+    void (*upload)(vw_device *device, vw_texture *texture);
     /* A target or a written image, as RGBA8. */
     uint8_t *(*read)(vw_device *device, vw_texture *texture);
     /* Fails if the API's validation had anything to say. */
@@ -57,6 +44,8 @@ typedef struct vw_device_options {
     bool validate;    /* with Vulkan's validation layer, which must be installed */
     bool no_hardware; /* Mesa's llvmpipe or lavapipe, even where there is a GPU */
     bool full_depth;  /* the code's clip depth is converted, so Vulkan's viewport need not */
+    bool flips_y;     /* the shaders do, which turns the faces round */
+    lfx_renderer_desc renderer;
 } vw_device_options;
 
 /* `version` is that of the shading language: 330, or with `is_es` 300 or 100. */

@@ -1,19 +1,17 @@
 /* gl.c: the device for GL 3.3, GLES 3 and GLES 2, on an EGL context with no window. */
-#include "gl.h"
-
 #include <epoxy/egl.h>
+#include <epoxy/gl.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MAX_BUFFERS = VW_MAX_ATTRIBUTES + VW_MAX_BINDINGS + 1 };
+#include "backends/luafx_gl.h"
+#include "device.h"
 
 typedef struct gl_device {
     vw_device base;
+    lfx_gl backend;
     EGLDisplay display;
     bool is_es2;
-    vw_gl_program *programs;
-    GLuint buffers[MAX_BUFFERS];
-    uint32_t buffers_used; /* by the current draw */
+    GLenum spare_unit; /* a texture may be made in the middle of a draw */
 } gl_device;
 
 typedef struct gl_texture {
@@ -48,10 +46,10 @@ static void upload_level(const gl_device *gl, const vw_texture *texture, uint32_
                      format, type, texels);
 }
 
-/* Binds it to the active unit. */
 static gl_texture *use_texture(const gl_device *gl, vw_texture *texture) {
     GLenum shape = shapes[texture->shape];
     gl_texture *native = texture->native;
+    glActiveTexture(gl->spare_unit);
     if (native) {
         glBindTexture(shape, native->name);
         return native;
@@ -74,6 +72,17 @@ static gl_texture *use_texture(const gl_device *gl, vw_texture *texture) {
         glTexParameteri(shape, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
     check("making a texture");
     return native;
+}
+
+static void *handle_of(vw_device *device, vw_texture *texture) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return LFX_GL_HANDLE(use_texture((gl_device *)device, texture)->name);
+}
+
+static void upload(vw_device *device, vw_texture *texture) {
+    use_texture((gl_device *)device, texture);
+    for (uint32_t level = 0; level < texture->level_count; level++)
+        upload_level((gl_device *)device, texture, level);
 }
 
 static void use_target(const gl_device *gl, vw_texture *target) {
@@ -107,105 +116,25 @@ static void begin(vw_device *device, vw_texture *target, const float color[4]) {
     check("clearing");
 }
 
-static void enable(GLenum feature, bool on) {
-    if (on)
-        glEnable(feature);
-    else
-        glDisable(feature);
-}
-
-static void set_stencil(GLenum side, const lfx_stencil_face *face, const lfx_states *states) {
-    static const GLenum ops[] = {GL_KEEP, GL_ZERO,   GL_REPLACE,   GL_INCR,
-                                 GL_DECR, GL_INVERT, GL_INCR_WRAP, GL_DECR_WRAP};
-    glStencilFuncSeparate(side, GL_NEVER + face->compare, states->stencil_reference,
-                          states->stencil_read_mask);
-    glStencilOpSeparate(side, ops[face->fail], ops[face->depth_fail], ops[face->pass]);
-}
-
-static void set_states(const lfx_states *states) {
-    static const GLenum factors[] = {GL_ZERO,      GL_ONE,
-                                     GL_SRC_COLOR, GL_ONE_MINUS_SRC_COLOR,
-                                     GL_DST_COLOR, GL_ONE_MINUS_DST_COLOR,
-                                     GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA,
-                                     GL_DST_ALPHA, GL_ONE_MINUS_DST_ALPHA};
-    static const GLenum ops[] = {GL_FUNC_ADD, GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT, GL_MIN,
-                                 GL_MAX};
-    const lfx_blend *color = &states->color_blend, *alpha = &states->alpha_blend;
-    uint8_t mask = states->color_mask;
-    enable(GL_BLEND, states->blend);
-    glBlendFuncSeparate(factors[color->source], factors[color->destination], factors[alpha->source],
-                        factors[alpha->destination]);
-    glBlendEquationSeparate(ops[color->op], ops[alpha->op]);
-    glColorMask((mask & 1) != 0, (mask & 2) != 0, (mask & 4) != 0, (mask & 8) != 0);
-    enable(GL_CULL_FACE, states->cull != LFX_CULL_NONE);
-    glCullFace(states->cull == LFX_CULL_FRONT ? GL_FRONT : GL_BACK);
-    enable(GL_DEPTH_TEST, states->depth_test);
-    glDepthMask(states->depth_write);
-    glDepthFunc(GL_NEVER + states->depth_compare); /* GL's comparisons are in Vulkan's order */
-    enable(GL_STENCIL_TEST, states->stencil);
-    glStencilMask(states->stencil_write_mask);
-    set_stencil(GL_FRONT, &states->stencil_front, states);
-    set_stencil(GL_BACK, &states->stencil_back, states);
-}
-
-static GLuint fill_buffer(gl_device *gl, GLenum kind, const void *bytes, size_t size) {
-    GLuint buffer = gl->buffers[gl->buffers_used++];
-    glBindBuffer(kind, buffer);
-    glBufferData(kind, (GLsizeiptr)size, bytes, GL_STREAM_DRAW);
-    return buffer;
-}
-
-static void bind(gl_device *gl, GLuint program, const vw_binding *binding) {
-    const lfx_resource *resource = &binding->resource;
-    uint32_t slot = resource->slot + binding->element;
-    const char *name = resource->field.array_length
-                           ? vw_format("%s[%u]", resource->api_name, binding->element)
-                           : resource->api_name;
-    if (binding->texture) {
-        glActiveTexture(GL_TEXTURE0 + slot);
-        use_texture(gl, binding->texture);
-        glUniform1i(glGetUniformLocation(program, name), slot);
-    } else if (!*resource->api_name) {
-        vw_gl_set_uniforms(program, &resource->field, binding->bytes);
-    } else if (glGetUniformBlockIndex(program, name) != GL_INVALID_INDEX) {
-        /* GL rounds a block's size up to that of a vec4. */
-        size_t size = (binding->size + 15) / 16 * 16;
-        GLuint buffer = fill_buffer(gl, GL_UNIFORM_BUFFER, NULL, size);
-        glBufferSubData(GL_UNIFORM_BUFFER, 0, (GLsizeiptr)binding->size, binding->bytes);
-        glUniformBlockBinding(program, glGetUniformBlockIndex(program, name), slot);
-        glBindBufferBase(GL_UNIFORM_BUFFER, slot, buffer);
-    }
-    check(vw_format("binding '%s'", resource->name));
-}
-
-static void feed(gl_device *gl, const vw_attribute *attribute, uint32_t vertex_count) {
-    fill_buffer(gl, GL_ARRAY_BUFFER, attribute->data, (size_t)vertex_count * 16);
-    glEnableVertexAttribArray(attribute->slot);
-    if (attribute->scalar == LFX_FLOAT)
-        glVertexAttribPointer(attribute->slot, 4, GL_FLOAT, GL_FALSE, 0, NULL);
-    else
-        glVertexAttribIPointer(attribute->slot, 4,
-                               attribute->scalar == LFX_INT ? GL_INT : GL_UNSIGNED_INT, 0, NULL);
-}
-
-static void draw_mesh(vw_device *device, const vw_draw *draw) {
+static void prepare(vw_device *device, const vw_geometry *geometry) {
     gl_device *gl = (gl_device *)device;
-    GLuint program = vw_gl_use_program(&gl->programs, draw);
-    GLenum primitive = draw->is_strip ? GL_TRIANGLE_STRIP : GL_TRIANGLES;
-    gl->buffers_used = 0;
-    set_states(&draw->states);
-    for (uint32_t i = 0; i < draw->binding_count; i++)
-        bind(gl, program, &draw->bindings[i]);
-    for (uint32_t i = 0; i < draw->attribute_count; i++)
-        feed(gl, &draw->attributes[i], draw->vertex_count);
-    if (draw->indices) {
-        fill_buffer(gl, GL_ELEMENT_ARRAY_BUFFER, draw->indices, (size_t)draw->index_count * 2);
-        glDrawElements(primitive, draw->index_count, GL_UNSIGNED_SHORT, NULL);
+    glBindBuffer(GL_ARRAY_BUFFER, gl->backend.vertex_buffers[0]);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)geometry->vertex_count * geometry->layout.strides[0],
+                 geometry->vertices, GL_STREAM_DRAW);
+}
+
+static void draw_mesh(vw_device *device, const vw_geometry *geometry) {
+    (void)device;
+    GLenum primitive =
+        geometry->layout.topology == LFX_TRIANGLES ? GL_TRIANGLES : GL_TRIANGLE_STRIP;
+    check("binding");
+    if (geometry->indices) {
+        glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)geometry->index_count * 2,
+                     geometry->indices, GL_STREAM_DRAW);
+        glDrawElements(primitive, geometry->index_count, GL_UNSIGNED_SHORT, NULL);
     } else {
-        glDrawArrays(primitive, 0, draw->vertex_count);
+        glDrawArrays(primitive, 0, geometry->vertex_count);
     }
-    for (uint32_t i = 0; i < draw->attribute_count; i++)
-        glDisableVertexAttribArray(draw->attributes[i].slot);
     check("drawing");
 }
 
@@ -224,6 +153,7 @@ static uint8_t *read_texels(vw_device *device, vw_texture *texture) {
 
 static void close_device(vw_device *device) {
     gl_device *gl = (gl_device *)device;
+    lfx_close(device->renderer);
     eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     eglTerminate(gl->display);
 }
@@ -265,19 +195,24 @@ vw_device *vw_open_gl(bool is_es, uint32_t version, vw_device_options options) {
         setenv("LIBGL_ALWAYS_SOFTWARE", "1", 1);
     gl->display = open_display(options.no_hardware);
     make_context(gl->display, is_es, version);
-    if (!gl->is_es2) {
-        GLuint vertex_array;
-        glGenVertexArrays(1, &vertex_array);
-        glBindVertexArray(vertex_array);
-    }
+    lfx_gl_open(&gl->backend, eglGetProcAddress, &options.renderer);
     if (!is_es)
         glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS); /* as ES 3 and Vulkan always are */
     glDisable(GL_DITHER);
-    glGenBuffers(MAX_BUFFERS, gl->buffers);
+    glFrontFace(options.flips_y ? GL_CW : GL_CCW);
+    glGenBuffers(1, gl->backend.vertex_buffers);
+    glGenBuffers(1, &gl->backend.index_buffer);
+    GLint units;
+    glGetIntegerv(GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS, &units);
+    gl->spare_unit = GL_TEXTURE0 + units - 1;
     check("starting");
     gl->base = (vw_device){
         .name = vw_format("%s, %s", glGetString(GL_RENDERER), glGetString(GL_VERSION)),
+        .renderer = &gl->backend.renderer,
         .begin = begin,
+        .prepare = prepare,
+        .handle_of = handle_of,
+        .upload = upload,
         .draw = draw_mesh,
         .end = end,
         .read = read_texels,

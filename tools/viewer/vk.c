@@ -1,8 +1,6 @@
 /* vk.c: the device for Vulkan, which draws offscreen. */
 #include "vk.h"
 
-enum { MAX_DRAWS_A_TARGET = 512 };
-
 static void begin(vw_device *device, vw_texture *target, const float color[4]) {
     vw_vk *vk = (vw_vk *)device;
     VkRect2D area = {.extent = {target->width, target->height}};
@@ -13,7 +11,7 @@ static void begin(vw_device *device, vw_texture *target, const float color[4]) {
     VkClearValue clears[] = {{.color.float32 = {color[0], color[1], color[2], color[3]}},
                              {.depthStencil.depth = 1}};
     VkRenderPassBeginInfo info = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
-                                  .renderPass = vk->render_pass,
+                                  .renderPass = vk->target.render_pass,
                                   .framebuffer = vw_vk_framebuffer_of(vk, target),
                                   .renderArea = area,
                                   .clearValueCount = 2,
@@ -24,80 +22,28 @@ static void begin(vw_device *device, vw_texture *target, const float color[4]) {
     vkCmdSetScissor(vk->work, 0, 1, &area);
 }
 
-static void push_constants(vw_vk *vk, VkPipelineLayout layout, const vw_binding *binding) {
-    /* The stages may use different parts, so each leaves alone what comes before its own. */
-    lfx_field first = {0};
-    lfx_member_at(&binding->resource.field, 0, &first);
-    if (binding->size > VW_PUSH_BYTES)
-        vw_fail("'%s' has more than %d bytes of push constants", binding->resource.name,
-                VW_PUSH_BYTES);
-    vkCmdPushConstants(vk->work, layout, VK_SHADER_STAGE_ALL, first.offset,
-                       (uint32_t)binding->size - first.offset,
-                       (const char *)binding->bytes + first.offset);
-}
-
-static void write_descriptor(vw_vk *vk, const VkDescriptorSet *sets, const vw_binding *binding) {
-    const lfx_resource *resource = &binding->resource;
-    if (resource->set >= VW_MAX_SETS)
-        vw_fail("'%s' is in set %u, and the viewer has %d", resource->name, resource->set,
-                VW_MAX_SETS);
-    VkDescriptorImageInfo image = {0};
-    VkDescriptorBufferInfo buffer = {0};
-    if (binding->texture) {
-        const vw_vk_texture *native = vw_vk_texture_of(vk, binding->texture);
-        image = (VkDescriptorImageInfo){native->sampler, native->view, VK_IMAGE_LAYOUT_GENERAL};
-    } else {
-        vw_vk_buffer part = vw_vk_new_buffer(vk, binding->bytes, binding->size);
-        buffer = (VkDescriptorBufferInfo){part.buffer, part.offset, (part.size + 15) / 16 * 16};
-    }
-    VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                  .dstSet = sets[resource->set],
-                                  .dstBinding = resource->slot,
-                                  .dstArrayElement = binding->element,
-                                  .descriptorCount = 1,
-                                  .descriptorType = vw_vk_descriptor_type(resource),
-                                  .pImageInfo = &image,
-                                  .pBufferInfo = &buffer};
-    vkUpdateDescriptorSets(vk->device, 1, &write, 0, NULL);
-}
-
-static void bind_all(vw_vk *vk, const vw_draw *draw, VkPipelineBindPoint point) {
-    const vw_vk_pipeline *pipeline = vw_vk_pipeline_of(vk, draw);
-    VkDescriptorSet sets[VW_MAX_SETS];
-    VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                        .descriptorPool = vk->descriptors,
-                                        .descriptorSetCount = VW_MAX_SETS,
-                                        .pSetLayouts = pipeline->sets};
-    VW_TRY(vkAllocateDescriptorSets(vk->device, &info, sets));
-    vkCmdBindPipeline(vk->work, point, pipeline->pipeline);
-    for (uint32_t i = 0; i < draw->binding_count; i++)
-        if (draw->bindings[i].resource.kind == LFX_PUSH_CONSTANTS)
-            push_constants(vk, pipeline->layout, &draw->bindings[i]);
-        else
-            write_descriptor(vk, sets, &draw->bindings[i]);
-    vkCmdBindDescriptorSets(vk->work, point, pipeline->layout, 0, VW_MAX_SETS, sets, 0, NULL);
-}
-
-static void draw_mesh(vw_device *device, const vw_draw *draw) {
+static void prepare(vw_device *device, const vw_geometry *geometry) {
     vw_vk *vk = (vw_vk *)device;
-    bind_all(vk, draw, VK_PIPELINE_BIND_POINT_GRAPHICS);
-    for (uint32_t i = 0; i < draw->attribute_count; i++) {
-        vw_vk_buffer stream =
-            vw_vk_new_buffer(vk, draw->attributes[i].data, (size_t)draw->vertex_count * 16);
-        vkCmdBindVertexBuffers(vk->work, i, 1, &stream.buffer, &stream.offset);
-    }
-    if (draw->indices) {
-        vw_vk_buffer indices = vw_vk_new_buffer(vk, draw->indices, (size_t)draw->index_count * 2);
+    size_t size = (size_t)geometry->vertex_count * geometry->layout.strides[0];
+    vw_vk_buffer vertices = vw_vk_new_buffer(vk, geometry->vertices, size);
+    vkCmdBindVertexBuffers(vk->work, 0, 1, &vertices.buffer, &vertices.offset);
+}
+
+static void draw_mesh(vw_device *device, const vw_geometry *geometry) {
+    vw_vk *vk = (vw_vk *)device;
+    if (geometry->indices) {
+        vw_vk_buffer indices =
+            vw_vk_new_buffer(vk, geometry->indices, (size_t)geometry->index_count * 2);
         vkCmdBindIndexBuffer(vk->work, indices.buffer, indices.offset, VK_INDEX_TYPE_UINT16);
-        vkCmdDrawIndexed(vk->work, draw->index_count, 1, 0, 0, 0);
+        vkCmdDrawIndexed(vk->work, geometry->index_count, 1, 0, 0, 0);
     } else {
-        vkCmdDraw(vk->work, draw->vertex_count, 1, 0, 0);
+        vkCmdDraw(vk->work, geometry->vertex_count, 1, 0, 0);
     }
 }
 
 static void finish_work(vw_vk *vk) {
     vw_vk_submit(vk, vk->work);
-    VW_TRY(vkResetDescriptorPool(vk->device, vk->descriptors, 0));
+    lfx_vk_next_frame(&vk->backend);
 }
 
 static void end(vw_device *device) {
@@ -106,28 +52,24 @@ static void end(vw_device *device) {
     finish_work(vk);
 }
 
-static void dispatch(vw_device *device, const vw_draw *draw) {
+static void prepare_dispatch(vw_device *device) {
+    vw_vk_record(((vw_vk *)device)->work);
+}
+
+static void dispatch(vw_device *device, const uint32_t groups[3]) {
     vw_vk *vk = (vw_vk *)device;
-    vw_vk_record(vk->work);
-    bind_all(vk, draw, VK_PIPELINE_BIND_POINT_COMPUTE);
-    vkCmdDispatch(vk->work, draw->groups[0], draw->groups[1], draw->groups[2]);
+    vkCmdDispatch(vk->work, groups[0], groups[1], groups[2]);
     finish_work(vk);
 }
 
-static void create_descriptor_pool(vw_vk *vk) {
-    enum { EACH = MAX_DRAWS_A_TARGET * 16 };
-    const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, EACH},
-                                          {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, EACH},
-                                          {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, EACH},
-                                          {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, EACH},
-                                          {VK_DESCRIPTOR_TYPE_SAMPLER, EACH},
-                                          {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, EACH}};
-    VkDescriptorPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                       .maxSets = MAX_DRAWS_A_TARGET * VW_MAX_SETS,
-                                       .poolSizeCount = VW_COUNT(sizes),
-                                       .pPoolSizes = sizes};
-    VW_TRY(vkCreateDescriptorPool(vk->device, &info, NULL, &vk->descriptors));
-    VW_OWN(vk, DESCRIPTOR_POOL, vk->descriptors);
+static void *handle_of(vw_device *device, vw_texture *texture) {
+    return &vw_vk_texture_of((vw_vk *)device, texture)->handle;
+}
+
+static void *new_buffer(vw_device *device, size_t size) {
+    vw_vk_buffer part = vw_vk_new_buffer((vw_vk *)device, NULL, size);
+    VkDescriptorBufferInfo handle = {part.buffer, part.offset, (size + 15) / 16 * 16};
+    return vw_copy(&handle, sizeof handle);
 }
 
 /* Every device has one of these two. */
@@ -158,21 +100,37 @@ static void create_render_pass(vw_vk *vk) {
                                    .pAttachments = attachments,
                                    .subpassCount = 1,
                                    .pSubpasses = &subpass};
-    VW_TRY(vkCreateRenderPass(vk->device, &info, NULL, &vk->render_pass));
-    VW_OWN(vk, RENDER_PASS, vk->render_pass);
+    VW_TRY(vkCreateRenderPass(vk->device, &info, NULL, &vk->target.render_pass));
+    VW_OWN(vk, RENDER_PASS, vk->target.render_pass);
 }
 
 vw_device *vw_open_vulkan(vw_device_options options) {
     vw_vk *vk = VW_NEW(vw_vk, 1);
     vk->base = (vw_device){.begin = begin,
+                           .renderer = &vk->backend.renderer,
+                           .prepare = prepare,
                            .draw = draw_mesh,
+                           .prepare_dispatch = prepare_dispatch,
+                           .handle_of = handle_of,
+                           .new_buffer = new_buffer,
+                           .upload = vw_vk_upload,
                            .end = end,
                            .dispatch = dispatch,
                            .read = vw_vk_read,
                            .close = vw_vk_stop};
     vk->least_depth = options.full_depth ? 0.0f : 0.5f;
     vw_vk_start(vk, options);
-    create_descriptor_pool(vk);
     create_render_pass(vk);
+    vk->target.color_count = 1;
+    /* Vulkan sees the picture upside down. */
+    vk->target.front_face =
+        options.flips_y ? VK_FRONT_FACE_COUNTER_CLOCKWISE : VK_FRONT_FACE_CLOCKWISE;
+    lfx_vk_desc desc = {.load = vkGetInstanceProcAddr,
+                        .instance = vk->instance,
+                        .physical_device = vk->physical,
+                        .device = vk->device,
+                        .frames = 1};
+    lfx_vk_open(&vk->backend, &desc, &options.renderer);
+    lfx_vk_use(&vk->backend, vk->work, &vk->target);
     return &vk->base;
 }

@@ -5,9 +5,8 @@
 #pragma once
 #include <vulkan/vulkan.h>
 
+#include "backends/luafx_vulkan.h"
 #include "device.h"
-
-enum { VW_MAX_SETS = 4, VW_PUSH_BYTES = 128 };
 
 #define VW_TRY(call) vw_vk_check(call, #call)
 
@@ -19,23 +18,13 @@ typedef struct vw_vk_buffer {
 
 typedef struct vw_vk_texture {
     VkImage image;
-    VkImageView view;
-    VkSampler sampler;
+    VkDescriptorImageInfo handle;
     VkFramebuffer framebuffer;
 } vw_vk_texture;
 
-typedef struct vw_vk_pipeline {
-    struct vw_vk_pipeline *next;
-    uint32_t variants[LFX_STAGE_COUNT];
-    lfx_states states;
-    bool is_strip;
-    VkDescriptorSetLayout sets[VW_MAX_SETS];
-    VkPipelineLayout layout;
-    VkPipeline pipeline;
-} vw_vk_pipeline;
-
 typedef struct vw_vk {
     vw_device base;
+    lfx_vk backend;
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;
     uint32_t complaints;
@@ -44,11 +33,9 @@ typedef struct vw_vk {
     VkDevice device;
     VkQueue queue;
     VkCommandBuffer work, uploads; /* an upload may be needed in the middle of a render pass */
-    VkDescriptorPool descriptors;
     VkFormat depth_format;
-    VkRenderPass render_pass;
+    lfx_vk_target target;
     vw_vk_buffer spare; /* what is left of the newest buffer */
-    vw_vk_pipeline *pipelines;
     struct vw_vk_owned *owned;
 } vw_vk;
 
@@ -66,9 +53,6 @@ void vw_vk_submit(const vw_vk *vk, VkCommandBuffer commands);
 /* `bytes` may be NULL, for zeros. */
 vw_vk_buffer vw_vk_new_buffer(vw_vk *vk, const void *bytes, size_t size);
 vw_vk_texture *vw_vk_texture_of(vw_vk *vk, vw_texture *texture);
+void vw_vk_upload(vw_device *device, vw_texture *texture);
 VkFramebuffer vw_vk_framebuffer_of(vw_vk *vk, vw_texture *target);
 uint8_t *vw_vk_read(vw_device *device, vw_texture *texture);
-
-/* vk_pipeline.c */
-VkDescriptorType vw_vk_descriptor_type(const lfx_resource *resource);
-const vw_vk_pipeline *vw_vk_pipeline_of(vw_vk *vk, const vw_draw *draw);

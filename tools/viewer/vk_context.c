@@ -10,17 +10,12 @@ typedef struct vw_vk_owned {
     union {
         VkBuffer Buffer;
         VkCommandPool CommandPool;
-        VkDescriptorPool DescriptorPool;
-        VkDescriptorSetLayout DescriptorSetLayout;
         VkDeviceMemory Memory;
         VkFramebuffer Framebuffer;
         VkImage Image;
         VkImageView ImageView;
-        VkPipeline Pipeline;
-        VkPipelineLayout PipelineLayout;
         VkRenderPass RenderPass;
         VkSampler Sampler;
-        VkShaderModule ShaderModule;
     } as;
 } vw_vk_owned;
 
@@ -43,16 +38,11 @@ static void destroy(VkDevice device, const vw_vk_owned *owned) {
     switch (owned->type) {
         DESTROY(BUFFER, Buffer);
         DESTROY(COMMAND_POOL, CommandPool);
-        DESTROY(DESCRIPTOR_POOL, DescriptorPool);
-        DESTROY(DESCRIPTOR_SET_LAYOUT, DescriptorSetLayout);
         DESTROY(FRAMEBUFFER, Framebuffer);
         DESTROY(IMAGE, Image);
         DESTROY(IMAGE_VIEW, ImageView);
-        DESTROY(PIPELINE, Pipeline);
-        DESTROY(PIPELINE_LAYOUT, PipelineLayout);
         DESTROY(RENDER_PASS, RenderPass);
         DESTROY(SAMPLER, Sampler);
-        DESTROY(SHADER_MODULE, ShaderModule);
     default:
         vkFreeMemory(device, owned->as.Memory, NULL);
     }
@@ -168,6 +158,7 @@ void vw_vk_start(vw_vk *vk, vw_device_options options) {
 
 void vw_vk_stop(vw_device *device) {
     vw_vk *vk = (vw_vk *)device;
+    lfx_close(device->renderer);
     for (const vw_vk_owned *owned = vk->owned; owned; owned = owned->previous)
         destroy(vk->device, owned);
     vkDestroyDevice(vk->device, NULL);

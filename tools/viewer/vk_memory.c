@@ -93,8 +93,8 @@ static vw_vk_texture *create_image(vw_vk *vk, const vw_texture *texture, VkForma
                                   .viewType = view_types[texture->shape],
                                   .format = format,
                                   .subresourceRange = all_of(aspect)};
-    VW_TRY(vkCreateImageView(vk->device, &view, NULL, &native->view));
-    VW_OWN(vk, IMAGE_VIEW, native->view);
+    VW_TRY(vkCreateImageView(vk->device, &view, NULL, &native->handle.imageView));
+    VW_OWN(vk, IMAGE_VIEW, native->handle.imageView);
     return native;
 }
 
@@ -143,8 +143,15 @@ vw_vk_texture *vw_vk_texture_of(vw_vk *vk, vw_texture *texture) {
                  VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
     vw_vk_texture *native = texture->native =
         create_image(vk, texture, formats[texture->texel], usage, aspect_of(texture));
-    native->sampler = create_sampler(vk, texture);
+    native->handle.sampler = create_sampler(vk, texture);
+    native->handle.imageLayout = VK_IMAGE_LAYOUT_GENERAL;
+    vw_vk_upload(&vk->base, texture);
+    return native;
+}
 
+void vw_vk_upload(vw_device *device, vw_texture *texture) {
+    vw_vk *vk = (vw_vk *)device;
+    const vw_vk_texture *native = texture->native;
     VkImageMemoryBarrier to_general = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                        .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
                                        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
@@ -161,7 +168,6 @@ vw_vk_texture *vw_vk_texture_of(vw_vk *vk, vw_texture *texture) {
                                1, &region);
     }
     vw_vk_submit(vk, vk->uploads);
-    return native;
 }
 
 VkFramebuffer vw_vk_framebuffer_of(vw_vk *vk, vw_texture *target) {
@@ -171,13 +177,14 @@ VkFramebuffer vw_vk_framebuffer_of(vw_vk *vk, vw_texture *target) {
     const vw_vk_texture *depth =
         create_image(vk, target, vk->depth_format, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT,
                      VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT);
-    VkFramebufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
-                                    .renderPass = vk->render_pass,
-                                    .attachmentCount = 2,
-                                    .pAttachments = (VkImageView[]){color->view, depth->view},
-                                    .width = target->width,
-                                    .height = target->height,
-                                    .layers = 1};
+    VkFramebufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+        .renderPass = vk->target.render_pass,
+        .attachmentCount = 2,
+        .pAttachments = (VkImageView[]){color->handle.imageView, depth->handle.imageView},
+        .width = target->width,
+        .height = target->height,
+        .layers = 1};
     VW_TRY(vkCreateFramebuffer(vk->device, &info, NULL, &color->framebuffer));
     VW_OWN(vk, FRAMEBUFFER, color->framebuffer);
     return color->framebuffer;

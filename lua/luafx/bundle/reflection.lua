@@ -19,8 +19,9 @@ local KINDS = tables.enumeration({
   "image",
   "subpass_input",
   "acceleration_structure",
-  "specialization_constant",
 })
+--- Its list says what it is, and a reader that does not know that list refuses a kind past these.
+KINDS.specialization_constant = 0
 --- The bits of access that each qualifier rules out.
 local FORBIDDEN = { write = 1, read = 2, none = 3 }
 

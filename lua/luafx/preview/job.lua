@@ -158,6 +158,7 @@ function job.make(subject, options, folder, log)
   return {
     bundle = bundle,
     version = subject.recipe.options.version,
+    flips_y = subject.recipe.flip_y,
     validate = options.validate,
     no_hardware = options.no_gpu,
     full_depth = subject.recipe.depth_range == "zero_to_one"

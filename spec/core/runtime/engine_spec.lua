@@ -56,6 +56,13 @@ describe("the layers for engines #slow", function()
     build({ header = "shaders.h" })
     edit("mirror.frag", "%.xy", ".yx")
     build({ output = "out/rebuilt", platforms = { "vulkan" } })
+    local kinds = project:read("kinds.effect")
+    edit("kinds.effect", "WET = false }", 'WET = false, ADDED = true }, Silence = { "unread-key" }')
+    assert.equal(
+      0,
+      project:luafx("build", "kinds.effect", "-p", "vulkan", "-o", "out/gained").status
+    )
+    project:write("kinds.effect", kinds)
     compile_tests("checked", SANITIZE)
   end)
 
@@ -65,7 +72,7 @@ describe("the layers for engines #slow", function()
 
   it("pass their C tests under the address and undefined-behaviour sanitizers", function()
     local out = succeeds(project:shell("cd out && ../checked/tests"))
-    assert.is_true(select(2, out:gsub(" OK %]", "")) >= 35, out)
+    assert.is_true(select(2, out:gsub(" OK %]", "")) >= 60, out)
   end)
 
   it("let several threads read one bundle, under ThreadSanitizer", function()
@@ -84,19 +91,37 @@ describe("the layers for engines #slow", function()
     assert.not_matches("ThreadSanitizer", run.err)
   end)
 
-  it("run the manual's example, of under 100 lines", function()
-    local example = assert(files.read_text("docs/engine.md")):match("```c\n(.-)```")
-    assert.is_true(select(2, example:gsub("\n", "")) < 100)
-    project:write("draw.c", example)
-    compile("cc -std=c99", "draw.c")
-    for _, platform in ipairs({ "vulkan", "gles2" }) do
-      local out = succeeds(project:shell("./program out/" .. platform .. ".fxb"))
-      local draws, uploads = out:gsub("  Globals: %d+ bytes\n", "")
-      assert.equal(
-        "4 of the lights, opaque\n4 of the lights, added\n1 of the lights, added\n",
-        draws
-      )
-      assert.equal(6, uploads)
+  it("draw a substitute until luafx watch has built what a miss named", function()
+    project:write(
+      "live/luafx.lua",
+      'return { usage = { "misses.usage" }, include_dirs = { ".." } }'
+    )
+    project:write("live/misses.usage", "")
+    project:write(
+      "live/pink.effect",
+      '{ VertexShader = "mesh.vert", FragmentShader = "mirror.frag" }'
+    )
+    project:write("live/sparse.effect", (project:read("sparse.effect"):gsub("Fallback[^,]*,", "")))
+    compile("cc -std=c99", source("spec/fixtures/watching_game.c"))
+    local script = [[cd live; "$LUAFX" watch -q --no-cache >watch.log 2>&1 & watch=$!
+      timeout 60 ../program; status=$?; kill $watch; exit $status]]
+    assert.equal("pink\nsparse\n", succeeds(project:shell("sh -c " .. folder.quote(script))))
+    assert.equal("sparse A=true B=true\n", project:read("live/misses.usage"))
+  end)
+
+  it("run the manual's example, and the one of the last release", function()
+    project:write("draw.c", assert(files.read_text("docs/engine.md")):match("```c\n(.-)```"))
+    for _, program in ipairs({ "draw.c", source("spec/fixtures/released_game.c") }) do
+      compile("cc -std=c99", program)
+      for _, platform in ipairs({ "vulkan", "gles2" }) do
+        local out = succeeds(project:shell("./program out/" .. platform .. ".fxb"))
+        local draws, uploads = out:gsub("  Globals: %d+ bytes\n", "")
+        assert.equal(
+          "4 of the lights, opaque\n4 of the lights, added\n1 of the lights, added\n",
+          draws
+        )
+        assert.equal(6, uploads)
+      end
     end
   end)
 

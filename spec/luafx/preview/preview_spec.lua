@@ -181,6 +181,27 @@ describe("luafx preview #slow", function()
     assert_color({ 128, 0, 255 }, preview(project, "--samples", "2"):at(3, 3))
   end)
 
+  it("draws a recipe that flips y as its base draws, shadow maps included #slow", function()
+    local project <close> = folder.new()
+    project:shell(
+      "cp -r " .. folder.quote(require("luafx.core.files").real_path("effects/setups")) .. "/. ."
+    )
+    for _, base in ipairs({ "vulkan", "gles3" }) do
+      project:write("turned.lua", ("return { extends = %q, flip_y = true }"):format(base))
+      local function drawn(platform)
+        return pictures.preview(
+          project,
+          "lighting+shadowmap.layers",
+          "--size",
+          "80x60",
+          "-p",
+          platform
+        )
+      end
+      assert.is_true(drawn("turned.lua"):part_differing(drawn(base), 8) < 0.01, base)
+    end
+  end)
+
   it("shows the image that a compute shader writes", function()
     local project <close> = folder.new({
       ["a.effect"] = "{ ComputeShader = 'a.comp' }",

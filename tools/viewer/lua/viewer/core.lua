@@ -8,7 +8,6 @@ local core = {}
 
 ---@alias viewer.Texture lightuserdata
 ---@alias viewer.Variables table<string, number|number[]|viewer.Texture>
----@alias viewer.Layer { setup: string, index: integer, name: string }
 
 ---@class viewer.Light
 ---@field variables viewer.Variables
@@ -16,11 +15,10 @@ local core = {}
 ---@field range number?
 ---@field intensity number?
 
---- One mesh in one layer. The six tables of variables are the levels of the runtime's stack.
+--- One mesh. The six tables of variables are the levels of the runtime's stack.
 ---@class viewer.Item
 ---@field effect string
 ---@field keys table<string, lfx.Value>?
----@field layer viewer.Layer?
 ---@field lights viewer.Light[]?
 ---@field bounds number[]? a centre and a radius; with none, the lights stay in their order
 ---@field capabilities string[]?
@@ -44,15 +42,15 @@ local core = {}
 ---@class viewer.Resource: viewer.Field
 ---@field kind lfx.ResourceKind
 ---@field note string
+---@field image_format string
 
 ---@class viewer.Program
 ---@field effect string
 ---@field vertex viewer.Resource[]?
 ---@field fragment viewer.Resource[]?
 ---@field compute viewer.Resource[]?
----@field code string? of a compute shader
----@field technique string? this and the next are in the results of `draw`
----@field lights integer?
+---@field technique string
+---@field lights integer
 
 ---@class viewer.Geometry
 ---@field count integer? of vertices
@@ -90,6 +88,7 @@ local core = {}
 ---@field validate boolean?
 ---@field no_hardware boolean?
 ---@field full_depth boolean?
+---@field flips_y boolean? as the bundle's recipe does
 
 ---@class viewer.Viewer
 local Viewer = {}
@@ -133,29 +132,24 @@ function Viewer:draw(item, feeder) end
 ---@return string texels RGBA8
 function Viewer:read(texture, shrink) end
 
+--- A list of items, and what lfx_scene has besides.
+---@class viewer.SetupScene
+---@field [integer] viewer.Item
+---@field lights viewer.Light[]
+---@field capabilities string[]?
+---@field begin fun(light: integer?) for that light's shadow map, or else for the picture
+---@field finish fun()
+---@field feeder fun(item: integer, is_volume: boolean): viewer.Feeder? nil draws nothing
+
 ---@param setup string
----@return viewer.Layer[]
-function Viewer:layers(setup) end
+---@param scene viewer.SetupScene
+function Viewer:draw_setup(setup, scene) end
 
---- Whether the layer's Variables set this one to true.
----@param layer viewer.Layer
----@param name string
----@return boolean
-function Viewer:setting(layer, name) end
-
---- Has the target manager call `set_up` once for each value of a variable that the items read.
----@param items viewer.Item[]
----@param variable string
----@param set_up fun(target: viewer.Texture)
----@return integer count
-function Viewer:set_up_targets(items, variable, set_up) end
-
---- Runs the software backend on the item's lights.
----@param item viewer.Item
+--- The software light of the mesh that `draw_setup` is drawing.
 ---@param positions string
 ---@param normals string
 ---@return string stream
-function Viewer:light_vertices(item, positions, normals) end
+function Viewer:light_vertices(positions, normals) end
 
 --- Runs the runtime's conformance suite.
 ---@param item viewer.Item

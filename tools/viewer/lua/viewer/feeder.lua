@@ -22,8 +22,7 @@ local Guesser = {}
 Guesser.__index = Guesser
 
 local PARTS = { sphere = 48, cube = 16, quad = 32 }
-local SPIRV_TYPE_IMAGE, SPIRV_STORAGE = 25, 2
-local SPIRV_FORMATS = { [0] = "rgba8", "rgba32f", "rgba16f", [4] = "rgba8" }
+local TEXELS = { [""] = "rgba8", rgba8 = "rgba8", rgba16f = "rgba16f", rgba32f = "rgba32f" }
 
 ---@type table<string, viewer.Mesh>
 local made = {}
@@ -150,30 +149,15 @@ function Guesser:uniform(name, field)
   return numbers
 end
 
---- Reflection does not give an image's format, so it is read from the code.
----@param spirv string
----@return string?
-local function image_format(spirv)
-  local at, format = 21, nil
-  while at < #spirv do
-    local opcode, length = string.unpack("<I2I2", spirv, at)
-    if opcode == SPIRV_TYPE_IMAGE and string.unpack("<I4", spirv, at + 28) == SPIRV_STORAGE then
-      local own = SPIRV_FORMATS[string.unpack("<I4", spirv, at + 32)]
-      if not own or own ~= (format or own) then return nil end
-      format = own
-    end
-    at = at + 4 * length
-  end
-  return format
-end
-
 ---@param resource viewer.Resource
 ---@return viewer.Texture
 function Guesser:new_image(resource)
-  local texel = self.program.code and resource.type == "image2D" and image_format(self.program.code)
+  local texel = self.program.compute
+      and resource.type == "image2D"
+      and TEXELS[resource.image_format]
     or nil
   if not texel then
-    local rule = "it takes a compute shader's image2D, all of them rgba8, rgba16f or rgba32f"
+    local rule = "it takes a compute shader's image2D that is rgba8, rgba16f or rgba32f"
     core.fail(("the viewer has no stand-in for the image '%s': %s"):format(resource.name, rule))
   end
   local image =

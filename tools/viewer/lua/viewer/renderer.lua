@@ -1,8 +1,8 @@
---- Draws a scene by a render set-up, as a game's renderer would. It knows no set-up by name: the
---- layers' Variables hold the three settings that it acts on.
+--- Draws a scene by a render set-up. The runtime runs the set-up; this gives it meshes and targets.
 local core = require("viewer.core")
 local meshes = require("viewer.meshes")
 local scenes = require("viewer.scene")
+local textures = require("viewer.textures")
 
 local renderer = {}
 
@@ -12,7 +12,6 @@ local SHADOW_MAP_SIZE, NOTHING_IN_THE_WAY = 768, { 1, 1, 1, 1 }
 ---@field viewer viewer.Viewer
 ---@field job viewer.Job
 ---@field scene viewer.Scene
----@field lights viewer.Light[]
 ---@field techniques table<string, string> those that were drawn, by effect
 local Renderer = {}
 Renderer.__index = Renderer
@@ -37,16 +36,11 @@ local function light_of(lamp)
 end
 
 ---@param object viewer.Object
----@param layer viewer.Layer
----@param lights viewer.Light[]
 ---@return viewer.Item
-function Renderer:item(object, layer, lights)
+function Renderer:item(object)
   return {
     effect = self.job.effect,
     keys = self.job.cells[1].keys,
-    capabilities = self.job.capabilities,
-    layer = layer,
-    lights = lights,
     bounds = object.bounds,
     global = { ["world to clip"] = self.scene.world_to_clip },
     sector = { ["ambient light"] = self.scene.ambient },
@@ -60,15 +54,14 @@ end
 --- Software lighting runs only for a program that takes its result.
 ---@param object viewer.Object
 ---@param mesh viewer.Mesh
----@param item viewer.Item
 ---@param input string
 ---@return string
-function Renderer:stream(object, mesh, item, input)
+function Renderer:stream(object, mesh, input)
   if input == "a_position" or input == "a_normal" then
     return meshes.stream_of(mesh, input == "a_normal" and "normal" or "position")
   elseif input == "a_software_light" then
     local positions, normals = meshes.stream_of(mesh, "position"), meshes.stream_of(mesh, "normal")
-    return self.viewer:light_vertices(item, positions, normals)
+    return self.viewer:light_vertices(positions, normals)
   elseif input ~= "a_static_light" then
     local known = "a_position, a_normal, a_static_light and a_software_light"
     core.fail(("the scene's meshes have no attribute '%s'; they have %s"):format(input, known))
@@ -80,14 +73,15 @@ end
 
 ---@param object viewer.Object
 ---@param mesh viewer.Mesh
----@param item viewer.Item
-function Renderer:draw(object, mesh, item)
+---@return viewer.Feeder
+function Renderer:feeder(object, mesh)
   local feeder = {}
   function feeder.geometry(_, program)
     local geometry = meshes.geometry(mesh)
+    self.techniques[program.effect] = program.technique
     for _, resource in ipairs(program.vertex) do
       if resource.kind == "input" then
-        geometry.streams[resource.name] = self:stream(object, mesh, item, resource.name)
+        geometry.streams[resource.name] = self:stream(object, mesh, resource.name)
       end
     end
     return geometry
@@ -97,89 +91,48 @@ function Renderer:draw(object, mesh, item)
   end
   -- A mesh that no light reaches still has a sampler to fill.
   function feeder.texture(_, resource, name)
-    return (require("viewer.textures").stand_in(resource, name))
+    return (textures.stand_in(resource, name))
   end
-  local programs, problem = self.viewer:draw(item, feeder)
-  if not programs then return core.fail("cannot draw " .. problem) end
-  for _, program in ipairs(programs) do
-    self.techniques[program.effect] = program.technique
-  end
+  return feeder
 end
 
----@param layer viewer.Layer
----@param lights viewer.Light[]
-function Renderer:draw_layer(layer, lights)
-  local of_volumes = self.viewer:setting(layer, "draws shadow volumes")
-  for _, object in ipairs(self.scene.objects) do
-    local mesh = object.mesh ---@type viewer.Mesh?
-    if of_volumes then mesh = object.outline and meshes.shadow_volume(object.outline) end
-    if mesh then self:draw(object, mesh, self:item(object, layer, lights)) end
+---@param target viewer.Texture
+---@return integer shadow_maps
+function Renderer:draw(target)
+  local objects, lights, shadow_maps = self.scene.objects, {}, 0
+  local scene = { lights = lights, capabilities = self.job.capabilities }
+  for index, lamp in ipairs(self.scene.lamps) do
+    lights[index] = light_of(lamp)
   end
-end
-
---- The target manager says which maps are read: none, if the meshes have fallen back to software.
----@param casters viewer.Layer[]
----@param visible viewer.Layer[]
----@return integer count
-function Renderer:draw_shadow_maps(casters, visible)
-  local items = {}
-  for _, layer in ipairs(visible) do
-    for _, object in ipairs(self.scene.objects) do
-      table.insert(items, self:item(object, layer, self.lights))
-    end
+  for index, object in ipairs(objects) do
+    scene[index] = self:item(object)
   end
-  return self.viewer:set_up_targets(items, "light shadow map", function(map)
-    self.viewer:begin(map, NOTHING_IN_THE_WAY)
-    for _, light in ipairs(self.lights) do
-      for _, layer in ipairs(light.variables["light shadow map"] == map and casters or {}) do
-        self:draw_layer(layer, { light })
-      end
-    end
+  function scene.begin(light)
+    if not light then return self.viewer:begin(target, self.job.background) end
+    shadow_maps = shadow_maps + 1
+    self.viewer:begin(lights[light].variables["light shadow map"], NOTHING_IN_THE_WAY)
+  end
+  function scene.finish()
     self.viewer:finish()
-  end)
-end
-
---- Neighbouring layers that are "for each light" are repeated together.
----@param layers viewer.Layer[]
-function Renderer:draw_layers(layers)
-  local group = {}
-  for index, layer in ipairs(layers) do
-    local following = layers[index + 1]
-    if not self.viewer:setting(layer, "for each light") then
-      self:draw_layer(layer, self.lights)
-    else
-      table.insert(group, layer)
-    end
-    if not (following and self.viewer:setting(following, "for each light")) then
-      for _, light in ipairs(self.lights) do
-        for _, repeated in ipairs(group) do
-          self:draw_layer(repeated, { light })
-        end
-      end
-      group = {}
-    end
   end
+  function scene.feeder(index, is_volume)
+    local object = objects[index]
+    if not is_volume then return self:feeder(object, object.mesh) end
+    return object.outline and self:feeder(object, meshes.shadow_volume(object.outline))
+  end
+  self.viewer:draw_setup(self.job.setup, scene)
+  return shadow_maps
 end
 
 --- Saves the picture, and prints lines as viewer.preview does.
 ---@param job viewer.Job
 function renderer.run(job)
   local viewer, scene = core.open(job), scenes.new(job.width / job.height)
-  local self = { viewer = viewer, job = job, scene = scene, lights = {}, techniques = {} }
-  setmetatable(self, Renderer)
-  for index, lamp in ipairs(scene.lamps) do
-    self.lights[index] = light_of(lamp)
-  end
-  local casters, visible = {}, {}
-  for _, layer in ipairs(viewer:layers(job.setup)) do
-    table.insert(viewer:setting(layer, "draws shadow maps") and casters or visible, layer)
-  end
-  print("targets", self:draw_shadow_maps(casters, visible))
+  local self =
+    setmetatable({ viewer = viewer, job = job, scene = scene, techniques = {} }, Renderer)
   local target =
     core.texture({ width = job.width * job.samples, height = job.height * job.samples })
-  viewer:begin(target, job.background)
-  self:draw_layers(visible)
-  viewer:finish()
+  print("targets", self:draw(target))
   local picture = { texels = viewer:read(target, job.samples) }
   print("driver", viewer:driver())
   viewer:close()

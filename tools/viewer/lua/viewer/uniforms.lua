@@ -272,7 +272,8 @@ function uniforms.guess(name, field, context)
 end
 
 --- The stage's lights, for uniforms that have luafx's names: `light_color`, `lights[0].color`. An
---- effect may have those names by chance, so each variable takes the shape of its uniform.
+--- effect may have those names by chance, so each variable takes the shape of its uniform. Any
+--- other uniform that is no array may as well be the material's, and is left to be guessed.
 ---@param count integer? those after the stage's three are dark
 ---@param program viewer.Program?
 ---@param stage viewer.Stage?
@@ -293,6 +294,7 @@ function uniforms.lights(count, program, stage)
       not own
       or own == "count"
       or field.members[1]
+      or field.array_length == 0 and not name:find("%.") and not lights[1].variables[variable]
       or #(lights[1].variables[variable] or {}) == size
     then
       return
