@@ -56,7 +56,7 @@ static void end_frame(int frame) {
     glReadPixels(0, 0, SIZE, SIZE, GL_RGBA, GL_UNSIGNED_BYTE, texels);
     if (glGetError() != GL_NO_ERROR)
         fail(NULL, "OpenGL reports an error");
-    save_frame(frame, texels, true);
+    save_frame(frame, texels);
 }
 
 int main(int argc, char **argv) {

@@ -82,13 +82,13 @@ file read_file(const char *path) {
     return whole;
 }
 
-void save_frame(int frame, const unsigned char *texels, bool is_bottom_up) {
+void save_frame(int frame, const unsigned char *texels) {
     char path[32];
     (void)snprintf(path, sizeof path, "frame%d.ppm", frame);
     FILE *out = fopen(path, "wb");
     bool is_written = out && fprintf(out, "P6\n%d %d\n255\n", SIZE, SIZE) > 0;
     for (size_t i = 0; is_written && i < (size_t)SIZE * SIZE; i++) {
-        size_t row = is_bottom_up ? SIZE - 1 - i / SIZE : i / SIZE;
+        size_t row = SIZE - 1 - i / SIZE;
         is_written = fwrite(texels + 4 * (row * SIZE + i % SIZE), 3, 1, out) == 1;
     }
     if (!is_written || fclose(out) != 0)

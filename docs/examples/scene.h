@@ -35,6 +35,6 @@ typedef struct file {
 
 /* These end the program if they fail. */
 file read_file(const char *path);
-/* Writes frameN.ppm from RGBA texels. */
-void save_frame(int frame, const unsigned char *texels, bool is_bottom_up);
+/* Writes frameN.ppm from RGBA texels, whose first row is the bottom one. */
+void save_frame(int frame, const unsigned char *texels);
 void fail(void *user, const char *message);

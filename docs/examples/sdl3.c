@@ -10,7 +10,7 @@ static const lfx_attribute attributes[4] = {{"a_position", {LFX_FLOAT32, 3}, 0, 
                                             {"a_texcoord", {LFX_FLOAT32, 2}, 24, 0}};
 static const lfx_vertex_layout layout = {.attributes = attributes, .strides = {sizeof(vertex)}};
 static char memory[4 << 20];
-static const lfx_sdl_target target = {{COLOR_FORMAT}, .depth_format = DEPTH_FORMAT};
+static const lfx_sdl_target target = {{COLOR_FORMAT}, DEPTH_FORMAT, .front_face = FRONT};
 static lfx_sdl sdl;
 
 int main(int argc, char **argv) {

@@ -78,7 +78,7 @@ void save_texture(SDL_GPUCommandBuffer *commands, SDL_GPUTexture *texture, int f
     SDL_EndGPUCopyPass(copy);
     if (!SDL_SubmitGPUCommandBuffer(commands) || !SDL_WaitForGPUIdle(c.device))
         fail(NULL, SDL_GetError());
-    save_frame(frame, made(SDL_MapGPUTransferBuffer(c.device, transfer, false)), false);
+    save_frame(frame, made(SDL_MapGPUTransferBuffer(c.device, transfer, false)));
     SDL_UnmapGPUTransferBuffer(c.device, transfer);
     SDL_ReleaseGPUTransferBuffer(c.device, transfer);
 }

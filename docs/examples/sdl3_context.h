@@ -6,6 +6,8 @@
 
 #define COLOR_FORMAT SDL_GPU_TEXTUREFORMAT_R8G8B8A8_UNORM
 #define DEPTH_FORMAT SDL_GPU_TEXTUREFORMAT_D32_FLOAT_S8_UINT
+/* The starter library has OpenGL's clip space, so the picture is drawn upside down. */
+#define FRONT SDL_GPU_FRONTFACE_CLOCKWISE
 
 typedef struct context {
     SDL_GPUDevice *device;

@@ -18,7 +18,7 @@ int main(int argc, char **argv) {
     lfx_renderer_desc desc = {.memory = memory, .memory_size = sizeof memory, .on_error = fail};
     lfx_vk_desc api = {vkGetInstanceProcAddr, c->instance, c->physical, .device = c->device};
     lfx_vk_open(&vk, &api, &desc);
-    lfx_vk_use(&vk, c->commands, &(lfx_vk_target){.render_pass = c->pass, .color_count = 1});
+    lfx_vk_use(&vk, c->commands, &(lfx_vk_target){c->pass, .color_count = 1, .front_face = FRONT});
 
     lfx_context globals = {(lfx_variable[VALUE_COUNT]){{0}}, VALUE_COUNT, 0};
     for (const setting *v = s->values; v < s->values + VALUE_COUNT; v++)

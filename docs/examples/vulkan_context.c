@@ -131,7 +131,7 @@ const context *open_context(const scene *s) {
 
 void begin_frame(const float color[4]) {
     VkRect2D area = {.extent = {SIZE, SIZE}};
-    VkViewport y_up = {.y = SIZE, .width = SIZE, .height = -SIZE, .maxDepth = 1};
+    VkViewport whole = {.width = SIZE, .height = SIZE, .maxDepth = 1};
     VkClearValue clears[] = {{.color.float32 = {color[0], color[1], color[2], color[3]}},
                              {.depthStencil.depth = 1}};
     VkRenderPassBeginInfo pass = {TYPE(RENDER_PASS_BEGIN_INFO), .renderPass = c.pass,
@@ -140,7 +140,7 @@ void begin_frame(const float color[4]) {
     VkCommandBufferBeginInfo begin = {TYPE(COMMAND_BUFFER_BEGIN_INFO)};
     TRY(vkBeginCommandBuffer(c.commands, &begin));
     vkCmdBeginRenderPass(c.commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
-    vkCmdSetViewport(c.commands, 0, 1, &y_up);
+    vkCmdSetViewport(c.commands, 0, 1, &whole);
     vkCmdSetScissor(c.commands, 0, 1, &area);
     vkCmdBindVertexBuffers(c.commands, 0, 1, &buffer, &(VkDeviceSize){0});
     vkCmdBindIndexBuffer(c.commands, buffer, offsetof(contents, indices), VK_INDEX_TYPE_UINT16);
@@ -167,7 +167,7 @@ void end_frame(int frame) {
                            .pCommandBuffers = &c.commands};
     TRY(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
     TRY(vkQueueWaitIdle(queue));
-    save_frame(frame, mapped->texels, false);
+    save_frame(frame, mapped->texels);
 }
 
 void close_context(void) {

@@ -4,6 +4,9 @@
 
 #include "scene.h"
 
+/* The starter library has OpenGL's clip space, so the picture is drawn upside down. */
+#define FRONT VK_FRONT_FACE_CLOCKWISE
+
 typedef struct context {
     VkInstance instance;
     VkPhysicalDevice physical;

@@ -8,7 +8,7 @@
 #include "luafx_sdl3.h"
 #include "sdl3_context.h"
 
-static const lfx_sdl_target target = {{COLOR_FORMAT}, .depth_format = DEPTH_FORMAT};
+static const lfx_sdl_target target = {{COLOR_FORMAT}, DEPTH_FORMAT, .front_face = FRONT};
 static lfx_sdl sdl;
 static SDL_GPUTextureSamplerBinding grey, canvas;
 

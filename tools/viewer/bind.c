@@ -71,32 +71,34 @@ static int l_begin(lua_State *L) {
     return 0;
 }
 
-/* What shaders that flip y have drawn is turned back, for whatever reads or samples it. */
-static void turn_over(vw_device *device, vw_texture *target) {
-    size_t row = (size_t)target->width * 4;
-    const uint8_t *drawn = device->read(device, target);
-    uint8_t *turned = vw_allocate(row, target->height);
-    for (size_t y = 0; y < target->height; y++)
-        memcpy(turned + y * row, drawn + (target->height - 1 - y) * row, row);
-    target->levels[0] = turned;
-    device->upload(device, target);
+static const uint8_t *read_texels(vw_device *device, vw_texture *texture, bool turns_over) {
+    size_t row = (size_t)texture->width * 4;
+    const uint8_t *drawn = device->read(device, texture);
+    uint8_t *turned = turns_over ? vw_allocate(row, texture->height) : NULL;
+    for (size_t y = 0; turned && y < texture->height; y++)
+        memcpy(turned + y * row, drawn + (texture->height - 1 - y) * row, row);
+    return turned ? turned : drawn;
 }
 
+/* Leaves the target's rows in the order that the shaders which sample it expect. */
 static int l_finish(lua_State *L) {
     const vw_viewer *viewer = vw_check_viewer(L);
     viewer->device->end(viewer->device);
-    if (viewer->flips_y)
-        turn_over(viewer->device, viewer->target);
+    if (viewer->flips_y != viewer->has_top_row_first) {
+        viewer->target->levels[0] = read_texels(viewer->device, viewer->target, true);
+        viewer->device->upload(viewer->device, viewer->target);
+    }
     return 0;
 }
 
 static int l_read(lua_State *L) {
-    vw_device *device = vw_check_viewer(L)->device;
+    const vw_viewer *viewer = vw_check_viewer(L);
     vw_texture *texture = check_texture(L, 2);
     uint32_t factor = (uint32_t)luaL_optinteger(L, 3, 1);
     luaL_argcheck(L, factor && factor <= texture->width && factor <= texture->height, 3, "range");
-    const uint8_t *texels =
-        vw_shrink(device->read(device, texture), texture->width, texture->height, factor);
+    bool turns_over = viewer->has_top_row_first && texture == viewer->target;
+    const uint8_t *texels = vw_shrink(read_texels(viewer->device, texture, turns_over),
+                                      texture->width, texture->height, factor);
     lua_pushlstring(L, (const char *)texels,
                     (size_t)(texture->width / factor) * (texture->height / factor) * 4);
     return 1;
@@ -137,10 +139,11 @@ static int l_open(lua_State *L) {
     if (result != LFX_OK)
         vw_fail("%s: %s", path, lfx_result_text(result));
 
-    *viewer = (vw_viewer){.flips_y = vw_boolean_field(L, 1, "flips_y")};
-    vw_device_options options = {vw_boolean_field(L, 1, "validate"),
-                                 vw_boolean_field(L, 1, "no_hardware"), vw_boolean_field(L, 1, "full_depth"), viewer->flips_y,
-                                 vw_renderer_desc(viewer)};
+    *viewer = (vw_viewer){.flips_y = vw_boolean_field(L, 1, "flips_y"),
+                          .has_top_row_first = vw_boolean_field(L, 1, "has_top_row_first")};
+    vw_device_options options = {
+        vw_boolean_field(L, 1, "validate"), vw_boolean_field(L, 1, "no_hardware"),
+        vw_boolean_field(L, 1, "full_depth"), viewer->flips_y, vw_renderer_desc(viewer)};
     const char *language = lfx_bundle_language(&bundle);
     if (strcmp(language, "spirv") == 0)
         viewer->device = vw_open_vulkan(options);

@@ -7,8 +7,8 @@
 
 typedef struct vw_viewer {
     vw_device *device;
-    bool flips_y;
-    vw_texture *target; /* between `begin` and `finish` */
+    bool flips_y, has_top_row_first; /* as viewer.Device has them */
+    vw_texture *target;              /* of the last `begin` */
     /* Of the draw that is being bound. */
     lua_State *L;
     int feeder; /* its index on the stack */

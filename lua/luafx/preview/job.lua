@@ -159,6 +159,7 @@ function job.make(subject, options, folder, log)
     bundle = bundle,
     version = subject.recipe.options.version,
     flips_y = subject.recipe.flip_y,
+    has_top_row_first = subject.recipe.clip_space == "direct3d",
     validate = options.validate,
     no_hardware = options.no_gpu,
     full_depth = subject.recipe.depth_range == "zero_to_one"

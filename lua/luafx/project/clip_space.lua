@@ -29,12 +29,18 @@ local OF_LANGUAGE = {
   cg = { depth = "minus_one_to_one", first_row = 1, shows_first_row_on_top = true },
 }
 
+---@param recipe lfx.Recipe
+---@return lfx.Convention
+local function convention_of(recipe)
+  return CONVENTIONS[recipe.api_clip_space] or OF_LANGUAGE[recipe.language]
+end
+
 --- Fills in the recipe's `clip_space`, `flip_y` and `depth_range`, where it leaves them open.
 ---@param recipe lfx.Recipe
 ---@param projects string? the project's `clip_space`
 function clip_space.apply(recipe, projects)
   recipe.clip_space = recipe.clip_space or projects
-  local source, own = CONVENTIONS[recipe.clip_space], OF_LANGUAGE[recipe.language]
+  local source, own = CONVENTIONS[recipe.clip_space], convention_of(recipe)
   if not source then return end
   if recipe.flip_y == nil then recipe.flip_y = source.first_row ~= own.first_row or nil end
   if not recipe.depth_range and source.depth ~= own.depth then recipe.depth_range = own.depth end
@@ -44,7 +50,7 @@ end
 ---@param recipe lfx.Recipe
 ---@return boolean
 function clip_space.has_first_row_on_top(recipe)
-  local source, own = CONVENTIONS[recipe.clip_space], OF_LANGUAGE[recipe.language]
+  local source, own = CONVENTIONS[recipe.clip_space], convention_of(recipe)
   if not source then return own.shows_first_row_on_top end
   local has_same_rows = (source.first_row ~= own.first_row) == (recipe.flip_y or false)
   return source.shows_first_row_on_top == has_same_rows
@@ -54,7 +60,7 @@ end
 ---@param recipe lfx.Recipe
 ---@return boolean
 function clip_space.is_upside_down(recipe)
-  local own = OF_LANGUAGE[recipe.language]
+  local own = convention_of(recipe)
   return clip_space.has_first_row_on_top(recipe) ~= own.shows_first_row_on_top
 end
 
@@ -66,7 +72,7 @@ function clip_space.check(project, orders, log)
   local names, known = {}, {}
   for _, order in ipairs(orders) do
     local recipe = order.recipe
-    local own = OF_LANGUAGE[recipe.language]
+    local own = convention_of(recipe)
     if recipe.clip_space or recipe.flip_y ~= nil or recipe.depth_range then return end
     if not known[own] and order.target.techniques[1].passes[1].stages.vertex then
       known[own] = true

@@ -39,6 +39,7 @@ local BUILT_IN = "luafx.platforms."
 ---@field self_contained boolean?
 ---@field guarantees table<string, integer>?
 ---@field clip_space string? its own, or else the project's
+---@field api_clip_space string?
 ---@field flip_y boolean? this and the next follow from `clip_space`, unless the recipe sets them
 ---@field depth_range string?
 ---@field optimize boolean?

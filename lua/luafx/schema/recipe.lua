@@ -110,6 +110,11 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   field("separate_stages", types.boolean, "Whether each stage is made without the other."),
   field("self_contained", types.boolean, "Whether GLSL must do without reflection."),
   field("clip_space", project.CLIP_SPACE, "Replaces the project's."),
+  field(
+    "api_clip_space",
+    types.enum({ "opengl", "direct3d", "vulkan" }),
+    "That of the platform's API, where its language does not tell."
+  ),
   field("flip_y", types.boolean, "Whether to negate gl_Position.y."),
   field(
     "depth_range",

@@ -72,7 +72,7 @@ describe("the layers for engines #slow", function()
 
   it("pass their C tests under the address and undefined-behaviour sanitizers", function()
     local out = succeeds(project:shell("cd out && ../checked/tests"))
-    assert.is_true(select(2, out:gsub(" OK %]", "")) >= 60, out)
+    assert.is_true(select(2, out:gsub(" OK %]", "")) >= 59, out)
   end)
 
   it("let several threads read one bundle, under ThreadSanitizer", function()

@@ -202,6 +202,20 @@ describe("luafx preview #slow", function()
     end
   end)
 
+  it("draws a project with Direct3D's clip space the right way up #slow", function()
+    local project <close> = folder.new()
+    project:shell(
+      "cp -r " .. folder.quote(require("luafx.core.files").real_path("effects/setups")) .. "/. ."
+    )
+    local upright = pictures.preview(project, "lighting.layers", "--size", "80x60")
+    project:write("luafx.lua", 'return { clip_space = "direct3d" }')
+    for _, platform in ipairs({ "vulkan", "gles3", "sdl3_vulkan" }) do
+      local picture =
+        pictures.preview(project, "lighting.layers", "--size", "80x60", "-p", platform)
+      assert.is_true(picture:part_differing(upright, 8) < 0.01, platform)
+    end
+  end)
+
   it("shows the image that a compute shader writes", function()
     local project <close> = folder.new({
       ["a.effect"] = "{ ComputeShader = 'a.comp' }",

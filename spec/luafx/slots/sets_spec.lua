@@ -97,6 +97,16 @@ describe("the recipes for SDL 3", function()
     })
   end)
 
+  it("convert clip space as for Direct3D, on Vulkan too", function()
+    local function vertex_code(platform, space)
+      local more = { ["luafx.lua"] = ("return { clip_space = %q }"):format(space) }
+      return select(2, slots(assert(build(platform, more)), "a", "vertex"))
+    end
+    local native = vertex_code("sdl3_vulkan", "native")
+    assert.is_true(vertex_code("sdl3_vulkan", "direct3d") == native)
+    assert.is_true(#vertex_code("sdl3_vulkan", "vulkan") > #native)
+  end)
+
   it("refuse what SDL cannot bind, by name", function()
     local function refusal(from, to)
       local source = SOURCES["a.frag"]:gsub(from, to)

@@ -89,6 +89,7 @@ local core = {}
 ---@field no_hardware boolean?
 ---@field full_depth boolean?
 ---@field flips_y boolean? as the bundle's recipe does
+---@field has_top_row_first boolean? as the shaders expect of a render target
 
 ---@class viewer.Viewer
 local Viewer = {}
