@@ -46,13 +46,6 @@ static const vocabulary functions[] = {
      "countLeadingZeros countTrailingZeros "},
 };
 
-/* The raised versions have these built in, and luafx has already done the includes. */
-static const char settled_extensions[] =
-    " GL_OES_standard_derivatives GL_EXT_shader_texture_lod GL_EXT_frag_depth GL_EXT_draw_buffers "
-    "GL_EXT_shadow_samplers GL_OES_texture_3D GL_ARB_shader_texture_lod GL_ARB_draw_buffers "
-    "GL_EXT_gpu_shader4 GL_EXT_texture_array GL_ARB_shading_language_include "
-    "GL_GOOGLE_include_directive GL_GOOGLE_cpp_style_line_directive ";
-
 static bool lists(const char *words, lfx_span word) {
     const char *at = words;
     while ((at = memmem(at + 1, strlen(at + 1), word.data, word.size)))
@@ -197,13 +190,6 @@ static uint32_t rewrite_layout(lfx_draft *draft, uint32_t at) {
     return closer;
 }
 
-static void drop_settled_extension(lfx_draft *draft, uint32_t at) {
-    const char *line = lfx_draft_spelling(draft, at);
-    if (skip_prefix(&line, "#extension ") &&
-        lists(settled_extensions, (lfx_span){line, strcspn(line, " ")}))
-        draft->edits[at].text = "";
-}
-
 /* ES 100 repeats `invariant` in the fragment shader, where later versions forbid it. */
 static void drop_invariant_input(lfx_draft *draft, const lfx_listed *listed) {
     if (draft->listing.tokens.items[listed->first].text != LFX_SYM_INVARIANT)
@@ -233,9 +219,7 @@ void lfx_modernize(lfx_draft *draft) {
     bool is_fragment = draft->shader->stage == LFX_FRAGMENT;
     for (uint32_t at = 0; at < tokens.count; at++) {
         const lfx_token *token = &tokens.items[at];
-        if (token->kind == LFX_DIRECTIVE)
-            drop_settled_extension(draft, at);
-        else if (token->text == LFX_SYM_ATTRIBUTE && is_fragment)
+        if (token->text == LFX_SYM_ATTRIBUTE && is_fragment)
             lfx_draft_fault(draft, at, "only a vertex shader has attributes",
                             "pass the value on through a varying");
         else if (token->text == LFX_SYM_LAYOUT && lfx_draft_token(draft, at + 1)->text == '(' &&

@@ -4,10 +4,40 @@
 
 #include "glsl/extensions.h"
 
+static bool is_idle(const lfx_draft *draft, const lfx_token *token) {
+    return token->kind == LFX_DIRECTIVE &&
+           lfx_is_idle_directive(lfx_spelling(draft->symbols, token->text));
+}
+
+/* Any other directive changes all the code after it, so that variants with and without it could
+ * share nothing. */
+static void drop_idle_directives(lfx_draft *draft) {
+    lfx_listing *listing = &draft->listing;
+    lfx_token *tokens = listing->tokens.items;
+    lfx_live_run *run = listing->runs.items;
+    uint32_t read = 0, kept = 0, declarations = 0;
+    LFX_EACH (const lfx_listed, listed, listing->declarations) {
+        const uint32_t first = kept;
+        for (; read < listed->end; run++) {
+            const uint32_t run_start = kept;
+            for (const uint32_t end = read + run->count; read < end; read++)
+                if (!is_idle(draft, &tokens[read]))
+                    tokens[kept++] = tokens[read];
+            run->count = kept - run_start;
+        }
+        if (kept > first)
+            listing->declarations.items[declarations++] =
+                (lfx_listed){listed->declaration, first, kept};
+    }
+    listing->tokens.count = kept;
+    listing->declarations.count = declarations;
+}
+
 lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader,
                           const lfx_value_index *values) {
     lfx_draft draft = {.arena = arena, .shader = shader, .symbols = &shader->sources->symbols};
     draft.listing = lfx_list(shader, arena, values);
+    drop_idle_directives(&draft);
     return draft;
 }
 

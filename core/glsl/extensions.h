@@ -8,3 +8,6 @@ lfx_version lfx_raised_version(lfx_version source);
 
 /* Whether glslang predefines this macro. Safe on several threads. */
 bool lfx_has_extension(const char *name, lfx_version version);
+
+/* Whether a #pragma or an #extension makes no difference to what glslang compiles. */
+bool lfx_is_idle_directive(const char *line);

@@ -29,35 +29,73 @@ static void weigh_word(lfx_outliner *o, lfx_digest *digest, uint32_t at) {
     digest->is_notable |= digest->is_catching || class == LFX_OPAQUE_WORD;
 }
 
+/* For punctuation, and what follows a dot. A list in braces may be a constructor of any struct. */
+static void weigh_members(const lfx_outliner *o, lfx_digest *digest, uint32_t at) {
+    const lfx_symbol text = o->tokens[at].text;
+    if (o->members[text])
+        digest->hash = lfx_hash_add(digest->hash, o->members[text]);
+    digest->is_strict |= text == '{' && at && o->tokens[at - 1].text == '=';
+}
+
+static void weigh_versions(const lfx_outliner *o, lfx_digest *digest, const lfx_bound_name *binding,
+                           uint32_t at) {
+    digest->versions = lfx_hash_add((lfx_hash){digest->versions, 0}, binding->digest.versions).low;
+    digest->is_strict |=
+        binding->is_flexible &&
+        lfx_draft_token(o->draft, lfx_draft_skip_sizes(o->draft, at + 1))->text == '(';
+}
+
+lfx_hash lfx_key_of(lfx_digest digest) {
+    return digest.is_strict ? lfx_hash_add(digest.hash, digest.versions) : digest.hash;
+}
+
+/* A macro gives all its tokens one place, so the position counts how often a place has come up. */
+lfx_hash lfx_position_of(lfx_outliner *o, uint32_t at) {
+    const lfx_place *place = &o->tokens[at].place;
+    lfx_hash position = {(uint64_t)place->inclusion << 32 | place->line, place->column};
+    for (uint32_t fresh = o->places.count + 1;
+         lfx_table_add(o->draft->arena, &o->places, position, fresh) != fresh;)
+        position.high += UINT64_C(1) << 32;
+    return position;
+}
+
 void lfx_digest_tokens(lfx_outliner *o, lfx_digest *digest, uint32_t first, uint32_t end) {
     do {
         uint32_t used = HASH_WORDS;
-        memcpy(o->buffer, &digest->hash, sizeof digest->hash);
         for (; first < end && used + 1 + HASH_WORDS <= BUFFER_WORDS; first++) {
             const lfx_token *token = &o->tokens[first];
             o->buffer[used++] = token->text;
-            if (token->kind == LFX_PUNCTUATION || (first && token[-1].text == '.'))
+            if (token->kind == LFX_PUNCTUATION || (first && token[-1].text == '.')) {
+                if (o->struct_kinds)
+                    weigh_members(o, digest, first);
                 continue;
+            }
             if (o->classes[token->text] != LFX_PLAIN_WORD)
                 weigh_word(o, digest, first);
             if (o->binding_of[token->text]) {
-                const lfx_digest *named = &o->bindings.items[o->binding_of[token->text]].digest;
+                const lfx_bound_name *binding = &o->bindings.items[o->binding_of[token->text]];
+                const lfx_digest *named = &binding->digest;
+                if (named->versions)
+                    weigh_versions(o, digest, binding, first);
                 memcpy(o->buffer + used, &named->hash, sizeof named->hash);
                 used += HASH_WORDS;
                 digest->is_catching |= named->is_catching;
                 digest->is_notable |= named->is_catching;
             }
         }
+        memcpy(o->buffer, &digest->hash, sizeof digest->hash);
         digest->hash = lfx_hash_bytes(o->buffer, used * sizeof *o->buffer);
     } while (first < end);
 }
 
 lfx_digest lfx_digest_start(const lfx_outliner *o) {
-    return (lfx_digest){.hash = {o->setting.low + o->scope.low, o->setting.high + o->scope.high}};
+    return (lfx_digest){.hash = {o->setting.low + o->scope.low, o->setting.high + o->scope.high},
+                        .versions = o->result_versions};
 }
 
 void lfx_bind(lfx_outliner *o, lfx_symbol name, lfx_digest digest) {
-    LFX_PUSH(o->draft->arena, o->bindings, (lfx_bound_name){digest, name, o->binding_of[name]});
+    LFX_PUSH(o->draft->arena, o->bindings,
+             (lfx_bound_name){digest, false, name, o->binding_of[name]});
     o->binding_of[name] = o->bindings.count - 1;
 }
 
@@ -69,7 +107,8 @@ void lfx_unbind_to(lfx_outliner *o, uint32_t count) {
 uint32_t lfx_add_unit(lfx_outliner *o, lfx_unit_kind kind, lfx_digest digest, uint32_t first,
                       uint32_t end) {
     LFX_PUSH(o->draft->arena, o->outline.units,
-             (lfx_unit){.key = digest.hash,
+             (lfx_unit){.key = lfx_key_of(digest),
+                        .versions = digest.is_strict ? 0 : digest.versions,
                         .first = first,
                         .end = end,
                         .kind = kind,
@@ -103,13 +142,21 @@ static uint32_t outline_function(lfx_outliner *o, const lfx_listed *listed) {
     lfx_mark mark = {.unit = lfx_add_unit(o, LFX_HEAD_UNIT, signature, listed->first, listed->end),
                      .after = LFX_NONE};
     LFX_PUSH(o->draft->arena, o->outline.marks, mark);
+    lfx_unit *head = &LFX_LAST(o->outline.units);
+    head->position = lfx_hash_add(lfx_position_of(o, parenthesis), name);
+    head->key = lfx_hash_join(head->key, head->position);
+    /* The parameters may vary without changing the statements that do not name them. */
+    lfx_digest result = {.hash = lfx_hash_join(o->setting, head->position)};
+    lfx_digest_tokens(o, &result, listed->first, parenthesis - 1);
     if (name == o->draft->shader->entry) {
         prologue = mark.unit = lfx_add_unit(o, LFX_PROLOGUE_UNIT, (lfx_digest){0}, 0, 0);
         LFX_PUSH(o->draft->arena, o->outline.marks, mark);
     }
-    o->scope = signature.hash;
+    o->scope = result.hash;
+    o->result_versions = result.versions;
     lfx_outline_body(o, parenthesis, listed->end);
     o->scope = (lfx_hash){0};
+    o->result_versions = 0;
     return prologue;
 }
 
@@ -141,21 +188,31 @@ static bool redeclares_built_in(const lfx_outliner *o, const lfx_declaration *d)
     return false;
 }
 
-static void outline_variables(lfx_outliner *o, const lfx_listed *listed, lfx_digest *initialisers) {
+/* Returns false for what is no declaration of names, but a setting for all that follows. */
+static bool bind_variables(lfx_outliner *o, const lfx_listed *listed, lfx_digest *digest) {
     const lfx_declaration *d = listed->declaration;
-    lfx_digest digest = lfx_digest_start(o);
-    lfx_digest_tokens(o, &digest, listed->first, listed->end);
+    *digest = lfx_digest_start(o);
+    lfx_digest_tokens(o, digest, listed->first, listed->end);
     if (d->kind == LFX_UNCLASSIFIED || redeclares_built_in(o, d)) {
-        o->setting = digest.hash;
-        return;
+        o->setting = lfx_hash_add(digest->hash, digest->versions);
+        return false;
     }
+    lfx_digest named = *digest;
+    named.hash = lfx_key_of(*digest);
+    if (d->kind == LFX_BLOCK)
+        lfx_bind(o, scan_symbol(o, d->type), named);
+    LFX_EACH (const uint32_t, token, d->names)
+        lfx_bind(o, scan_symbol(o, *token), named);
+    return true;
+}
+
+static void outline_variables(lfx_outliner *o, const lfx_listed *listed, lfx_digest *prologue) {
+    const lfx_declaration *d = listed->declaration;
+    lfx_digest digest;
+    if (!lfx_outline_members(o, listed, &digest) && !bind_variables(o, listed, &digest))
+        return;
     if (is_sized_by_use(o, listed))
         obstruct(o, "it has an array without a size");
-    if (d->kind == LFX_BLOCK)
-        lfx_bind(o, scan_symbol(o, d->type), digest);
-    LFX_EACH (const uint32_t, token, d->names)
-        lfx_bind(o, scan_symbol(o, *token), digest);
-
     bool is_output = d->storage == LFX_SYM_OUT ||
                      (d->storage == LFX_SYM_VARYING && o->draft->shader->stage == LFX_VERTEX);
     lfx_add_unit(o, is_output ? LFX_OUTPUT_UNIT : LFX_DECLARATION_UNIT, digest, listed->first,
@@ -164,10 +221,19 @@ static void outline_variables(lfx_outliner *o, const lfx_listed *listed, lfx_dig
     /* An ES 100 const may be initialised at run time too. */
     bool may_run =
         !d->storage || (d->storage == LFX_SYM_CONST && o->draft->listing.version.number == 100);
-    if (may_run && outline_has(o, d, '=')) {
-        initialisers->hash = lfx_hash_join(initialisers->hash, digest.hash);
-        initialisers->is_notable |= digest.is_notable;
+    if (!may_run || !outline_has(o, d, '='))
+        return;
+    if (o->depth < LFX_BY_MEMBER) {
+        prologue->hash = lfx_hash_join(prologue->hash, digest.hash);
+        prologue->is_notable |= digest.is_notable;
+        return;
     }
+    const lfx_hash position = lfx_position_of(o, listed->first);
+    digest.hash = lfx_hash_join(digest.hash, position);
+    const uint32_t unit = lfx_add_unit(o, LFX_INITIALISER_UNIT, digest, listed->first, listed->end);
+    LFX_LAST(o->outline.units).declaration = d;
+    LFX_LAST(o->outline.units).position = position;
+    LFX_PUSH(o->draft->arena, o->outline.initialisers, unit);
 }
 
 static const uint32_t *runs_of_tokens(const lfx_draft *draft) {
@@ -190,6 +256,8 @@ lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx
                           lfx_hash_bytes(&draft->listing.version, sizeof draft->listing.version),
                       .buffer = LFX_NEW(arena, uint32_t, BUFFER_WORDS)};
     LFX_PUSH(arena, o.bindings, (lfx_bound_name){0});
+    if (depth >= LFX_BY_MEMBER)
+        lfx_survey_structs(&o);
 
     lfx_digest initialisers = {0};
     uint32_t prologue = LFX_NONE;
@@ -205,7 +273,7 @@ lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx
     if (prologue == LFX_NONE) {
         obstruct(&o, "its entry point is not understood");
     } else {
-        o.outline.units.items[prologue].key = initialisers.hash;
+        o.outline.units.items[prologue].key = lfx_hash_add(initialisers.hash, 0);
         o.outline.units.items[prologue].is_notable = initialisers.is_notable;
     }
     /* `invariant x;` and the like reach back to earlier declarations. */

@@ -6,7 +6,10 @@
  *
  * A function is a head and statements. A statement whose block varies is a unit in several parts,
  * with the block's statements between them. Stores to a marker variable show where each part
- * starts in the SPIR-V, and a discarded `x = x` shows which variable a local is. */
+ * starts in the SPIR-V, and a discarded `x = x` shows which variable a local is.
+ *
+ * In `struct S { float a; [B] float b; };` each member is a unit too, and S is called flexible.
+ * The key of `x = s.a;` then covers S's name and `float a`, but not whether there is a `b`. */
 #pragma once
 #include "glsl/draft.h"
 
@@ -14,19 +17,27 @@
 /* A marker stores its number as two digits, since glslang searches all its constants for each. */
 enum { LFX_MARKER_BASE = 128 };
 
-typedef enum lfx_cut_depth { LFX_BY_FUNCTION, LFX_BY_STATEMENT, LFX_BY_BLOCK } lfx_cut_depth;
+typedef enum lfx_cut_depth {
+    LFX_BY_FUNCTION,
+    LFX_BY_STATEMENT,
+    LFX_BY_BLOCK,
+    LFX_BY_MEMBER /* and by each global's initialiser */
+} lfx_cut_depth;
 
 typedef enum lfx_unit_kind {
     LFX_DECLARATION_UNIT, /* has no code, but must be compiled once to find its faults */
     LFX_OUTPUT_UNIT,      /* its variables are kept even if nothing writes them */
+    LFX_MEMBER_UNIT,      /* of a flexible struct or block */
     LFX_HEAD_UNIT,
-    LFX_PROLOGUE_UNIT, /* the globals' initialisers, at the start of the entry point */
+    LFX_INITIALISER_UNIT, /* of globals; its code is at the start of the entry point */
+    LFX_PROLOGUE_UNIT,    /* all those initialisers, unless they are units themselves */
     LFX_STATEMENT_UNIT
 } lfx_unit_kind;
 
 typedef struct lfx_unit {
     lfx_hash key;
     lfx_hash position;   /* no two units of a variant have the same */
+    uint64_t versions;   /* what the key leaves out of the flexible structs that it involves */
     lfx_hash loop;       /* names the labels of a loop that is in parts; otherwise zero */
     uint32_t first, end; /* its tokens, with those of the units inside it */
     lfx_unit_kind kind;
@@ -45,11 +56,21 @@ typedef struct lfx_mark {
     lfx_hash loop;     /* whose head gives the local its first value; otherwise zero */
 } lfx_mark;
 
+/* A flexible struct is another type where a block holds it, so it comes once in each form. */
+typedef struct lfx_flexible {
+    const char *name;
+    lfx_hash identity;
+    uint32_t first_unit, count; /* its members */
+    bool is_stored;             /* with offsets */
+} lfx_flexible;
+
 typedef struct lfx_outline {
     LFX_VEC(lfx_unit) units;
     LFX_VEC(lfx_mark) marks;
-    lfx_hash context;     /* what all its units depend on */
-    const char *obstacle; /* why the variant cannot share, or NULL */
+    LFX_VEC(lfx_flexible) flexibles;
+    lfx_words initialisers; /* units, in the order in which they run */
+    lfx_hash context;       /* what all its units depend on */
+    const char *obstacle;   /* why the variant cannot share, or NULL */
 } lfx_outline;
 
 /* `classes` is from lfx_classify_words. */

@@ -6,12 +6,15 @@
 /* A hash of some tokens and of what they name. */
 typedef struct lfx_digest {
     lfx_hash hash;
+    uint64_t versions; /* of the flexible structs that it involves */
+    bool is_strict;    /* its meaning depends on those, as a constructor's does */
     bool is_notable;
     bool is_catching; /* whatever names the thing declared is notable too */
 } lfx_digest;
 
 typedef struct lfx_bound_name {
     lfx_digest digest;
+    bool is_flexible; /* a struct's name */
     lfx_symbol name;
     uint32_t shadowed;
 } lfx_bound_name;
@@ -28,6 +31,9 @@ typedef struct lfx_outliner {
     lfx_hash setting;                 /* the precision statements and the like so far */
     lfx_hash scope;
     lfx_table places;
+    uint8_t *struct_kinds;    /* by symbol, or NULL if no struct is flexible; see members.c */
+    uint64_t *members;        /* by symbol: a sum over the flexible members with that name */
+    uint64_t result_versions; /* of the type that the function at hand returns */
     uint32_t *buffer;
 } lfx_outliner;
 
@@ -40,6 +46,16 @@ void lfx_unbind_to(lfx_outliner *o, uint32_t count);
 /* Returns the unit's number. */
 uint32_t lfx_add_unit(lfx_outliner *o, lfx_unit_kind kind, lfx_digest digest, uint32_t first,
                       uint32_t end);
+
+/* A position that no other unit of the variant has. */
+lfx_hash lfx_position_of(lfx_outliner *o, uint32_t at);
+/* The hash, with the versions if they matter. */
+lfx_hash lfx_key_of(lfx_digest digest);
+
+/* members.c: finds the structs and blocks that may be flexible. */
+void lfx_survey_structs(lfx_outliner *o);
+/* If the declaration is flexible, adds its members' units, binds its names and gives its digest. */
+bool lfx_outline_members(lfx_outliner *o, const lfx_listed *listed, lfx_digest *digest);
 
 /* statements.c: outlines the function whose parameters open at `parenthesis`. */
 void lfx_outline_body(lfx_outliner *o, uint32_t parenthesis, uint32_t end);

@@ -42,16 +42,6 @@ static uint32_t statement_end(const lfx_outliner *o, uint32_t at, uint32_t limit
     return at < limit ? at : limit;
 }
 
-/* A macro gives all its tokens one place, so the position counts how often a place has come up. */
-static lfx_hash position_of(lfx_outliner *o, uint32_t at) {
-    const lfx_place *place = &o->tokens[at].place;
-    lfx_hash position = {(uint64_t)place->inclusion << 32 | place->line, place->column};
-    for (uint32_t fresh = o->places.count + 1;
-         lfx_table_add(o->draft->arena, &o->places, position, fresh) != fresh;)
-        position.high += UINT64_C(1) << 32;
-    return position;
-}
-
 static void add_mark(lfx_outliner *o, lfx_mark mark) {
     LFX_PUSH(o->draft->arena, o->outline.marks, mark);
 }
@@ -105,7 +95,7 @@ static void declare(lfx_outliner *o, uint32_t first, uint32_t end, lfx_digest wh
         lfx_digest variable = type;
         lfx_digest_tokens(o, &variable, name, sizes_end < end ? sizes_end : end);
         if (d.is_const || has_open_size(o, first, d.first) || has_open_size(o, name, sizes_end)) {
-            variable.hash = lfx_hash_join(variable.hash, whole.hash);
+            variable.hash = lfx_hash_join(variable.hash, lfx_key_of(whole));
             variable.is_catching |= whole.is_catching;
         }
         lfx_bind(o, text_at(o, name), variable);
@@ -128,21 +118,27 @@ static bool surely_has_code(const lfx_outliner *o, uint32_t at) {
            !find_declarators(o, at).first;
 }
 
-/* Code that follows a jump is dropped, markers and all, so a block that ends in one stays whole.
- * So does one that may be empty: markers would give an empty `else` a block of its own. */
-static bool is_worth_opening(const lfx_outliner *o, uint32_t at, uint32_t end) {
-    if (o->depth < LFX_BY_BLOCK || at >= end || text_at(o, at) != '{')
+/* Code that follows a jump is dropped, markers and all, so a block's statements end at one. */
+static uint32_t statements_end(const lfx_outliner *o, uint32_t opener) {
+    uint32_t at = opener + 1;
+    for (const uint32_t closer = past(o, opener) - 1;
+         at < closer && o->classes[text_at(o, at)] != LFX_JUMP_WORD;)
+        at = statement_end(o, at, closer);
+    return at;
+}
+
+/* A block that may be empty stays whole: markers would give an empty `else` a block of its own.
+ * So does a loop's that ends in a jump, since its statements decide whether the loop has a step. */
+static bool is_worth_opening(const lfx_outliner *o, uint32_t at, uint32_t end, bool is_loop) {
+    if (o->depth < LFX_BY_BLOCK || at >= end || text_at(o, at) != '{' || past(o, at) > end)
         return false;
-    uint32_t closer = past(o, at) - 1;
-    if (closer >= end || !varies(o, at, closer))
+    const uint32_t last = statements_end(o, at);
+    if (!varies(o, at, last) || (is_loop && text_at(o, last) != '}'))
         return false;
-    bool has_code = false;
-    for (at++; at < closer; at = statement_end(o, at, closer)) {
-        if (o->classes[text_at(o, at)] == LFX_JUMP_WORD)
-            return false;
-        has_code |= surely_has_code(o, at);
-    }
-    return has_code;
+    for (at++; at < last; at = statement_end(o, at, last))
+        if (surely_has_code(o, at))
+            return true;
+    return text_at(o, last) != '}';
 }
 
 static void outline_statement(lfx_outliner *o, uint32_t first, uint32_t end, bool is_nested);
@@ -157,18 +153,19 @@ typedef struct skeleton {
 /* `loop_head` is the opening parenthesis of the loop that the block is the body of, or 0. */
 static void open_block(lfx_outliner *o, skeleton *s, uint32_t opener, uint32_t loop_head) {
     const lfx_hash scope = o->scope, setting = o->setting;
-    uint32_t bindings = o->bindings.count, closer = past(o, opener) - 1;
+    const uint32_t bindings = o->bindings.count, last = statements_end(o, opener);
     lfx_digest_tokens(o, &s->digest, s->digested, opener + 1);
-    o->scope = lfx_hash_add(lfx_hash_join(scope, position_of(o, opener)), loop_head != 0);
+    o->scope = lfx_hash_add(lfx_hash_join(scope, lfx_position_of(o, opener)), loop_head != 0);
     s->digest.hash = lfx_hash_join(s->digest.hash, o->scope);
     if (loop_head) {
         o->outline.units.items[s->unit].loop = o->scope;
         declare(o, loop_head + 1, find(o, loop_head + 1, opener, ';', ';'), s->digest, opener);
     }
-    for (uint32_t at = opener + 1, next; at < closer; at = next)
-        outline_statement(o, at, next = statement_end(o, at, closer), true);
-    add_mark(o, (lfx_mark){.unit = s->unit, .part = s->parts++, .after = closer - 1});
-    s->digested = closer;
+    for (uint32_t at = opener + 1, next; at < last; at = next)
+        outline_statement(o, at, next = statement_end(o, at, last), true);
+    add_mark(o, (lfx_mark){.unit = s->unit, .part = s->parts++, .after = last - 1});
+    s->digested = past(o, opener) - 1;
+    lfx_digest_tokens(o, &s->digest, last, s->digested);
     lfx_unbind_to(o, bindings);
     o->scope = scope;
     o->setting = setting;
@@ -186,16 +183,16 @@ static void open_blocks(lfx_outliner *o, skeleton *s, uint32_t at, uint32_t end)
     lfx_symbol text = text_at(o, at);
     if (text == LFX_SYM_FOR || text == LFX_SYM_WHILE) {
         uint32_t body = past(o, at + 1);
-        if (is_worth_opening(o, body, end) && has_plain_condition(o, at, body))
+        if (is_worth_opening(o, body, end, true) && has_plain_condition(o, at, body))
             open_block(o, s, body, at + 1);
     } else if (text == LFX_SYM_IF) {
         uint32_t branch = past(o, at + 1), branch_end = statement_end(o, branch, end);
-        if (is_worth_opening(o, branch, end))
+        if (is_worth_opening(o, branch, end, false))
             open_block(o, s, branch, 0);
         lfx_symbol other = text_at(o, branch_end + 1);
         if (branch_end + 1 < end && (other == LFX_SYM_IF || other == '{'))
             open_blocks(o, s, branch_end + 1, end);
-    } else if (is_worth_opening(o, at, end)) {
+    } else if (is_worth_opening(o, at, end, false)) {
         open_block(o, s, at, 0);
     }
 }
@@ -203,7 +200,7 @@ static void open_blocks(lfx_outliner *o, skeleton *s, uint32_t at, uint32_t end)
 static skeleton start_unit(lfx_outliner *o, uint32_t first) {
     skeleton s = {.parts = 1, .digested = first, .digest = lfx_digest_start(o)};
     s.unit = lfx_add_unit(o, LFX_STATEMENT_UNIT, s.digest, first, first);
-    LFX_LAST(o->outline.units).position = position_of(o, first);
+    LFX_LAST(o->outline.units).position = lfx_position_of(o, first);
     add_mark(o, (lfx_mark){.unit = s.unit, .after = first - 1});
     return s;
 }
@@ -211,7 +208,8 @@ static skeleton start_unit(lfx_outliner *o, uint32_t first) {
 static void finish_unit(lfx_outliner *o, skeleton *s, uint32_t end) {
     lfx_digest_tokens(o, &s->digest, s->digested, end);
     lfx_unit *unit = &o->outline.units.items[s->unit];
-    unit->key = lfx_hash_join(s->digest.hash, unit->position);
+    unit->key = lfx_hash_join(lfx_key_of(s->digest), unit->position);
+    unit->versions = s->digest.is_strict ? 0 : s->digest.versions;
     unit->end = end;
     unit->is_notable = s->digest.is_notable;
 }
@@ -224,7 +222,7 @@ static void outline_statement(lfx_outliner *o, uint32_t first, uint32_t end, boo
     declare(o, first, end, s.digest, end - 1);
 }
 
-/* Their types are in the signature, which is in the scope. */
+/* A statement depends only on the parameters that it names. */
 static void bind_parameters(lfx_outliner *o, uint32_t parenthesis, uint32_t closer) {
     for (uint32_t first = parenthesis + 1, end; first < closer; first = end + 1) {
         end = find(o, first, closer, ',', ',');

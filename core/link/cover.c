@@ -4,7 +4,8 @@
 #include "link/greedy.h"
 #include "link/steps.h"
 
-static void cover_all_units(lfx_shader_program *program, lfx_arena *scratch) {
+/* Returns false if every unit has been compiled. */
+static bool cover_all_units(lfx_shader_program *program, lfx_arena *scratch) {
     lfx_words *wanted = LFX_NEW(scratch, lfx_words, program->count);
     for (uint32_t v = 0; v < program->count; v++) {
         const lfx_program_variant *variant = &program->variants[v];
@@ -19,13 +20,12 @@ static void cover_all_units(lfx_shader_program *program, lfx_arena *scratch) {
     const lfx_words cover = lfx_greedy_cover(scratch, wanted, program->count, program->units.count);
     LFX_EACH (const uint32_t, v, cover)
         program->variants[*v].progress = LFX_NEEDS_COMPILING;
+    return cover.count > 0;
 }
 
 void lfx_choose_cover(lfx_shader_program *program, lfx_arena *scratch) {
-    if (program->rounds++ == 0) {
-        cover_all_units(program, scratch);
+    if (cover_all_units(program, scratch))
         return;
-    }
     lfx_table lacks = {0};
     for (uint32_t v = 0; v < program->count; v++) {
         lfx_program_variant *variant = &program->variants[v];

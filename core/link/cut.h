@@ -3,11 +3,13 @@
 #include "glsl/outline.h"
 #include "link/store.h"
 
-/* What one unit came to. A head, a prologue and an output have one part. */
+/* What one unit came to. Only a statement has more than one part. */
 typedef struct lfx_cut_unit {
     lfx_unit_kind kind;
     lfx_words parts;   /* none if the module lacks its code */
     uint32_t function; /* for a head, the function's node */
+    uint32_t owner;    /* for a member, the range of its struct */
+    bool is_strict;    /* the code works on whole flexible structs, so it fits only this version */
 } lfx_cut_unit;
 
 typedef struct lfx_cut {

@@ -17,6 +17,8 @@ void lfx_copy_instruction(const lfx_cutter *c, lfx_sketch *sketch, lfx_section s
 }
 
 static bool is_left_out(const lfx_module *module, lfx_instruction note) {
+    if (lfx_opcode(note) == SpvOpName)
+        return lfx_opcode(lfx_definition(module, note[1])) == SpvOpFunction;
     if (lfx_opcode(note) != SpvOpDecorate)
         return false;
     /* glslang marks a constant with the precision of some use, which may be in any function. */
@@ -64,11 +66,75 @@ static bool is_bool_member(const lfx_cutter *c, uint32_t type, uint32_t member) 
                         lfx_member_name_of(c->module, type, member));
 }
 
+const lfx_flexible *lfx_flexible_of(const lfx_cutter *c, uint32_t type) {
+    if (!c->outline || !c->outline->flexibles.count ||
+        lfx_opcode(lfx_definition(c->module, type)) != SpvOpTypeStruct)
+        return NULL;
+    bool is_stored = false;
+    LFX_EACH (const uint32_t, at, c->module->notes[type]) {
+        lfx_instruction note = c->module->words + *at;
+        is_stored |= lfx_opcode(note) == SpvOpMemberDecorate && note[3] == SpvDecorationOffset;
+    }
+    LFX_EACH (const lfx_flexible, it, c->outline->flexibles) {
+        if (it->is_stored == is_stored &&
+            strcmp(it->name, lfx_source_name(lfx_name_of(c->module, type))) == 0)
+            return it;
+    }
+    return NULL;
+}
+
+/* glslang spells such a parameter "struct-Name-member-member;". */
+const char *lfx_function_name(const lfx_cutter *c, uint32_t id) {
+    static const char keyword[] = "struct-";
+    const char *rest = lfx_name_of(c->module, id);
+    lfx_text name = {0};
+    for (const char *at; (at = strstr(rest, keyword)); rest = at + strcspn(at, ";")) {
+        at += strlen(keyword);
+        at += strcspn(at, "-;");
+        lfx_append(c->scratch, &name, (lfx_span){rest, (size_t)(at - rest)});
+    }
+    lfx_append_string(c->scratch, &name, rest);
+    return lfx_text_span(&name).data;
+}
+
+/* The node of a type if the linker lays it out, and otherwise 0. */
+static uint32_t if_flexible(lfx_cutter *c, uint32_t type) {
+    const uint32_t node = lfx_global_node(c, type);
+    const lfx_node_kind kind = c->store->nodes.items[node].kind;
+    return kind == LFX_STRUCT_NODE || kind == LFX_ARRAY_NODE ? node : 0;
+}
+
+/* It keeps its name and whether it is a block. The linker adds all about its members. */
+static uint32_t struct_node(lfx_cutter *c, uint32_t id, const lfx_flexible *flexible) {
+    lfx_sketch sketch = {.arena = c->scratch, .node = {.kind = LFX_STRUCT_NODE, .own_count = 1}};
+    sketch.node.range = lfx_range_named(c->store, "struct", flexible->identity);
+    sketch.node.name = flexible->name;
+    LFX_EACH (const uint32_t, at, c->module->notes[id]) {
+        lfx_instruction note = c->module->words + *at;
+        if (lfx_opcode(note) == SpvOpName || lfx_opcode(note) == SpvOpDecorate)
+            lfx_copy_instruction(c, &sketch,
+                                 lfx_opcode(note) == SpvOpName ? LFX_NAMES : LFX_DECORATIONS, note,
+                                 write_global, &(declaring){c, id});
+    }
+    return lfx_store_add(c->store, &sketch);
+}
+
+static uint32_t array_node(lfx_cutter *c, uint32_t id, uint32_t element) {
+    lfx_instruction definition = lfx_definition(c->module, id);
+    lfx_sketch sketch = {.arena = c->scratch,
+                         .node = {.kind = LFX_ARRAY_NODE, .own_count = 1, .holds = element}};
+    lfx_copy_instruction(c, &sketch, LFX_GLOBALS, definition, write_global, &(declaring){c, id});
+    c->failed |= c->store->nodes.items[element].kind == LFX_ARRAY_NODE;
+    return lfx_store_add(c->store, &sketch);
+}
+
 static uint32_t variable_node(lfx_cutter *c, uint32_t id) {
     const lfx_module *module = c->module;
     lfx_sketch sketch = sketch_of(c, LFX_GLOBALS, id, id);
     sketch.node.kind = LFX_VARIABLE_NODE;
     sketch.node.storage = lfx_definition(module, id)[3];
+    if (sketch.node.storage == SpvStorageClassUniform)
+        sketch.node.holds = if_flexible(c, lfx_variable_type(module, id));
     lfx_hash name = lfx_hash_join(lfx_hash_string(lfx_name_of(module, id)),
                                   lfx_hash_string(lfx_resource_name(module, id)));
     sketch.node.range =
@@ -90,12 +156,17 @@ static uint32_t make_global_node(lfx_cutter *c, uint32_t id) {
     SpvOp opcode = lfx_opcode(definition);
     if (opcode == SpvOpFunction) {
         uint32_t type = id == c->module->entry_point[2] ? 0 : lfx_global_node(c, definition[4]);
-        return lfx_function_node(c->store, lfx_name_of(c->module, id), type);
+        return lfx_function_node(c->store, lfx_function_name(c, id), type);
     }
     if (id == c->gathered_block)
         return lfx_block_node(c->store);
     if (opcode == SpvOpVariable)
         return variable_node(c, id);
+    if (lfx_flexible_of(c, id))
+        return struct_node(c, id, lfx_flexible_of(c, id));
+    if (opcode == SpvOpTypeArray && lfx_decoration_of(c->module, id, SpvDecorationArrayStride) &&
+        if_flexible(c, definition[2]))
+        return array_node(c, id, lfx_global_node(c, definition[2]));
 
     lfx_section section = opcode == SpvOpString ? LFX_STRINGS : LFX_GLOBALS;
     lfx_sketch sketch = sketch_of(c, opcode == SpvOpExtInstImport ? LFX_IMPORTS : section, id, id);
@@ -124,12 +195,13 @@ uint32_t lfx_local_node(lfx_cutter *c, uint32_t id, const lfx_mark *probe) {
     return lfx_store_add(c->store, &sketch);
 }
 
-uint32_t lfx_member_node(lfx_cutter *c, uint32_t member) {
+uint32_t lfx_member_node(lfx_cutter *c, uint32_t type, uint32_t member) {
     const lfx_module *module = c->module;
-    uint32_t block = lfx_variable_type(module, c->gathered_block);
-    lfx_loose_member made = {.name = lfx_member_name_of(module, block, member),
-                             .type = lfx_global_node(c, lfx_definition(module, block)[2 + member])};
-    LFX_EACH (const uint32_t, at, module->notes[block]) {
+    const lfx_flexible *flexible = lfx_flexible_of(c, type);
+    const uint32_t member_type = lfx_definition(module, type)[2 + member];
+    lfx_member_info made = {.name = lfx_member_name_of(module, type, member),
+                            .type = lfx_global_node(c, member_type)};
+    LFX_EACH (const uint32_t, at, module->notes[type]) {
         lfx_instruction note = module->words + *at;
         if (lfx_opcode(note) == SpvOpMemberDecorate && note[2] == member &&
             note[3] != SpvDecorationOffset) {
@@ -137,13 +209,18 @@ uint32_t lfx_member_node(lfx_cutter *c, uint32_t member) {
             lfx_words_append(c->scratch, &made.decorations, note + 3, lfx_length(note) - 3);
         }
     }
-    uint32_t initial =
-        lfx_table_get(&c->initial_values, lfx_hash_string(lfx_source_name(made.name)));
-    lfx_sketch sketch = {.arena = c->scratch, .node = {.kind = LFX_MEMBER_NODE, .own_count = 1}};
-    sketch.node.range = lfx_range_named(c->store, "member", lfx_hash_string(made.name));
+    const uint32_t initial =
+        flexible ? 0
+                 : lfx_table_get(&c->initial_values, lfx_hash_string(lfx_source_name(made.name)));
+    lfx_sketch sketch = {.arena = c->scratch, .node = {.own_count = 1}};
+    sketch.node.kind = flexible ? LFX_FIELD_NODE : LFX_MEMBER_NODE;
+    sketch.node.range = lfx_range_named(
+        c->store, "member",
+        lfx_hash_join(lfx_hash_string(made.name), flexible ? flexible->identity : (lfx_hash){0}));
+    sketch.node.holds = if_flexible(c, member_type);
     LFX_PUSH(c->scratch, sketch.node.needs, made.type);
     sketch.salt = lfx_hash_bytes(made.decorations.items, made.decorations.count * sizeof(uint32_t));
-    sketch.salt = lfx_hash_add(sketch.salt, is_bool_member(c, block, member));
+    sketch.salt = lfx_hash_add(sketch.salt, is_bool_member(c, type, member));
     sketch.salt = lfx_hash_add(sketch.salt, initial ? lfx_global_node(c, initial) : 0);
 
     uint32_t node = lfx_store_add(c->store, &sketch);
@@ -152,7 +229,8 @@ uint32_t lfx_member_node(lfx_cutter *c, uint32_t member) {
         made.name = lfx_string(arena, lfx_span_of(made.name));
         made.decorations.items =
             lfx_copy(arena, made.decorations.items, made.decorations.count * sizeof(uint32_t));
-        made.field = lfx_reflect_member(&c->reflector, block, member, initial);
+        if (!flexible || flexible->is_stored)
+            made.field = lfx_reflect_member(&c->reflector, type, member, initial);
         c->store->nodes.items[node].member = lfx_copy(arena, &made, sizeof made);
     }
     return node;

@@ -22,9 +22,11 @@ typedef struct gathering {
     visit_states visited; /* by node: whether a function is still being visited */
     visit_states heads;   /* by a function's node: the step of its head */
     visit_states claims;  /* by range: the node that has it */
+    visit_states structs; /* by range: the step of its first member */
+    visit_states indices; /* by a field's node: its index */
     lfx_words parts;      /* by step: its node, or 0 if it is not reached */
     LFX_VEC(local_use) locals;
-    lfx_words nodes, code;
+    lfx_words nodes, fields, code;
     uint32_t head; /* the step of the function being visited */
     lfx_hash notable, lack;
     bool lacks;
@@ -47,19 +49,31 @@ static void weigh_unit(gathering *g, const lfx_known_unit *unit) {
         g->notable = (lfx_hash){g->notable.low + unit->key.low, g->notable.high + unit->key.high};
 }
 
-/* A copy of the part that names the block in which it starts. */
-static uint32_t with_entry_label(gathering *g, uint32_t part, uint32_t label) {
+static uint32_t completed_word(gathering *g, const lfx_fragment *f, uint32_t at, uint32_t label) {
+    const uint32_t word = f->words.items[at];
+    if (f->tags.items[at] == LFX_FIELD_INDEX)
+        return g->indices.items[word].value;
+    return f->tags.items[at] == LFX_ENTRY_LABEL ? label : word;
+}
+
+/* A copy of the part with the block in which it starts, and its fields' indices. */
+static uint32_t completed(gathering *g, uint32_t part, uint32_t label) {
     lfx_sketch sketch = {.arena = g->scratch, .node = g->store->nodes.items[part]};
-    lfx_hash memo = {part, label};
+    const lfx_fragment *code =
+        &g->store->fragments.items[sketch.node.first_fragment + sketch.node.fragment_count - 1];
+    lfx_hash memo = {part, 0};
+    for (uint32_t at = 0; at < code->words.count; at++)
+        if (code->tags.items[at] >= LFX_ENTRY_LABEL)
+            memo = lfx_hash_add(memo, completed_word(g, code, at, label));
     uint32_t known = lfx_table_get(&g->store->by_content, memo);
     if (known)
         return known;
     for (uint32_t i = 0; i < sketch.node.fragment_count; i++) {
         const lfx_fragment *f = &g->store->fragments.items[sketch.node.first_fragment + i];
         for (uint32_t at = 0; at < f->words.count; at++) {
-            bool is_label = f->tags.items[at] == LFX_ENTRY_LABEL;
-            lfx_sketch_word(&sketch, f->section, is_label ? LFX_NODE_ID : f->tags.items[at],
-                            is_label ? label : f->words.items[at]);
+            lfx_tag tag = f->tags.items[at] == LFX_ENTRY_LABEL ? LFX_NODE_ID : f->tags.items[at];
+            lfx_sketch_word(&sketch, f->section, tag == LFX_FIELD_INDEX ? LFX_LITERAL : tag,
+                            completed_word(g, f, at, label));
         }
     }
     uint32_t copy = lfx_store_add(g->store, &sketch);
@@ -89,8 +103,8 @@ static void visit_function(gathering *g, uint32_t function) {
             break;
         }
         uint32_t part = unit->cut.parts.items[number];
-        if (g->store->nodes.items[part].has_entry_label)
-            part = with_entry_label(g, part, label);
+        if (g->store->nodes.items[part].is_incomplete)
+            part = completed(g, part, label);
         const lfx_node *node = &g->store->nodes.items[part];
         label = node->exit_label ? node->exit_label : label;
         has_ended = node->ends_function;
@@ -103,12 +117,42 @@ static void visit_function(gathering *g, uint32_t function) {
     g->head = caller;
 }
 
+static void visit_root(gathering *g, uint32_t node) {
+    if (g->visited.items[node].stamp != g->stamp)
+        visit(g, node);
+}
+
+static void visit_struct(gathering *g, uint32_t node) {
+    const uint32_t range = g->store->nodes.items[node].range;
+    const uint32_t first = g->structs.items[range].value;
+    uint32_t end = first;
+    if (g->structs.items[range].stamp != g->stamp) {
+        g->obstacle = "a struct is missing";
+        return;
+    }
+    for (; unit_at(g, end)->cut.owner == range; end++) {
+        const lfx_words parts = unit_at(g, end)->cut.parts;
+        if (!parts.count) {
+            note_lack(g, unit_at(g, end)->key);
+            return;
+        }
+        visit_root(g, g->store->nodes.items[parts.items[0]].member->type);
+    }
+    LFX_PUSH(g->scratch, g->fields, node);
+    for (uint32_t step = first; step < end; step++)
+        LFX_PUSH(g->scratch, g->fields, unit_at(g, step)->cut.parts.items[0]);
+}
+
 static void visit(gathering *g, uint32_t node) {
     g->visited.items[node] = (visit_state){g->stamp, false};
     const lfx_node_kind kind = g->store->nodes.items[node].kind;
     const lfx_words needs = g->store->nodes.items[node].needs;
     if (kind == LFX_FUNCTION_NODE)
         visit_function(g, node);
+    if (kind == LFX_STRUCT_NODE)
+        visit_struct(g, node);
+    if (kind == LFX_FIELD_NODE && g->indices.items[node].stamp != g->stamp)
+        g->obstacle = "one member came out differently in two compilations";
     if (kind == LFX_LOCAL_NODE)
         LFX_PUSH(g->scratch, g->locals, (local_use){g->head, node});
     if (kind >= LFX_MEMBER_NODE) {
@@ -125,11 +169,6 @@ static void visit(gathering *g, uint32_t node) {
             g->obstacle = "a function calls itself";
     }
     LFX_PUSH(g->scratch, g->nodes, node);
-}
-
-static void visit_root(gathering *g, uint32_t node) {
-    if (g->visited.items[node].stamp != g->stamp)
-        visit(g, node);
 }
 
 static void add_fragment(gathering *g, uint32_t index, lfx_section section) {
@@ -167,6 +206,12 @@ static void survey_steps(gathering *g) {
         const lfx_known_unit *unit = unit_at(g, step);
         if (!unit->has_compiled)
             note_lack(g, unit->key);
+        visit_state *owner = &g->structs.items[unit->cut.owner];
+        if (unit->cut.owner && owner->stamp != g->stamp)
+            *owner = (visit_state){g->stamp, step};
+        if (unit->cut.owner && unit->cut.parts.count)
+            g->indices.items[unit->cut.parts.items[0]] =
+                (visit_state){g->stamp, step - owner->value};
         if (unit->cut.kind == LFX_HEAD_UNIT && unit->cut.function)
             g->heads.items[unit->cut.function] = (visit_state){g->stamp, step};
         else if (unit->cut.kind == LFX_HEAD_UNIT && !g->lacks)
@@ -198,7 +243,7 @@ static void find_header(gathering *g) {
 static void gather(gathering *g, lfx_program_variant *variant, uint32_t entry) {
     g->variant = variant;
     g->stamp++;
-    g->nodes.count = g->code.count = g->locals.count = 0;
+    g->nodes.count = g->fields.count = g->code.count = g->locals.count = 0;
     g->notable = g->lack = (lfx_hash){0};
     g->lacks = false;
     g->obstacle = NULL;
@@ -223,7 +268,8 @@ static void gather(gathering *g, lfx_program_variant *variant, uint32_t entry) {
     } else {
         list_code(g);
         variant->progress = LFX_GATHERED;
-        variant->nodes.count = variant->code.count = 0;
+        variant->nodes.count = variant->fields.count = variant->code.count = 0;
+        lfx_words_append(&g->program->arena, &variant->fields, g->fields.items, g->fields.count);
         lfx_words_append(&g->program->arena, &variant->nodes, g->nodes.items, g->nodes.count);
         lfx_words_append(&g->program->arena, &variant->code, g->code.items, g->code.count);
     }
@@ -238,6 +284,8 @@ void lfx_gather_variants(lfx_shader_program *program, lfx_arena *scratch) {
     uint32_t entry = lfx_function_node(g.store, "main", 0);
     g.visited = new_states(scratch, g.store->nodes.count);
     g.heads = new_states(scratch, g.store->nodes.count);
+    g.indices = new_states(scratch, g.store->nodes.count);
+    g.structs = new_states(scratch, g.store->ranges.count + 1);
     g.claims = new_states(scratch, g.store->ranges.count + 1);
     /* Compiled variants go first, since the others learn their headers from them. */
     for (int compiled = 1; compiled >= 0; compiled--)

@@ -52,10 +52,10 @@ static void note(finishing *f, uint32_t index) {
         }
         LFX_PUSH(f->scratch, f->ranks, state->rank);
     }
-    if (node->resource) {
+    /* A flexible block's reflection comes with the variant's definition of it. */
+    if (node->resource && !node->holds) {
         if (!state->resource) {
-            lfx_program_resource resource = {node->resource, index};
-            resource.node = node->resource->is_loose ? lfx_block_node(f->store) : index;
+            lfx_program_resource resource = {node->resource, node->defines ? node->defines : index};
             LFX_PUSH(&f->program->arena, f->program->resources, resource);
             state->resource = f->program->resources.count;
         }
@@ -126,6 +126,8 @@ static void finish(finishing *f, lfx_program_variant *variant) {
     f->interface.resources.count = f->interface.unusual_header = 0;
     LFX_EACH (const uint32_t, node, variant->nodes)
         note(f, *node);
+    lfx_words_append(f->scratch, &f->roots, variant->late_nodes.items, variant->late_nodes.count);
+    variant->late_nodes.count = 0;
     if (f->members.count)
         lfx_declare_loose(f->loose, f->members, &f->roots);
     LFX_EACH (const uint32_t, root, f->roots)
@@ -137,6 +139,7 @@ static void finish(finishing *f, lfx_program_variant *variant) {
 
 void lfx_finish_variants(lfx_shader_program *program, lfx_arena *scratch) {
     finishing f = {.program = program, .store = &program->store, .scratch = scratch};
+    lfx_declare_structs(program, scratch);
     f.loose = lfx_lay_out_loose(program, scratch);
     f.states.capacity = f.store->nodes.count;
     f.states.items = LFX_NEW(scratch, node_state, f.states.capacity);

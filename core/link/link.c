@@ -9,6 +9,7 @@ typedef struct node_use {
     uint64_t which;  /* equal for nodes that are in the same modules */
     uint32_t rank;   /* by first use; a node's needs come before it */
     uint32_t leader; /* the least rank with the same `which` */
+    uint32_t level;  /* 0 unless it rests on a flexible struct; then above all that it rests on */
 } node_use;
 
 typedef struct linker {
@@ -107,6 +108,29 @@ static void count_uses(linker *l) {
     }
 }
 
+/* A struct's id is in more modules than any one of its definitions, which must still come first. */
+static void find_levels(linker *l) {
+    const lfx_node *nodes = l->store->nodes.items;
+    for (bool has_changed = l->program->has_members; has_changed;) {
+        has_changed = false;
+        LFX_EACH (const uint32_t, index, l->ranked) {
+            const lfx_node *node = &nodes[*index];
+            const bool defines_struct = nodes[node->defines].kind == LFX_STRUCT_NODE;
+            uint32_t level = defines_struct;
+            LFX_EACH (const uint32_t, need, node->needs) {
+                const bool is_own = defines_struct && *need == node->defines;
+                if (!is_own && l->uses[*need].level && l->uses[*need].level >= level)
+                    level = l->uses[*need].level + 1;
+            }
+            uint32_t *known[] = {&l->uses[*index].level, &l->uses[node->defines].level};
+            for (int i = 0; i <= defines_struct; i++) {
+                has_changed |= level > *known[i];
+                *known[i] = level > *known[i] ? level : *known[i];
+            }
+        }
+    }
+}
+
 typedef struct sorted_fragment {
     lfx_section section;
     node_use use;
@@ -118,6 +142,8 @@ static int in_module_order(const void *left, const void *right) {
     const sorted_fragment *a = left, *b = right;
     if (a->section != b->section)
         return a->section < b->section ? -1 : 1;
+    if (a->section == LFX_GLOBALS && a->use.level != b->use.level)
+        return a->use.level < b->use.level ? -1 : 1;
     if (a->section < LFX_LOCALS && a->use.count != b->use.count)
         return a->use.count > b->use.count ? -1 : 1;
     if (a->section < LFX_LOCALS && a->use.leader != b->use.leader)
@@ -191,6 +217,7 @@ lfx_linked lfx_link(lfx_shader_program *program, const lfx_link_order *orders, u
                 .count = count};
     make_slot_nodes(&l);
     count_uses(&l);
+    find_levels(&l);
     order_atoms(&l);
     return lfx_join(
         &(lfx_joining){l.atoms.items, l.atoms.count, count, list_atoms, &l, threads, l.marks.items},

@@ -10,6 +10,7 @@ typedef struct uniform {
     uint32_t smallest; /* the version that a variant without this uniform declares */
     uint32_t room, alignment, offset;
     bool varies;
+    bool is_optional; /* a variant without this uniform leaves it out */
 } uniform;
 
 struct lfx_loose_block {
@@ -17,25 +18,10 @@ struct lfx_loose_block {
     lfx_arena *scratch;
     LFX_VEC(uniform) uniforms;
     uint32_t *position_of; /* by range, from 1 */
-    uint32_t *index_node;  /* by member node */
-    uint32_t *versions;    /* by position: those of the current variant */
-    lfx_table declarations;
+    uint32_t *versions;    /* by position: those of the current variant, or 0 */
+    uint32_t *indices;     /* by position: in the current variant's block */
+    lfx_table declarations, index_nodes;
 };
-
-static uint32_t round_up(uint32_t size, uint32_t alignment) {
-    return (size + alignment - 1) / alignment * alignment;
-}
-
-static uint32_t alignment_of(const lfx_field_info *field) {
-    uint32_t alignment =
-        field->members.count ? 0 : field->bits / 8 * (field->rows == 3 ? 4 : field->rows);
-    LFX_EACH (const lfx_field_info, member, field->members) {
-        uint32_t inner = alignment_of(member);
-        alignment = inner > alignment ? inner : alignment;
-    }
-    bool is_padded = field->members.count || field->array_length || field->columns > 1;
-    return is_padded && alignment < 16 ? 16 : (alignment ? alignment : 4);
-}
 
 static void add_version(lfx_loose_block *block, uint32_t index) {
     const lfx_node *nodes = block->store->nodes.items;
@@ -46,8 +32,10 @@ static void add_version(lfx_loose_block *block, uint32_t index) {
         *position = block->uniforms.count;
     }
     uniform *u = &block->uniforms.items[*position - 1];
-    uint32_t alignment = alignment_of(field), least = nodes[u->smallest].member->field->size;
-    uint32_t room = field->members.count ? round_up(field->size, alignment) : field->size;
+    uint32_t alignment = lfx_alignment_of(field), least = nodes[u->smallest].member->field->size;
+    const uint32_t room = lfx_room_of(field);
+    /* Its struct could have the name, or the id, of another version that the variant has. */
+    u->is_optional |= nodes[index].holds || (field->members.count && index != u->smallest);
     u->varies |= field->size != least;
     u->smallest = field->size < least ? index : u->smallest;
     u->room = room > u->room ? room : u->room;
@@ -70,8 +58,7 @@ lfx_loose_block *lfx_lay_out_loose(lfx_shader_program *program, lfx_arena *scrat
     lfx_loose_block *block = LFX_NEW(scratch, lfx_loose_block, 1);
     *block = (lfx_loose_block){.store = store,
                                .scratch = scratch,
-                               .position_of = LFX_NEW(scratch, uint32_t, store->ranges.count + 1),
-                               .index_node = LFX_NEW(scratch, uint32_t, store->nodes.count)};
+                               .position_of = LFX_NEW(scratch, uint32_t, store->ranges.count + 1)};
     bool *is_new_member = LFX_NEW(scratch, bool, store->nodes.count);
     for (uint32_t node = 0; node < store->nodes.count; node++)
         is_new_member[node] = store->nodes.items[node].kind == LFX_MEMBER_NODE;
@@ -86,51 +73,18 @@ lfx_loose_block *lfx_lay_out_loose(lfx_shader_program *program, lfx_arena *scrat
         qsort(block->uniforms.items, block->uniforms.count, sizeof(uniform), in_layout_order);
     uint32_t end = 0, position = 0;
     LFX_EACH (uniform, u, block->uniforms) {
-        u->offset = round_up(end, u->alignment);
+        u->offset = lfx_aligned(end, u->alignment);
         end = u->offset + u->room;
         block->position_of[store->nodes.items[u->smallest].range] = ++position;
     }
     block->versions = LFX_NEW(scratch, uint32_t, position);
+    block->indices = LFX_NEW(scratch, uint32_t, position);
     return block;
-}
-
-static void start(lfx_sketch *sketch, lfx_section section, SpvOp opcode, uint32_t length,
-                  lfx_tag tag, uint32_t id) {
-    lfx_sketch_word(sketch, section, LFX_LITERAL, lfx_first_word(opcode, length));
-    lfx_sketch_word(sketch, section, tag, id);
-}
-
-static uint32_t index_constant(lfx_loose_block *block, uint32_t member, uint32_t index) {
-    lfx_sketch type = {.arena = block->scratch, .node = {.own_count = 1}};
-    start(&type, LFX_GLOBALS, SpvOpTypeInt, 4, LFX_OWN_ID, 0);
-    lfx_sketch_literals(&type, LFX_GLOBALS, (uint32_t[]){32, 1}, 2);
-    lfx_sketch constant = {.arena = block->scratch, .node.defines = member};
-    start(&constant, LFX_GLOBALS, SpvOpConstant, 4, LFX_NODE_ID,
-          lfx_store_add(block->store, &type));
-    lfx_sketch_word(&constant, LFX_GLOBALS, LFX_NODE_ID, member);
-    lfx_sketch_word(&constant, LFX_GLOBALS, LFX_LITERAL, index);
-    return lfx_store_add(block->store, &constant);
 }
 
 enum { STRUCT_ID, POINTER_ID, OWN_IDS };
 
-static void sketch_member(lfx_sketch *s, const lfx_loose_member *member, uint32_t index,
-                          uint32_t offset) {
-    lfx_sketch_word(s, LFX_GLOBALS, LFX_NODE_ID, member->type);
-    start(s, LFX_NAMES, SpvOpMemberName, 3 + lfx_string_words(member->name), LFX_OWN_ID, STRUCT_ID);
-    lfx_sketch_word(s, LFX_NAMES, LFX_LITERAL, index);
-    lfx_sketch_string(s, LFX_NAMES, member->name);
-    start(s, LFX_DECORATIONS, SpvOpMemberDecorate, 5, LFX_OWN_ID, STRUCT_ID);
-    lfx_sketch_literals(s, LFX_DECORATIONS, (uint32_t[]){index, SpvDecorationOffset, offset}, 3);
-    const uint32_t *words = member->decorations.items;
-    for (uint32_t at = 0; at < member->decorations.count; at += 1 + words[at]) {
-        start(s, LFX_DECORATIONS, SpvOpMemberDecorate, 3 + words[at], LFX_OWN_ID, STRUCT_ID);
-        lfx_sketch_word(s, LFX_DECORATIONS, LFX_LITERAL, index);
-        lfx_sketch_literals(s, LFX_DECORATIONS, words + at + 1, words[at]);
-    }
-}
-
-static uint32_t declare(lfx_loose_block *block, lfx_hash versions) {
+static uint32_t declare(lfx_loose_block *block, lfx_hash versions, uint32_t count) {
     static const char name[] = "Globals";
     lfx_store *store = block->store;
     lfx_resource_info *info = LFX_NEW(store->arena, lfx_resource_info, 1);
@@ -148,44 +102,61 @@ static uint32_t declare(lfx_loose_block *block, lfx_hash versions) {
                         .defines = lfx_block_node(store),
                         .name = name,
                         .resource = info};
-    start(&s, LFX_NAMES, SpvOpName, 2 + lfx_string_words(name), LFX_OWN_ID, STRUCT_ID);
+    lfx_sketch_start(&s, LFX_NAMES, SpvOpName, 2 + lfx_string_words(name), LFX_OWN_ID, STRUCT_ID);
     lfx_sketch_string(&s, LFX_NAMES, name);
-    start(&s, LFX_NAMES, SpvOpName, 3, LFX_NODE_ID, lfx_block_node(store));
+    lfx_sketch_start(&s, LFX_NAMES, SpvOpName, 3, LFX_NODE_ID, lfx_block_node(store));
     lfx_sketch_string(&s, LFX_NAMES, "");
-    start(&s, LFX_DECORATIONS, SpvOpDecorate, 3, LFX_OWN_ID, STRUCT_ID);
+    lfx_sketch_start(&s, LFX_DECORATIONS, SpvOpDecorate, 3, LFX_OWN_ID, STRUCT_ID);
     lfx_sketch_word(&s, LFX_DECORATIONS, LFX_LITERAL, SpvDecorationBlock);
-    start(&s, LFX_GLOBALS, SpvOpTypeStruct, 2 + block->uniforms.count, LFX_OWN_ID, STRUCT_ID);
+    lfx_sketch_start(&s, LFX_GLOBALS, SpvOpTypeStruct, 2 + count, LFX_OWN_ID, STRUCT_ID);
     for (uint32_t i = 0; i < block->uniforms.count; i++) {
-        const lfx_loose_member *member = store->nodes.items[block->versions[i]].member;
+        if (!block->versions[i])
+            continue;
+        const lfx_member_info *member = store->nodes.items[block->versions[i]].member;
         lfx_field_info field = *member->field;
         field.offset = block->uniforms.items[i].offset;
         info->field.size = field.offset + field.size;
         LFX_PUSH(store->arena, info->field.members, field);
-        sketch_member(&s, member, i, field.offset);
+        lfx_sketch_member(&s, LFX_OWN_ID, STRUCT_ID, member, block->indices[i], field.offset);
     }
-    start(&s, LFX_GLOBALS, SpvOpTypePointer, 4, LFX_OWN_ID, POINTER_ID);
+    lfx_sketch_start(&s, LFX_GLOBALS, SpvOpTypePointer, 4, LFX_OWN_ID, POINTER_ID);
     lfx_sketch_word(&s, LFX_GLOBALS, LFX_LITERAL, SpvStorageClassUniform);
     lfx_sketch_word(&s, LFX_GLOBALS, LFX_OWN_ID, STRUCT_ID);
-    start(&s, LFX_GLOBALS, SpvOpVariable, 4, LFX_OWN_ID, POINTER_ID);
+    lfx_sketch_start(&s, LFX_GLOBALS, SpvOpVariable, 4, LFX_OWN_ID, POINTER_ID);
     lfx_sketch_word(&s, LFX_GLOBALS, LFX_NODE_ID, lfx_block_node(store));
     lfx_sketch_word(&s, LFX_GLOBALS, LFX_LITERAL, SpvStorageClassUniform);
     return lfx_store_add(store, &s);
 }
 
+static uint32_t position_of(const lfx_loose_block *block, uint32_t member) {
+    return block->position_of[block->store->nodes.items[member].range] - 1;
+}
+
 void lfx_declare_loose(lfx_loose_block *block, lfx_words members, lfx_words *nodes) {
+    uint32_t count = 0;
     for (uint32_t i = 0; i < block->uniforms.count; i++)
-        block->versions[i] = block->uniforms.items[i].smallest;
+        block->versions[i] =
+            block->uniforms.items[i].is_optional ? 0 : block->uniforms.items[i].smallest;
+    LFX_EACH (const uint32_t, member, members)
+        block->versions[position_of(block, *member)] = *member;
+    for (uint32_t i = 0; i < block->uniforms.count; i++) {
+        block->indices[i] = count;
+        count += block->versions[i] != 0;
+    }
     LFX_EACH (const uint32_t, member, members) {
-        uint32_t index = block->position_of[block->store->nodes.items[*member].range] - 1;
-        block->versions[index] = *member;
-        if (!block->index_node[*member])
-            block->index_node[*member] = index_constant(block, *member, index);
-        LFX_PUSH(block->scratch, *nodes, block->index_node[*member]);
+        const uint32_t index = block->indices[position_of(block, *member)];
+        const lfx_hash memo = {*member, (uint64_t)index << 32};
+        uint32_t node = lfx_table_get(&block->index_nodes, memo);
+        if (!node)
+            node =
+                lfx_table_add(block->scratch, &block->index_nodes, memo,
+                              lfx_index_node(block->store, block->scratch, *member, index, false));
+        LFX_PUSH(block->scratch, *nodes, node);
     }
     lfx_hash versions = lfx_hash_bytes(block->versions, block->uniforms.count * sizeof(uint32_t));
     uint32_t node = lfx_table_get(&block->declarations, versions);
     if (!node)
-        node =
-            lfx_table_add(block->scratch, &block->declarations, versions, declare(block, versions));
+        node = lfx_table_add(block->scratch, &block->declarations, versions,
+                             declare(block, versions, count));
     LFX_PUSH(block->scratch, *nodes, node);
 }

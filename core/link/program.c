@@ -15,7 +15,7 @@ void lfx_program_start(lfx_shader_program *program) {
     const uint32_t count = program->count = shader->classes.count, keys = shader->space->key_count;
     program->store.arena = &program->arena;
     program->options.keep_defaults = true;
-    program->depth = LFX_BY_BLOCK;
+    program->depth = LFX_BY_MEMBER;
     program->examples = LFX_NEW(&program->arena, lfx_value_index, (size_t)count * keys);
     program->variants = LFX_NEW(&program->arena, lfx_program_variant, count);
     if (count == 1 && !program->direct_reason)
@@ -143,11 +143,15 @@ static void settle(lfx_shader_program *program, lfx_arena *scratch) {
         cut_failed |= program->variants[v].direct_reason == uncuttable &&
                       program->variants[v].progress != LFX_FAULTY;
     if (cut_failed && program->depth > LFX_BY_FUNCTION) {
-        program->depth--;
-        program->rounds = 0;
+        program->depth -= program->depth == LFX_BY_MEMBER && !program->has_members ? 2 : 1;
         restart_gathered(program, LFX_NEEDS_OUTLINE);
         return;
     }
+    for (uint32_t v = 0; program->has_new_strict && v < program->count; v++)
+        if (program->variants[v].progress <= LFX_GATHERED)
+            lfx_use_strict_units(program, &program->variants[v]);
+    program->lost_trust |= program->has_new_strict;
+    program->has_new_strict = false;
     do {
         if (program->lost_trust)
             restart_gathered(program, LFX_NEEDS_UNITS);

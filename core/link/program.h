@@ -14,11 +14,18 @@ typedef struct lfx_known_unit {
     bool is_notable;
     bool has_compiled;
     bool is_unreliable; /* two compilations gave it different code */
+    bool is_strict;     /* each version of the flexible structs has a unit of its own for it */
 } lfx_known_unit;
 
 typedef struct lfx_step {
     uint32_t unit, part;
 } lfx_step;
+
+/* A step whose unit involves flexible structs. */
+typedef struct lfx_versioned_step {
+    uint32_t step;
+    uint64_t versions;
+} lfx_versioned_step;
 
 typedef enum lfx_progress {
     LFX_NEEDS_OUTLINE,
@@ -32,14 +39,16 @@ typedef enum lfx_progress {
 typedef struct lfx_program_variant {
     lfx_progress progress;
     LFX_VEC(lfx_step) steps;
+    LFX_VEC(lfx_versioned_step) versioned_steps;
     lfx_hash context;
     bool is_compiled;          /* this variant itself, and not only its units */
     uint32_t header;           /* the node of its capabilities and modes */
     lfx_hash lack;             /* stands for what it could not be gathered without */
     const char *direct_reason; /* NULL if it shares */
     lfx_words nodes;           /* all that it holds; a node comes after those it needs */
-    lfx_words late_nodes;      /* the same, for its loose uniforms, and last its entry point */
-    lfx_words code;            /* the fragments of its functions, in order */
+    lfx_words late_nodes; /* the same, for what the linker declares, and last its entry point */
+    lfx_words fields;     /* each flexible struct's node, inner ones first, then its fields' */
+    lfx_words code;       /* the fragments of its functions, in order */
     uint32_t interface;
 } lfx_program_variant;
 
@@ -85,8 +94,8 @@ typedef struct lfx_shader_program {
     LFX_VEC(lfx_known_unit) units;
     lfx_table unit_numbers;
     lfx_cut_depth depth;
-    uint32_t rounds;
-    bool has_started, has_errors, lost_trust, is_finished;
+    bool has_members; /* some outline has gone to the finest depth */
+    bool has_started, has_errors, lost_trust, has_new_strict, is_finished;
 } lfx_shader_program;
 
 /* Adds to the shader's key space, so programs of one effect must start one at a time. */

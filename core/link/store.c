@@ -25,8 +25,8 @@ void lfx_sketch_string(lfx_sketch *sketch, lfx_section section, const char *stri
 
 static lfx_hash content_of(const lfx_sketch *sketch) {
     const lfx_node *node = &sketch->node;
-    const uint32_t facts[] = {node->kind, node->range, node->offset, node->own_count,
-                              node->counter_of};
+    const uint32_t facts[] = {node->kind,       node->range,   node->offset,   node->own_count,
+                              node->counter_of, node->defines, node->is_packed};
     lfx_hash hash = lfx_hash_join(sketch->salt, lfx_hash_bytes(facts, sizeof facts));
     if (node->needs.count)
         hash = lfx_hash_join(hash, lfx_hash_bytes(node->needs.items, node->needs.count * 4));
@@ -70,7 +70,7 @@ uint32_t lfx_store_add(lfx_store *store, const lfx_sketch *sketch) {
         if (!f.words.count)
             continue;
         for (uint32_t i = 0; i < f.words.count; i++)
-            if (f.tags.items[i] == LFX_NODE_ID)
+            if (f.tags.items[i] == LFX_NODE_ID || f.tags.items[i] == LFX_FIELD_INDEX)
                 add_need(sketch->arena, &needs, &seen, f.words.items[i]);
         f.section = section;
         f.node = index;

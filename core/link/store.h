@@ -27,8 +27,9 @@ typedef enum lfx_section {
 typedef enum lfx_tag {
     LFX_LITERAL,
     LFX_NODE_ID,
-    LFX_OWN_ID,     /* counted from the start of the node's range */
-    LFX_ENTRY_LABEL /* the block in which the code starts, which other code opened */
+    LFX_OWN_ID,      /* counted from the start of the node's range */
+    LFX_ENTRY_LABEL, /* the block in which the code starts, which other code opened */
+    LFX_FIELD_INDEX  /* a literal: the index that this field's node has in the variant */
 } lfx_tag;
 
 typedef struct lfx_fragment {
@@ -42,18 +43,21 @@ typedef enum lfx_node_kind {
     LFX_PLAIN_NODE,
     LFX_FUNCTION_NODE, /* a function's id; each variant has its own code for it */
     LFX_BLOCK_NODE,    /* the id of the block of loose uniforms, which the linker declares */
+    LFX_STRUCT_NODE,   /* the id of a flexible struct or block, which the linker declares too */
+    LFX_ARRAY_NODE,    /* an array of those in a block, whose stride the linker gives */
     LFX_MEMBER_NODE,   /* a loose uniform; its id is the constant that indexes it */
+    LFX_FIELD_NODE,    /* the same for a member of a flexible struct */
     LFX_VARIABLE_NODE,
     LFX_LOCAL_NODE
 } lfx_node_kind;
 
-/* What the linker keeps of a loose uniform, to put it in a block. */
-typedef struct lfx_loose_member {
+/* What the linker keeps of a loose uniform or a field, to put it in a struct. */
+typedef struct lfx_member_info {
     const char *name;
     uint32_t type;
-    lfx_words decorations; /* each is its length, then its words */
-    const lfx_field_info *field;
-} lfx_loose_member;
+    lfx_words decorations;       /* each is its length, then its words */
+    const lfx_field_info *field; /* NULL in a struct without offsets */
+} lfx_member_info;
 
 typedef struct lfx_node {
     lfx_node_kind kind;
@@ -64,13 +68,16 @@ typedef struct lfx_node {
     lfx_words needs;
 
     uint32_t exit_label; /* the node of the last block that its code opens, or 0 */
-    bool has_entry_label, ends_function;
+    bool is_incomplete;  /* it has an entry label or a field's index, so it is copied for use */
+    bool ends_function;
+    bool is_packed; /* of a field's index: another field has the end of its last 16 bytes */
+    uint32_t holds; /* the flexible type that an array, a block's variable or a member has, or 0 */
     uint32_t storage;    /* of a variable */
     uint32_t counter_of; /* of a local that a loop's head starts: the range of the loop's labels */
     uint32_t defines;    /* the node, only an id, for which this one is a variant's definition */
-    const char *name;    /* of the struct that it defines so */
+    const char *name;    /* of a flexible struct, and of a struct's definition */
     const lfx_resource_info *resource;
-    const lfx_loose_member *member;
+    const lfx_member_info *member;
     /* Of a module's header. */
     uint32_t workgroup[3];
     bool is_unusual; /* it has a capability or a mode that not every target of SPIR-V has */

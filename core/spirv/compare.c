@@ -53,7 +53,10 @@ static uint64_t digest_of_notes(const lfx_module *module, uint32_t id, uint32_t 
         lfx_instruction note = module->words + *at;
         uint32_t first = member == LFX_NONE ? 2 : 3;
         uint32_t end = lfx_opcode(note) == SpvOpDecorateId ? 3 : lfx_length(note);
-        if (counts(module, note, member))
+        /* A function's name goes on to spell out the members of the structs that it takes. */
+        if (lfx_opcode(note) == SpvOpName && member == LFX_NONE)
+            sum += lfx_hash_bytes(note + 2, strcspn((const char *)(note + 2), "(")).low;
+        else if (counts(module, note, member))
             sum += lfx_hash_add(lfx_hash_bytes(note + first, (end - first) * sizeof *note), note[0])
                        .low;
     }

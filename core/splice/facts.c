@@ -113,7 +113,7 @@ static uint32_t roles_of_variable(const finder *f, const lfx_node *node, bool is
 static void read_declaration(finder *f, uint32_t index, tagged it, bool is_fragment) {
     const lfx_node *node = &f->store->nodes.items[index];
     const SpvOp opcode = f->facts->opcode = lfx_opcode(it.words);
-    if (opcode == SpvOpVariable)
+    if (opcode == SpvOpVariable || opcode == SpvOpConstantComposite)
         f->facts->inner = node_at(it, 1);
     if (opcode == SpvOpTypePointer)
         f->facts->inner = node_at(it, 3);
@@ -299,6 +299,12 @@ static void read_node(finder *f, uint32_t index, bool is_fragment) {
         uint32_t roles = LFX_IS_VERSIONED | in_msl(f, LFX_IS_PASSED | LFX_IN_FRAME);
         f->facts->trait = add_trait(f, index, (lfx_trait){roles, .variable = index});
     }
+    if (node->kind == LFX_STRUCT_NODE || (node->member && node->holds))
+        f->facts->trait = add_trait(f, index, (lfx_trait){.roles = LFX_IS_VERSIONED});
+    /* MSL has another type for a vec3 that a scalar follows. */
+    if (node->kind == LFX_FIELD_NODE && f->dialect->language == LFX_MSL && node->member->field &&
+        !node->holds && node->member->field->size == 12)
+        f->facts->trait = add_trait(f, index, (lfx_trait){0});
     if (declaration)
         read_declaration(f, index, (tagged){declaration->words.items, declaration->tags.items},
                          is_fragment);

@@ -25,7 +25,7 @@ typedef struct lfx_trait {
 
 typedef struct lfx_node_facts {
     SpvOp opcode;     /* of a declaration */
-    uint32_t inner;   /* a variable's pointer type, or what a pointer or an array holds */
+    uint32_t inner;   /* a variable's or a constant's type, or what a pointer or an array holds */
     uint32_t trait;   /* of a variable or a versioned id, from 1 */
     const char *name; /* of a function, in place of its own */
     lfx_words traits, callees;

@@ -233,12 +233,17 @@ static void add_frame(lesson *l, lfx_text_unit *unit) {
     }
 }
 
+/* A struct that a block holds has a name of its own. */
 static void add_version(lesson *l, lfx_text_unit *unit, const lfx_node *node) {
     const char *name = lfx_cross_name(l->scratch, l->splicer->dialect, node->name, false);
-    const lfx_symbol symbol = lfx_symbol_find(&l->symbols, lfx_span_of(name));
-    for (uint32_t i = 0; symbol && i < l->declarers[symbol].count; i++) {
-        const uint32_t provided = declaration_of(l, l->declarers[symbol].items[i]);
-        LFX_PUSH(l->scratch, unit->provides, provided);
+    const char *joint = name[strlen(name) - 1] == '_' ? "" : "_";
+    const char *forms[] = {name, lfx_format(l->scratch, "%s%sstored", name, joint)};
+    for (size_t form = 0; form < LFX_COUNT(forms); form++) {
+        const lfx_symbol symbol = lfx_symbol_find(&l->symbols, lfx_span_of(forms[form]));
+        for (uint32_t i = 0; symbol && i < l->declarers[symbol].count; i++) {
+            const uint32_t provided = declaration_of(l, l->declarers[symbol].items[i]);
+            LFX_PUSH(l->scratch, unit->provides, provided);
+        }
     }
 }
 

@@ -22,8 +22,8 @@ typedef struct writer {
     lfx_words own_names, own_globals;
     uint8_t *progress; /* by node */
     lfx_words present;
-    lfx_table definitions; /* from a node that is only an id to the variant's definition */
-    uint32_t bound, int_type, int_pointer, truth;
+    lfx_table definitions; /* from the range of an id to the variant's definition of it */
+    uint32_t bound, int_type, int_pointer, truth, filler;
     uint32_t marker, label; /* of the function at hand */
 } writer;
 
@@ -65,8 +65,7 @@ static void choose_steps(writer *w, uint32_t order, bool is_whole) {
         if (!is_whole && s->teacher_of[s->units_of[order].items[i]] != order)
             continue;
         if (step->kind == LFX_VERSION_STEP)
-            lacks_witness[w->facts[w->program->store.nodes.items[step->node].defines].trait - 1] =
-                true;
+            roles |= LFX_IS_VERSIONED;
         else
             want(w, i);
         roles |= step->kind == LFX_FRAME_STEP ? LFX_IS_FEATURE : 0;
@@ -83,7 +82,8 @@ static void choose_steps(writer *w, uint32_t order, bool is_whole) {
 }
 
 static uint32_t definition_of(const writer *w, uint32_t node) {
-    return lfx_table_get(&w->definitions, (lfx_hash){node, 0});
+    const lfx_node *it = &w->program->store.nodes.items[node];
+    return it->kind ? lfx_table_get(&w->definitions, (lfx_hash){it->range, 0}) : 0;
 }
 
 /* Brings a node into the module, and returns its id. */
@@ -106,8 +106,23 @@ static void write_part(writer *w, uint32_t node, lfx_section section) {
     include(w, node);
     if (fragment)
         lfx_write_fragment(w->program, fragment, w->label, w->arena, code);
+    for (uint32_t i = 0; fragment && i < fragment->words.count; i++)
+        if (fragment->tags.items[i] == LFX_FIELD_INDEX) {
+            const uint32_t constant = definition_of(w, fragment->words.items[i]);
+            code->items[first + i] =
+                LFX_LAST(lfx_fragment_of(&w->program->store, constant, LFX_GLOBALS)->words);
+        }
     LFX_EACH_INSTRUCTION (it, &(lfx_module){.words = code->items}, first, code->count)
         w->label = lfx_opcode(it) == SpvOpLabel ? it[1] : w->label;
+}
+
+/* Of two names for an id, the later holds. */
+static void write_name(writer *w, uint32_t id, const char *name) {
+    const uint32_t count = 1 + lfx_string_words(name);
+    uint32_t *operands = LFX_NEW(w->arena, uint32_t, count);
+    operands[0] = id;
+    memcpy(operands + 1, name, strlen(name) + 1);
+    emit(w->arena, &w->own_names, SpvOpName, count, operands);
 }
 
 static void write_marker(writer *w, uint32_t step) {
@@ -121,10 +136,46 @@ static void write_label(writer *w, uint32_t label) {
 }
 
 static uint32_t write_load(writer *w, uint32_t variable) {
-    const uint32_t id = include(w, variable), definition = definition_of(w, variable);
-    const uint32_t type = definition ? definition : w->facts[w->facts[variable].inner].inner;
+    const uint32_t id = include(w, variable), pointer = w->facts[variable].inner;
+    const uint32_t type = pointer ? w->facts[pointer].inner : definition_of(w, variable);
     EMIT(w, &w->sections[LFX_CODE], SpvOpLoad, lfx_id_of(w->program, type), w->bound, id);
     return w->bound++;
+}
+
+static const uint32_t *head_words(const writer *w, const lfx_text_function *f) {
+    return lfx_fragment_of(&w->program->store, w->plan.steps.items[f->head].node, LFX_CODE)
+        ->words.items;
+}
+
+static uint32_t void_type(writer *w) {
+    return include(w, head_words(w, w->plan.entry)[1]);
+}
+
+/* In a module of one function, SPIRV-Cross takes a global array that is written once for a
+ * constant. In GLSL it names a constant array only if some variable starts as it. So there is
+ * always another function, which has such a variable for each. */
+static void write_filler(writer *w) {
+    lfx_words *code = &w->sections[LFX_CODE], stores = {0};
+    const uint32_t signature = include(w, head_words(w, w->plan.entry)[4]);
+    const lfx_dialect *dialect = w->splicer->dialect;
+    const bool names_arrays = dialect->language <= LFX_ESSL && !dialect->no_array_values;
+    EMIT(w, code, SpvOpFunction, void_type(w), w->filler, 0, signature);
+    write_name(w, w->filler, "lfx_filler");
+    write_label(w, w->bound++);
+    for (uint32_t i = 0; names_arrays && i < w->present.count; i++) {
+        const lfx_node_facts *constant = &w->facts[w->present.items[i]];
+        if (constant->opcode != SpvOpConstantComposite ||
+            w->facts[constant->inner].opcode != SpvOpTypeArray)
+            continue;
+        const uint32_t pointer = w->bound++, variable = w->bound++;
+        EMIT(w, &w->own_globals, SpvOpTypePointer, pointer, SpvStorageClassFunction,
+             lfx_id_of(w->program, constant->inner));
+        EMIT(w, code, SpvOpVariable, pointer, variable, SpvStorageClassFunction);
+        EMIT(w, &stores, SpvOpStore, variable, lfx_id_of(w->program, w->present.items[i]));
+    }
+    lfx_words_append(w->arena, code, stores.items, stores.count);
+    emit(w->arena, code, SpvOpReturn, 0, NULL);
+    emit(w->arena, code, SpvOpFunctionEnd, 0, NULL);
 }
 
 static void write_unreached(writer *w, const lfx_text_function *f) {
@@ -144,13 +195,15 @@ static void write_unreached(writer *w, const lfx_text_function *f) {
         const uint32_t member = include(w, trait->member), chain = w->bound++;
         EMIT(w, code, SpvOpAccessChain, pointer, chain, block, member);
     }
+    if (is_entry) {
+        EMIT(w, code, SpvOpFunctionCall, void_type(w), w->bound, w->filler);
+        w->bound++;
+    }
     /* SPIRV-Cross writes only the functions that are called. */
     LFX_EACH (const lfx_text_function, callee, w->plan.functions) {
         if (!is_entry || callee == f || !callee->is_planned || !w->is_wanted[callee->head])
             continue;
-        const lfx_fragment *head =
-            lfx_fragment_of(&w->program->store, w->plan.steps.items[callee->head].node, LFX_CODE);
-        const uint32_t type = include(w, head->words.items[1]), id = include(w, callee->node);
+        const uint32_t type = include(w, head_words(w, callee)[1]), id = include(w, callee->node);
         EMIT(w, code, SpvOpFunctionCall, type, w->bound, id);
         w->bound++;
     }
@@ -205,15 +258,6 @@ static lfx_words write_variables(writer *w, const lfx_text_function *f) {
         }
     }
     return locals;
-}
-
-/* Of two names for an id, the later holds. */
-static void write_name(writer *w, uint32_t id, const char *name) {
-    const uint32_t count = 1 + lfx_string_words(name);
-    uint32_t *operands = LFX_NEW(w->arena, uint32_t, count);
-    operands[0] = id;
-    memcpy(operands + 1, name, strlen(name) + 1);
-    emit(w->arena, &w->own_names, SpvOpName, count, operands);
 }
 
 static void write_function(writer *w, const lfx_text_function *f) {
@@ -296,6 +340,7 @@ static void declare_scaffolding(writer *w) {
     w->int_pointer = w->bound++;
     const uint32_t bool_type = w->bound++;
     w->truth = w->bound++;
+    w->filler = w->bound++;
     EMIT(w, &w->own_globals, SpvOpTypeInt, w->int_type, 32, 1);
     EMIT(w, &w->own_globals, SpvOpTypePointer, w->int_pointer, SpvStorageClassFunction,
          w->int_type);
@@ -317,7 +362,8 @@ lfx_span lfx_marked_module(const lfx_splicer *splicer, uint32_t order, bool is_w
     LFX_EACH (const uint32_t, late, variant->late_nodes) {
         const uint32_t defined = program->store.nodes.items[*late].defines;
         if (defined)
-            lfx_table_add(scratch, &w.definitions, (lfx_hash){defined, 0}, *late);
+            lfx_table_add(scratch, &w.definitions,
+                          (lfx_hash){program->store.nodes.items[defined].range, 0}, *late);
     }
     choose_steps(&w, order, is_whole);
     declare_scaffolding(&w);
@@ -327,6 +373,7 @@ lfx_span lfx_marked_module(const lfx_splicer *splicer, uint32_t order, bool is_w
         if (f->is_planned && w.is_wanted[f->head])
             write_function(&w, f);
     }
+    write_filler(&w);
     write_declarations(&w, &splicer->orders[order]);
 
     lfx_words words = lfx_opening_words(program, scratch);

@@ -6,7 +6,7 @@ typedef struct planner {
     const lfx_shader_program *program;
     const lfx_text_facts *facts;
     uint32_t set_words;
-    uint64_t *slots;  /* by trait */
+    uint64_t *slots;  /* by trait: a resource's slot, or whether a field is packed */
     lfx_hash context; /* the variant's sweeping traits */
     uint64_t targets, outputs, members;
 } planner;
@@ -218,6 +218,11 @@ static void note_slots(planner *p, const lfx_link_order *order) {
         const uint32_t trait = p->facts->nodes[p->program->resources.items[*resource].node].trait;
         (p->slots - 1)[trait] = ((uint64_t)slot.set << 32 | slot.slot) + 1;
     }
+    LFX_EACH (const uint32_t, late, p->plan.variant->late_nodes) {
+        const lfx_node *node = &p->program->store.nodes.items[*late];
+        if (node->is_packed)
+            (p->slots - 1)[p->facts->nodes[node->defines].trait] = 1;
+    }
 }
 
 /* Outputs that nothing writes are in the frame too, by way of the entry point. */
@@ -229,6 +234,25 @@ static void note_context(planner *p) {
     p->members = digest(p, reached, LFX_IS_MEMBER);
     p->targets = digest(p, declared, LFX_IS_TARGET);
     p->outputs = lfx_mix(digest(p, reached, LFX_IS_OUTPUT), digest(p, declared, LFX_IS_OUTPUT));
+}
+
+/* Which forms of a struct the text has depends on all that holds or names such structs. */
+static void plan_versions(planner *p) {
+    const lfx_node *nodes = p->program->store.nodes.items;
+    const lfx_words late_nodes = p->plan.variant->late_nodes;
+    uint64_t present = digest(p, p->plan.entry->traits, LFX_IS_VERSIONED);
+    LFX_EACH (const uint32_t, late, late_nodes) {
+        const uint32_t defined = nodes[*late].defines;
+        if (nodes[defined].kind == LFX_VARIABLE_NODE)
+            present += lfx_mix(defined, p->slots[p->facts->nodes[defined].trait - 1]);
+        else if (nodes[*late].name || nodes[defined].kind == LFX_ARRAY_NODE)
+            present += lfx_mix(defined, 0);
+    }
+    LFX_EACH (const uint32_t, late, late_nodes) {
+        if (nodes[*late].name && nodes[*late].defines)
+            add_step(p, (lfx_text_step){lfx_hash_add(p->context, lfx_mix(*late, present)),
+                                        LFX_VERSION_STEP, *late, .group = p->plan.steps.count});
+    }
 }
 
 lfx_text_plan lfx_plan_text(const lfx_splicer *splicer, uint32_t order, lfx_arena *arena) {
@@ -257,13 +281,6 @@ lfx_text_plan lfx_plan_text(const lfx_splicer *splicer, uint32_t order, lfx_aren
         if (f->traits)
             plan_function(&p, f, order);
     }
-    LFX_EACH (const uint32_t, late, variant->late_nodes) {
-        const lfx_node *node = &p.program->store.nodes.items[*late];
-        const uint32_t trait = p.facts->nodes[node->defines].trait;
-        if (node->name && trait && lfx_has_trait(entry->traits, trait - 1))
-            add_step(&p,
-                     (lfx_text_step){lfx_hash_add(p.context, lfx_mix(*late, p.slots[trait - 1])),
-                                     LFX_VERSION_STEP, *late, .group = plan->steps.count});
-    }
+    plan_versions(&p);
     return p.plan;
 }

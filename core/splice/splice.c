@@ -70,6 +70,7 @@ typedef struct splicing {
     ranked *declarations; /* in the order in which a text has them, if their needs allow */
     uint32_t *place_of;   /* by declaration: in that list */
     uint32_t *atom_place; /* by atom: in the list that is joined */
+    bool *is_versioned;   /* by name: each variant must have its own declaration */
     lfx_words *texts;     /* by order: its atoms */
 } splicing;
 
@@ -98,8 +99,11 @@ static void claim(assembly *a, uint32_t name, uint8_t by) {
 
 static void take(assembly *a, uint32_t number) {
     const lfx_text_declaration *declarations = a->all->stock->declarations.items;
-    if (declarations[number].names.count && a->provider_of[declarations[number].names.items[0]])
-        number = a->provider_of[declarations[number].names.items[0]] - 1;
+    const lfx_words names = declarations[number].names;
+    if (names.count && a->provider_of[names.items[0]])
+        number = a->provider_of[names.items[0]] - 1;
+    else if (names.count)
+        a->has_clash |= a->all->is_versioned[names.items[0]];
     const lfx_text_declaration *it = &declarations[number];
     if (a->is_taken[number])
         return;
@@ -208,6 +212,11 @@ lfx_linked lfx_splice(lfx_splicer *splicer, uint32_t threads, lfx_arena *arena) 
     for (uint32_t i = 0; i < stock->declarations.count; i++)
         all.declarations[i] =
             (ranked){stock->declarations.items[i].rank, stock->declarations.items[i].kind, i};
+    all.is_versioned = LFX_NEW(arena, bool, stock->names.count);
+    LFX_EACH (const lfx_text_unit, unit, stock->units) {
+        LFX_EACH (const uint32_t, provided, unit->provides)
+            all.is_versioned[stock->declarations.items[*provided].names.items[0]] = true;
+    }
     all.place_of = sort(arena, all.declarations, stock->declarations.count);
 
     ranked *atoms = LFX_NEW(arena, ranked, atom_count);

@@ -1,0 +1,143 @@
+--- What real shaders do with their conditions must not cost a compilation for each variant.
+local building = require("spec.support.building")
+local tables = require("luafx.util.tables")
+
+-- building.run also verifies: it compares every variant with a direct compile.
+
+local COUNT = 5
+local KEYS = "Keys = { " .. building.series("F@ = false, ", COUNT) .. "}"
+
+--- Repeats each `<<...>>` under the flags, with "@" standing for the flag's number.
+local function expanded(source)
+  return (
+    source:gsub("<<(.-)>>", function(template)
+      return building.series("\n#ifdef F@\n" .. template .. "\n#endif\n", COUNT)
+    end)
+  )
+end
+
+local function build(source, options)
+  return building.ok({ fragment = "out vec4 c;\n" .. expanded(source), fields = KEYS }, options)
+end
+
+local function counts_of(built)
+  return built.summary.platforms[built.platform].effects.e.stages.fragment
+end
+
+local MATERIAL = "struct Material { vec3 base; <<float layer@;>> vec2 last; };\n"
+local LIGHT = "struct Light { <<vec3 tint@;>> float power; };\n"
+
+local SHADERS = {
+  ["a pragma in a function"] = "void main() { c = gl_FragCoord;\n#pragma unroll_loop_start\n<<c.x += @.0;>> }",
+  ["pragmas under conditions"] = "<<#pragma feature_@>> void main() { c = gl_FragCoord; <<c.x += @.0;>> }",
+  ["members of a local struct"] = MATERIAL
+    .. "float shade(Material m) { float sum = m.last.x; <<sum += m.layer@;>> return sum; }\n"
+    .. "void main() { Material m; m.last = gl_FragCoord.xy; <<m.layer@ = @.0;>> c.x = shade(m); }",
+  ["members of a const parameter and of a result"] = MATERIAL
+    .. "Material make() { Material m; m.last = gl_FragCoord.xy; <<m.layer@ = @.0;>> return m; }\n"
+    .. "float shade(const in Material m) { float sum = m.last.x; <<sum += m.layer@;>> return sum; }\n"
+    .. "void main() { c.x = shade(make()) + make().last.y; }",
+  ["members of a block without a name"] = "layout(std140) uniform B { vec3 base; <<float layer@;>> mat3 last; };\n"
+    .. "void main() { c.xyz = last * base; <<c.x += layer@;>> }",
+  ["members of a block with a name"] = "uniform B { <<vec3 layer@;>> bool is_on; float last[2]; } b;\n"
+    .. "void main() { if (b.is_on) c.x = b.last[1]; <<c.xyz += b.layer@;>> }",
+  ["members of a loose uniform"] = MATERIAL
+    .. "uniform Material material; uniform float after;\n"
+    .. "void main() { c = vec4(material.base, after); c.xy += material.last; <<c.x += material.layer@;>> }",
+  ["members of an array of structs in a struct in a block"] = LIGHT
+    .. "struct Rig { float count; Light lights[3]; };\nuniform B { Rig rig; float last; };\n"
+    .. "void main() { c = vec4(last); for (int i = 0; i < 3; i++) { c.w += rig.lights[i].power;\n"
+    .. "<<c.xyz += rig.lights[i].tint@;>> } }",
+  ["parameters"] = "float f(float a <<, float p@>>) { float sum = a; <<sum += p@;>> return sum; }\n"
+    .. "void main() { c.x = f(1.0 <<, @.0>>); }",
+  ["initialisers of globals"] = "uniform float u; <<float g@ = u > @.0 && u < 9.0 ? u : 1.0;>>\n"
+    .. "void main() { c = vec4(0.0); <<c.x += g@;>> }",
+  ["a block that ends in a jump"] = "void main() { c = gl_FragCoord; if (c.x > 1.0) { <<c.x += @.0;>> return; } c.y = 1.0; }",
+}
+-- Each list of parameters is another head and another call, so only the statements are shared.
+local MOST = { parameters = 33 }
+
+describe("sharing goes on with", function()
+  for name, source in tables.sorted(SHADERS) do
+    it(name, function()
+      local built = build(source)
+      assert.same({ 32, 32 }, { counts_of(built).variants, counts_of(built).linked })
+      assert.is_true(built.summary.compilations <= (MOST[name] or 4), built.summary.compilations)
+    end)
+
+    it(name .. ", in text #slow", function()
+      for _, platform in ipairs({ "gles3", "d3d11", "metal" }) do
+        assert.equal(32, counts_of(build(source, { platform = platform })).spliced, platform)
+      end
+    end)
+  end
+end)
+
+describe("a struct whose members vary", function()
+  local function assert_linked(source)
+    assert.equal(32, counts_of(build(source)).linked)
+  end
+
+  it("has the reflection of a direct compile", function()
+    local source = MATERIAL
+      .. LIGHT
+      .. "uniform Light loose[2];\nuniform B { bool first; Material m; <<bvec2 b@;>> Light lights[2]; mat2 last; };\n"
+      .. "void main() { c = vec4(m.last, last[0].x, loose[1].power); }"
+    local shared, direct = build(source), build(source, { share = false, verify = false })
+    for _, keys in ipairs({ {}, { F1 = true }, { F2 = true, F4 = true, F5 = true } }) do
+      assert.same(direct:hit("fragment", keys).reflection, shared:hit("fragment", keys).reflection)
+    end
+  end)
+
+  it("is compared and copied by all the members that each variant has", function()
+    assert_linked(MATERIAL .. [[
+uniform Material first;
+Material other;
+void main() { Material own = first; other.base = gl_FragCoord.xyz; c.x = float(own == other && own.last.x > 0.0); }
+]])
+  end)
+
+  it("is constructed in the order of each variant's members", function()
+    assert_linked([[
+struct S {
+#ifdef F1
+  float a; float b;
+#else
+  float b; float a;
+#endif
+};
+const S K = S(1.0, 2.0);
+void main() { S s = S(gl_FragCoord.x, 2.0); S t = { 3.0, 4.0 }; c = vec4(s.a, K.a, t.a, 0.0); <<c.w += @.0;>> }
+]])
+  end)
+
+  it("keeps other layouts than std140", function()
+    for _, block in ipairs({
+      "layout(std430) buffer",
+      "layout(push_constant) uniform",
+      "layout(row_major) uniform",
+    }) do
+      local inner = "struct S { <<float a@;>> float pair[2]; mat2x3 m; };\n"
+      assert_linked(
+        inner .. block .. " B { S s[2]; float last; };\nvoid main() { c.x = s[1].pair[1] + last; }"
+      )
+    end
+  end)
+
+  it("gives an error in the variants that lack a member", function()
+    local source = expanded(MATERIAL) .. "out vec4 c; void main() { Material m; c.x = m.layer2; }"
+    local built = building.run({ fragment = source, fields = KEYS })
+    assert.matches("layer2.*when F2=false %(16 of 32 variants%)", built.messages)
+  end)
+end)
+
+describe("a pragma that glslang heeds", function()
+  it("still takes effect", function()
+    local built = building.ok({
+      vertex = "#ifdef A\n#pragma STDGL invariant(all)\n#endif\nvoid main() { gl_Position = vec4(0.0); }",
+      fields = "Keys = { A = false }",
+    })
+    assert.matches("Invariant", building.disassembly(built:hit("vertex", { A = true })))
+    assert.not_matches("Invariant", building.disassembly(built:hit("vertex")))
+  end)
+end)
