@@ -5,6 +5,7 @@
 #include "bind/reflection.h"
 #include "bind/search.h"
 #include "glsl/initialisers.h"
+#include "link/blame.h"
 #include "spirv/compare.h"
 
 #define PROGRAM_TYPE "lfx.program"
@@ -39,7 +40,13 @@ static int l_digest(lua_State *L) {
 static int l_describe(lua_State *L) {
     const lfx_job *job;
     const lfx_shader_program *program = check_compiled(L, &job);
-    lfx_push_description(L, program, lfx_push_scratch(L));
+    lfx_arena *scratch = lfx_push_scratch(L);
+    const lfx_diag blame = lfx_find_blame(program, scratch);
+    lfx_push_description(L, program, scratch);
+    if (blame.message) {
+        lfx_push_fault(L, job, &blame);
+        lua_setfield(L, -2, "blame");
+    }
     lua_newtable(L);
     for (uint32_t i = 0; i < program->faults.count; i++) {
         const lfx_program_fault *fault = &program->faults.items[i];

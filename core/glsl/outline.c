@@ -5,19 +5,22 @@
 
 enum { HASH_WORDS = sizeof(lfx_hash) / sizeof(uint32_t), BUFFER_WORDS = 1024 };
 
-static void obstruct(lfx_outliner *o, const char *reason) {
-    if (!o->outline.obstacle)
-        o->outline.obstacle = reason;
+static void obstruct(lfx_outliner *o, uint32_t at, const char *reason) {
+    if (o->outline.obstacle)
+        return;
+    o->outline.obstacle = reason;
+    o->outline.obstacle_at = at;
 }
 
 static void weigh_word(lfx_outliner *o, lfx_digest *digest, uint32_t at) {
     const lfx_token *token = &o->tokens[at], *next = lfx_draft_token(o->draft, at + 1);
     lfx_word_class class = o->classes[token->text];
     if (class == LFX_SWEEPING_WORD)
-        obstruct(o, lfx_format(o->draft->arena, "it uses %s", lfx_draft_spelling(o->draft, at)));
+        obstruct(o, at,
+                 lfx_format(o->draft->arena, "it uses %s", lfx_draft_spelling(o->draft, at)));
     if (class == LFX_BUFFERS_WORD && (lfx_draft_token(o->draft, at + 2)->kind != LFX_NUMERAL ||
                                       lfx_draft_token(o->draft, at + 3)->text != ']'))
-        obstruct(o, "it indexes gl_FragData with an expression");
+        obstruct(o, at, "it indexes gl_FragData with an expression");
     bool is_foreign =
         class == LFX_UNKNOWN_WORD && token->kind == LFX_NAME && !o->binding_of[token->text] &&
         (next->kind == LFX_NAME ||
@@ -195,6 +198,7 @@ static bool bind_variables(lfx_outliner *o, const lfx_listed *listed, lfx_digest
     lfx_digest_tokens(o, digest, listed->first, listed->end);
     if (d->kind == LFX_UNCLASSIFIED || redeclares_built_in(o, d)) {
         o->setting = lfx_hash_add(digest->hash, digest->versions);
+        LFX_PUSH(o->draft->arena, o->outline.settings, listed->first);
         return false;
     }
     lfx_digest named = *digest;
@@ -212,7 +216,7 @@ static void outline_variables(lfx_outliner *o, const lfx_listed *listed, lfx_dig
     if (!lfx_outline_members(o, listed, &digest) && !bind_variables(o, listed, &digest))
         return;
     if (is_sized_by_use(o, listed))
-        obstruct(o, "it has an array without a size");
+        obstruct(o, listed->first, "it has an array without a size");
     bool is_output = d->storage == LFX_SYM_OUT ||
                      (d->storage == LFX_SYM_VARYING && o->draft->shader->stage == LFX_VERTEX);
     lfx_add_unit(o, is_output ? LFX_OUTPUT_UNIT : LFX_DECLARATION_UNIT, digest, listed->first,
@@ -271,7 +275,7 @@ lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx
         }
     }
     if (prologue == LFX_NONE) {
-        obstruct(&o, "its entry point is not understood");
+        obstruct(&o, 0, "its entry point is not understood");
     } else {
         o.outline.units.items[prologue].key = lfx_hash_add(initialisers.hash, 0);
         o.outline.units.items[prologue].is_notable = initialisers.is_notable;

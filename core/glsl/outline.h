@@ -70,7 +70,9 @@ typedef struct lfx_outline {
     LFX_VEC(lfx_flexible) flexibles;
     lfx_words initialisers; /* units, in the order in which they run */
     lfx_hash context;       /* what all its units depend on */
+    lfx_words settings;     /* the first tokens of the lines that make the context */
     const char *obstacle;   /* why the variant cannot share, or NULL */
+    uint32_t obstacle_at;   /* the token */
 } lfx_outline;
 
 /* `classes` is from lfx_classify_words. */

@@ -241,6 +241,7 @@ static bool has_directive(lfx_outliner *o, uint32_t first, uint32_t end) {
             continue;
         found = true;
         o->setting = lfx_hash_add(o->setting, o->tokens[at].text);
+        LFX_PUSH(o->draft->arena, o->outline.settings, at);
     }
     return found;
 }

@@ -13,6 +13,7 @@ local code = {}
 ---@field direct table<string, integer>
 ---@field translated_whole integer?
 ---@field translations integer? is not kept
+---@field blame lfx.Blame? is not kept
 ---@field diagram lfx.Labelled
 
 ---@class lfx.CodeEntry

@@ -81,6 +81,27 @@ function Stage:report(log, fault)
   self.search:report(log, placed)
 end
 
+--- The line that keeps a stage's variants from sharing.
+---@class lfx.Blame
+---@field file string
+---@field line integer?
+---@field message string
+---@field compilations integer
+---@field variants integer
+
+---@return lfx.Blame? unless the variants share well
+function Stage:blame()
+  local fault = self.described.blame
+  return fault
+    and {
+      file = fault.file,
+      line = fault.line,
+      message = fault.message,
+      compilations = self.described.compilations,
+      variants = self.shader.count,
+    }
+end
+
 --- The stages of each pass, by their names.
 ---@param stages lfx.CompiledStage[]
 ---@return table<lfx.StageName, lfx.CompiledStage>[]

@@ -44,6 +44,7 @@ local compile = {}
 ---@field interface_of integer[] by variant; 0 for one with errors
 ---@field faults lfx.CompileFault[]
 ---@field compilations integer
+---@field blame lfx.Fault? the line that kept the variants from sharing, if they shared poorly
 ---@field is_compiled table<integer, true> by variant; the others are made of their pieces
 ---@field direct table<string, integer> how many variants did not share, by reason
 

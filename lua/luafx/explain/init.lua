@@ -22,6 +22,7 @@ local MOST_COMPARED = 64
 ---@field bytes integer? of a bundle of this effect alone, if it was compiled
 ---@field keys lfx.KeyCost[] the costliest first
 ---@field unread string[]
+---@field blame lfx.Blame[]? the lines that keep its stages from sharing
 
 ---@class lfx.KeyCost
 ---@field name string
@@ -289,6 +290,9 @@ function explain.search(search, compiled)
   for _, shader in ipairs(search.shaders) do
     whole.variants = whole.variants + (shader.stopped_at or shader.count)
     whole.is_lower_bound = whole.is_lower_bound or shader.stopped_at and true
+  end
+  for _, stage in ipairs(compiled and compiled.stages or {}) do
+    if stage:blame() then whole.blame = tables.joined(whole.blame, { stage:blame() }) end
   end
   for number, key in ipairs(target.keys) do
     local cost = { name = key.name, kind = key.kind, values = {}, alike = {}, readings = {} }

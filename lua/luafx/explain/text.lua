@@ -115,6 +115,11 @@ function text.effect(whole)
   local lines = with_section({ heading(whole) }, "Keys by cost, and where they are read:", keys)
   lines = with_section(lines, "Never read:", unread)
   lines = with_section(lines, "Values that make no difference:", idle)
+  local blamed = {}
+  for i, blame in ipairs(whole.blame or {}) do
+    blamed[i] = "  " .. wording.blame(blame)
+  end
+  lines = with_section(lines, "What keeps the variants from sharing their code:", blamed)
   return table.concat(lines, "\n") .. "\n"
 end
 

@@ -26,4 +26,16 @@ function wording.size(bytes)
   return ("%d.%d %s"):format(tenths // 10, tenths % 10, is_large and "MB" or "KB")
 end
 
+---@param blame lfx.Blame
+---@return string
+function wording.blame(blame)
+  return ("%s:%s: %s variants took %s compilations: %s"):format(
+    blame.file,
+    blame.line or 1,
+    wording.grouped(blame.variants),
+    wording.grouped(blame.compilations),
+    blame.message
+  )
+end
+
 return wording

@@ -41,6 +41,7 @@ local TARGETS_A_BATCH = 48
 ---@field direct table<string, integer>
 ---@field translated_whole integer?
 ---@field translations integer? in this build
+---@field blame lfx.Blame? if it was compiled in this build
 
 ---@class lfx.EffectOptions: lfx.BuildOptions
 ---@field slots table? the project's
@@ -135,7 +136,7 @@ local function code_of(order, search, stages, log, options)
   for i, stage in ipairs(stages) do
     codes[i] = { variants = stage.variants, pieces = stage.pieces, diagram = stage.diagram }
     codes[i].direct, codes[i].translated_whole = stage.described.direct, stage.translated_whole
-    codes[i].translations = stage.translations
+    codes[i].translations, codes[i].blame = stage.translations, stage:blame()
     local loose_read = stage.program:loose_read()
     for position, variant in ipairs(stage.variants) do
       local names = loose_read[stage.origins[position]]
@@ -162,6 +163,7 @@ local function fill_in(order, search, codes)
       direct = codes[i].direct,
       translated_whole = codes[i].translated_whole,
       translations = codes[i].translations,
+      blame = codes[i].blame,
     }
   end
   order.built = search:tables(function(shader)

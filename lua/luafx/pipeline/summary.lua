@@ -47,6 +47,21 @@ local function destination(outputs)
   return files .. (is_changed and "" or " (unchanged)")
 end
 
+--- Platforms and effects that share a shader have the same line to blame.
+---@param result lfx.BuildResult
+---@return string[]
+local function blame_lines(result)
+  local lines = {}
+  for _, platform in ipairs(result.platforms) do
+    for _, counts in pairs(platform.effects) do
+      for _, stage in ipairs(counts.stages) do
+        if stage.blame then lines[wording.blame(stage.blame)] = true end
+      end
+    end
+  end
+  return tables.sorted_keys(lines)
+end
+
 ---@param result lfx.BuildResult
 ---@return string
 function summary.text(result)
@@ -67,6 +82,7 @@ function summary.text(result)
       lines[i] = ("%s\n  %s in %s"):format(lines[i], size, destination(platform.outputs))
     end
   end
+  lines = tables.joined(lines, blame_lines(result))
   local work = wording.counted(result.compilations, "compilation")
   if translations > 0 then
     work = work .. " and " .. wording.counted(translations, "translation")
@@ -87,7 +103,7 @@ local function effect_data(counts)
       sum.direct, sum.direct_reasons[reason] =
         sum.direct + count, (sum.direct_reasons[reason] or 0) + count
     end
-    sum.linked = sum.variants - sum.direct
+    sum.linked, sum.blame = sum.variants - sum.direct, sum.blame or stage.blame
     if stage.translated_whole then
       sum.translated_whole = (sum.translated_whole or 0) + stage.translated_whole
       sum.spliced = sum.variants - sum.translated_whole

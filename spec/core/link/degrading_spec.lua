@@ -1,5 +1,6 @@
 --- What real shaders do with their conditions must not cost a compilation for each variant.
 local building = require("spec.support.building")
+local folder = require("spec.support.folder")
 local tables = require("luafx.util.tables")
 
 -- building.run also verifies: it compares every variant with a direct compile.
@@ -119,7 +120,7 @@ void main() { S s = S(gl_FragCoord.x, 2.0); S t = { 3.0, 4.0 }; c = vec4(s.a, K.
     }) do
       local inner = "struct S { <<float a@;>> float pair[2]; mat2x3 m; };\n"
       assert_linked(
-        inner .. block .. " B { S s[2]; float last; };\nvoid main() { c.x = s[1].pair[1] + last; }"
+        inner .. block .. " B { S s[1]; float last; };\nvoid main() { c.x = s[0].pair[1] + last; }"
       )
     end
   end)
@@ -139,5 +140,64 @@ describe("a pragma that glslang heeds", function()
     })
     assert.matches("Invariant", building.disassembly(built:hit("vertex", { A = true })))
     assert.not_matches("Invariant", building.disassembly(built:hit("vertex")))
+  end)
+end)
+
+describe("poor sharing is blamed on", function()
+  --- The line to blame ends with "//".
+  local function blame_of(source)
+    local text = "out vec4 c;\n" .. expanded(source)
+    local blame = assert(counts_of(building.run({ fragment = text, fields = KEYS })).blame)
+    local lines = {}
+    for line in text:gmatch("[^\n]*") do
+      table.insert(lines, line)
+    end
+    assert.matches("e%.frag$", blame.file)
+    assert.matches("//$", lines[blame.line])
+    return blame.message
+  end
+
+  local SUM = "void main() {\nc.y = 1.0;\nc.x = 0.0 //\n<<+ @.0>>;\nc.z = 1.0; }"
+
+  it("a statement with many conditions inside it", function()
+    assert.equal("the code that starts here comes in 32 versions", blame_of(SUM))
+  end)
+
+  it("the declaration whose versions the statements inherit", function()
+    local source =
+      "buffer B { //\n<<float a@;>> float last; };\nvoid main() { c.x = last; c.y = last; }"
+    assert.equal("this declaration comes in 32 versions", blame_of(source))
+  end)
+
+  it("a statement that copies a whole struct out of a uniform", function()
+    local source = MATERIAL
+      .. "uniform Material m;\nvoid main() {\nMaterial own = m; //\nc.xy = own.last; }"
+    assert.matches("copies or compares a struct that comes in 32 versions", blame_of(source))
+  end)
+
+  it("a setting that only some variants have", function()
+    local source = "<<#extension GL_FEATURE_@ : disable //>> void main() { c.x = 1.0; }"
+    assert.matches("applies to all the code", blame_of(source))
+  end)
+
+  it("a word that rules sharing out", function()
+    local source = "void main() {\nprecise float x = gl_FragCoord.x; //\n<<x += @.0;>> c.x = x; }"
+    assert.equal(
+      "32 variants are compiled one by one, each because it uses precise",
+      blame_of(source)
+    )
+  end)
+
+  it("nothing where variants share well, or were told not to", function()
+    assert.is_nil(counts_of(build(SHADERS["a pragma in a function"])).blame)
+    assert.is_nil(counts_of(build(SUM, { share = false, verify = false })).blame)
+  end)
+
+  it("its line in the summary and by explain", function()
+    local parts = { fragment = "out vec4 c;\n" .. expanded(SUM), fields = KEYS }
+    local project <close> = folder.new(building.files(parts))
+    local line = "e.frag:4: 32 variants took 32 compilations: the code that starts here"
+    assert.matches(line, project:luafx("build").out, 1, true)
+    assert.matches(line, project:luafx("explain", "e.effect").out, 1, true)
   end)
 end)
