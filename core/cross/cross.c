@@ -96,6 +96,8 @@ static void rewrite(lfx_crossing *crossing) {
     lfx_choose_names(crossing);
     if (dialect->no_switch)
         lfx_lower_switches(&crossing->ir);
+    else
+        lfx_keep_continues_of_switches(&crossing->ir);
     if (dialect->indices.others == LFX_LOOP_INDEX || dialect->indices.samplers == LFX_LOOP_INDEX)
         lfx_find_counted_loops(crossing);
     if (dialect->marks_loops)

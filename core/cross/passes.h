@@ -54,6 +54,9 @@ void lfx_pad_structs(lfx_ir *ir);
 void lfx_choose_names(lfx_crossing *crossing);
 /* switches.c */
 void lfx_lower_switches(lfx_ir *ir);
+/* SPIRV-Cross writes a switch that has only `default` as a loop, which would catch a `continue`.
+ * This gives such a switch a case. */
+void lfx_keep_continues_of_switches(lfx_ir *ir);
 /* loops.c: marks the indices of counted loops. */
 void lfx_find_counted_loops(lfx_crossing *crossing);
 void lfx_mark_long_loops(lfx_ir *ir);

@@ -219,3 +219,19 @@ void lfx_lower_switches(lfx_ir *ir) {
         if (op->code == SpvOpSwitch)
             lower_switch(ir, op);
 }
+
+void lfx_keep_continues_of_switches(lfx_ir *ir) {
+    bool *is_continued = LFX_NEW(ir->arena, bool, ir->ids.count); /* by label, of earlier loops */
+    LFX_EACH_OP(op, ir->code) {
+        if (op->code == SpvOpLoopMerge)
+            is_continued[op->args[1]] = true;
+        if (op->code != SpvOpSwitch || op->count > 2)
+            continue;
+        const lfx_op *inner = op, *merge = lfx_ir_op(ir, op->previous->args[0]);
+        while (inner != merge && inner != &ir->code &&
+               (inner->code != SpvOpBranch || !is_continued[inner->args[0]]))
+            inner = inner->next;
+        if (inner->code == SpvOpBranch)
+            lfx_ir_replace(ir, op, SpvOpSwitch, LFX_ARGS(op->args[0], op->args[1], 0, op->args[1]));
+    }
+}
