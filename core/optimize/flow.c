@@ -25,14 +25,25 @@ static lfx_instruction next_phi(lfx_instruction at) {
 
 /* A loop's header has a phi for every value, since it is not yet known which the loop changes. */
 static void close_loop(lfx_flow *f, const lfx_ssa_block *header, const lfx_words *values) {
-    for (uint32_t i = 0; i < header->ops.count; i++) {
+    uint32_t count = 0;
+    while (count < header->ops.count &&
+           f->ssa->ops.items[header->ops.items[count]]->code == SpvOpPhi)
+        count++;
+    for (uint32_t i = 0; i < count; i++) {
         lfx_ssa_op *phi = f->ssa->ops.items[header->ops.items[i]];
-        if (phi->code != SpvOpPhi)
-            break;
         phi->args[2] = lfx_ssa_get(f->ssa, values ? values->items[i] : phi->id)->id;
         phi->args[3] = f->ssa->current->label;
         if (phi->args[2] == phi->id || phi->args[2] == lfx_ssa_get(f->ssa, phi->args[0])->id)
             phi->same_as = phi->args[0];
+    }
+    /* Where phis trade values, SPIRV-Cross may leave its spare variable undeclared. */
+    for (uint32_t i = 0; i < count; i++) {
+        lfx_ssa_op *phi = f->ssa->ops.items[header->ops.items[i]];
+        const lfx_ssa_op *next = lfx_ssa_get(f->ssa, phi->args[2]);
+        if (!phi->same_as && next->code == SpvOpPhi && next->block == header)
+            phi->args[2] = lfx_ssa_append(f->ssa, (lfx_ssa_op){SpvOpCopyObject, phi->type,
+                                                               LFX_SSA_IDS(next->id),
+                                                               .is_relaxed = phi->is_relaxed});
     }
 }
 
@@ -100,10 +111,8 @@ static void set_exit(lfx_flow *f, lfx_ssa_op exit) {
 void lfx_flow_end(lfx_flow *f, const lfx_ssa_op *merge, lfx_ssa_op exit) {
     uint32_t certain = certain_target(f, &exit);
     if (certain && exit.code == SpvOpSwitch) {
-        /* It stays a switch, for the sake of its `break`s. It keeps a case too, as SPIRV-Cross
-         * writes a switch with none as a loop, which would catch its `continue`s. */
-        exit.count = exit.count > 2 ? 4 : 2;
-        exit.args[1] = exit.args[exit.count - 1] = certain;
+        exit.args[1] = certain; /* it stays a switch, for the sake of its `break`s */
+        exit.count = 2;
     } else if (certain) {
         exit = (lfx_ssa_op){SpvOpBranch, 0, 1, &certain, .id_count = 1};
         merge = merge && merge->code == SpvOpLoopMerge ? merge : NULL;
@@ -133,8 +142,8 @@ static void close_construct(lfx_flow *f) {
     lfx_ssa_op *exit = closed.header->exit;
     f->has_failed |= closed.continuing && closed.header->edges.count != 2;
     /* A switch with one way in and no `break` before its end is no construct at all. */
-    bool dissolves = exit->code == SpvOpSwitch && exit->count <= 4 &&
-                     exit->args[exit->count - 1] == exit->args[1] && closed.merge->edges.count <= 1;
+    bool dissolves =
+        exit->code == SpvOpSwitch && exit->count == 2 && closed.merge->edges.count <= 1;
     LFX_EACH (const lfx_ssa_edge, edge, closed.merge->edges)
         dissolves &= lfx_ssa_header(edge->from) == closed.header;
     if (dissolves) {

@@ -139,6 +139,8 @@ uint32_t lfx_ssa_make(lfx_ssa *ssa, lfx_ssa_op op) {
         join_samplers_here(ssa, &op);
         return lfx_ssa_append(ssa, op);
     }
+    if (op.code == SpvOpCopyObject)
+        return op.args[0];
     if (op.code == SpvOpVectorExtractDynamic) {
         const lfx_ssa_op *index = lfx_ssa_get(ssa, op.args[1]);
         if (index->code == SpvOpConstant && index->args[0] < lane_count(ssa, op.args[0])) {

@@ -205,6 +205,15 @@ describe("-O and a plain build", function()
           while (x > 3.0) { y = 0.25; break; }
           color = vec4(y);
         }]],
+      swap_after_falling_through = head .. [[
+        void main() {
+          float a = 0.25, b = gl_FragCoord.y / 8.0;
+          switch (int(gl_FragCoord.x) & 3) {
+          case 0: if (b > 0.5) a = sin(b);
+          case 1: for (int n = 0; n < int(gl_FragCoord.y); n++) { float t = a; a = b; b = t; }
+          }
+          color = vec4(a, b, 0, 1);
+        }]],
       continue_in_switch = head .. [[
         void main() {
           float sum = 0.0; int mode = 1;
