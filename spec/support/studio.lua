@@ -39,7 +39,7 @@ function studio.files(count)
   local contents = {
     ["luafx.lua"] = [[
 return { include_dirs = { "first", "common" }, defines = { SCALE = "1.25" },
-  domains = { LIGHTS = { 2, 4 } } }
+  domains = { LIGHTS = { 2, 4 } }, clip_space = "native" }
 ]],
     ["first/readme.txt"] = "",
     ["common/shared.vert"] = studio.VERTEX,

@@ -14,7 +14,7 @@ local domains = {}
 
 ---@class lfx.DomainCalls
 ---@field made lfx.DomainCall[] by this build's planning, in order
----@field private functions function[]
+---@field package functions function[]
 ---@field private early any[][] results that `repeat_all` got, so that no call is made twice
 local Calls = {}
 Calls.__index = Calls

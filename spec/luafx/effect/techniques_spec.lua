@@ -33,7 +33,7 @@ local SHADERS = {
   end }]],
   ["small.lua"] = [[return { extends = "probe.lua", domains = { N = { 2 } },
     capabilities = { fast = false, cheap = true } }]],
-  ["luafx.lua"] = [[return { platforms = { "probe.lua", "small.lua" },
+  ["luafx.lua"] = [[return { platforms = { "probe.lua", "small.lua" }, clip_space = "native",
     silence = { "unused-domain", "unread-key" } }]],
 }
 
