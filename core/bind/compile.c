@@ -257,6 +257,7 @@ static int l_uniforms(lua_State *L) {
         lfx_put_string(L, "name", found.items[i].name);
         lfx_put_string(L, "text", found.items[i].text);
         lfx_put_boolean(L, "is_initialised", found.items[i].is_initialised);
+        lfx_put_boolean(L, "has_location", found.items[i].has_location);
         lfx_put_integer(L, "declared", found.items[i].declared);
         lfx_put_integer(L, "live", found.items[i].live);
         lua_rawseti(L, -2, i + 1);

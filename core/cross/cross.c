@@ -108,7 +108,7 @@ static void rewrite(lfx_crossing *crossing) {
     lfx_call_helpers(crossing);
     lfx_widen_interface(crossing);
     if (crossing->linkage->instances_from_zero)
-        lfx_count_instances_from_zero(&crossing->ir);
+        lfx_count_instances_from_zero(crossing);
 }
 
 lfx_crossed lfx_cross(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv,

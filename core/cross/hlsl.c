@@ -71,7 +71,7 @@ static bool leave_switch(editor *e, int indent) {
 /* FXC wants every case to end in `break` or `return`, even after `discard` (X3533). */
 static void end_case(editor *e, int indent) {
     const char *last = words_of(LFX_LAST(e->lines));
-    if (strcmp(last, "break;") == 0 || strcmp(last, "return;") == 0 ||
+    if (lfx_starts_with(last, "break;") || strcmp(last, "return;") == 0 ||
         lfx_starts_with(last, "return "))
         return;
     add_at(e, indent + 4, "break;");
@@ -138,6 +138,9 @@ static void add_line(editor *e, const char *line) {
     }
     if (strcmp(words, "continue;") == 0 && leave_switch(e, indent_of(line)))
         return;
+    /* SPIRV-Cross writes every loop's hint but this one's. */
+    if (strcmp(words, "do") == 0 && e->crossing->dialect->marks_loops)
+        add_at(e, indent_of(line), "[loop]");
     if (strcmp(words, "{") == 0) {
         scope opened = {kind_of(e, words_of(LFX_LAST(e->lines))), .head = e->lines.count - 1};
         LFX_PUSH(e->arena, e->scopes, opened);

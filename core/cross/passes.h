@@ -72,7 +72,7 @@ void lfx_call_helpers(lfx_crossing *crossing);
 /* varyings.c */
 void lfx_widen_interface(lfx_crossing *crossing);
 /* instances.c */
-void lfx_count_instances_from_zero(lfx_ir *ir);
+void lfx_count_instances_from_zero(lfx_crossing *crossing);
 /* emit.c: NULL after a fault. */
 const char *lfx_emit_text(lfx_crossing *crossing);
 /* polish.c */

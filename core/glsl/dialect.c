@@ -28,7 +28,7 @@ static const vocabulary keywords[] = {
 };
 
 static const vocabulary functions[] = {
-    {120, 300, " transpose outerProduct "},
+    {130, 300, " transpose outerProduct "}, /* 120 has them, but lets a shader have its own */
     {130, 300,
      " texture textureProj textureLod textureGrad textureOffset textureSize texelFetch round "
      "roundEven trunc modf sinh cosh tanh asinh acosh atanh isnan isinf "},

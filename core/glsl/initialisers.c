@@ -75,6 +75,15 @@ static bool append_initialiser(const listing *l, const lfx_declaration *d, uint3
     return true;
 }
 
+static bool has_location(const listing *l, const lfx_declaration *d) {
+    LFX_EACH (const lfx_token_run, run, d->runs) {
+        for (uint32_t at = run->first; at < run->first + run->count && at < d->type; at++)
+            if (strcmp(spelling(l, at), "location") == 0)
+                return true;
+    }
+    return false;
+}
+
 lfx_declared_uniforms lfx_list_uniforms(lfx_arena *arena, const lfx_shader *shader,
                                         bool only_initialised) {
     const listing l = {arena, shader, shader->scan.tokens.items};
@@ -86,11 +95,14 @@ lfx_declared_uniforms lfx_list_uniforms(lfx_arena *arena, const lfx_shader *shad
     lfx_declared_uniforms found = {0};
     for (uint32_t i = 0; i < shader->declarations.count; i++) {
         const lfx_declaration *d = &shader->declarations.items[i];
-        if (d->kind != LFX_VARIABLES || d->storage != LFX_SYM_UNIFORM || d->defines_struct)
+        if (d->kind != LFX_VARIABLES || d->storage != LFX_SYM_UNIFORM)
             continue;
         LFX_EACH (const uint32_t, name, d->names) {
+            if (d->defines_struct && *name == d->type)
+                continue;
             lfx_declared_uniform uniform = {spelling(&l, *name), sign_after(&l, d, *name) != 0,
                                             .declared = d->set, .live = live[i]};
+            uniform.has_location = has_location(&l, d);
             lfx_text text = {0};
             if (append_initialiser(&l, d, *name, 0, &text))
                 uniform.text = text.items;

@@ -8,6 +8,7 @@ typedef struct lfx_declared_uniform {
     bool is_initialised;
     const char *text; /* the initialiser; NULL if it depends on keys or on the rest of the shader */
     lfx_set declared, live;
+    bool has_location;
 } lfx_declared_uniform;
 
 typedef LFX_VEC(lfx_declared_uniform) lfx_declared_uniforms;

@@ -104,7 +104,11 @@ static void move_initialisers(lfx_draft *draft, const lfx_listed *listed, bool k
     while (lfx_is_qualifier(lfx_draft_token(draft, type)->text))
         type = lfx_draft_token(draft, type + 1)->text == '(' ? lfx_draft_closer(draft, type + 1) + 1
                                                              : type + 1;
-    uint32_t first_name = lfx_draft_skip_sizes(draft, type + 1), last = listed->end - 1;
+    /* In `uniform struct S { ... } s = S(...);` the type is S. */
+    bool has_members = listed->declaration->defines_struct;
+    type += has_members;
+    uint32_t sizes = has_members ? lfx_draft_closer(draft, type + 1) + 1 : type + 1;
+    uint32_t first_name = lfx_draft_skip_sizes(draft, sizes), last = listed->end - 1;
     for (uint32_t name = first_name, end; name < last; name = end + 1) {
         uint32_t sign = end = next_separator(draft, name, last);
         const char *spelling = lfx_draft_spelling(draft, name);
@@ -112,11 +116,12 @@ static void move_initialisers(lfx_draft *draft, const lfx_listed *listed, bool k
         if (lfx_draft_token(draft, sign)->text == '=') {
             end = next_separator(draft, sign + 1, last);
             value = lfx_draft_words(draft, sign + 1, end);
-            size_by_initialiser(draft, name == first_name ? type : name, sign);
+            size_by_initialiser(draft, name == first_name ? sizes : name, sign);
         }
         if (!value)
             continue;
-        const char *type_text = lfx_draft_words(draft, type, first_name);
+        const char *type_text = lfx_format(draft->arena, "%s %s", lfx_draft_word(draft, type),
+                                           lfx_draft_words(draft, sizes, first_name));
         const char *constant =
             lfx_format(draft->arena, "const %s " LFX_PREFIX "value_%s %s = %s;", type_text,
                        spelling, lfx_draft_words(draft, name + 1, sign), value);
@@ -141,7 +146,7 @@ void lfx_note_uniforms(lfx_draft *draft, bool keep_defaults, lfx_borrowings borr
             note_bools(draft, listed);
         if (is_resource)
             note_slots(draft, listed);
-        if (is_resource && d->kind == LFX_VARIABLES && !d->defines_struct)
+        if (is_resource && d->kind == LFX_VARIABLES)
             move_initialisers(draft, listed, keep_defaults, borrowed);
     }
 }

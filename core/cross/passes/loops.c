@@ -63,10 +63,12 @@ static void restore_step(lfx_ir *ir, const lfx_op *merge) {
                 return;
     const lfx_op *load = test->previous;
     bool is_float = lfx_ir_scalar_letter(ir, load->type) == 'f';
+    bool falls = test->code == SpvOpSGreaterThan || test->code == SpvOpSGreaterThanEqual ||
+                 test->code == SpvOpFOrdGreaterThan || test->code == SpvOpFOrdGreaterThanEqual;
+    SpvOp step = is_float ? (falls ? SpvOpFSub : SpvOpFAdd) : (falls ? SpvOpISub : SpvOpIAdd);
     uint32_t terms[] = {lfx_ir_insert(ir, end, SpvOpLoad, load->type, 1, load->args)->id,
                         is_float ? lfx_ir_float(ir, 1.0f) : lfx_ir_int(ir, 1)};
-    uint32_t sum =
-        lfx_ir_insert(ir, end, is_float ? SpvOpFAdd : SpvOpIAdd, load->type, 2, terms)->id;
+    uint32_t sum = lfx_ir_insert(ir, end, step, load->type, 2, terms)->id;
     lfx_ir_copy_precision(ir, terms[0], load->id);
     lfx_ir_copy_precision(ir, sum, load->id);
     lfx_ir_insert(ir, end, SpvOpStore, 0, LFX_ARGS(load->args[0], sum));

@@ -1,5 +1,6 @@
 --- Changes to the source by which its built-in variables mean the same on every platform.
 local clip_space = require("luafx.project.clip_space")
+local core = require("luafx.core.compile")
 
 local conventions = {}
 
@@ -86,6 +87,23 @@ function conventions.epilogue(recipe, stage, mentions)
   local statements = (recipe.flip_y and "gl_Position.y = -gl_Position.y;" or "")
     .. (DEPTH_CHANGES[recipe.depth_range] or "")
   return statements ~= "" and mentions("gl_Position") and statements or nil
+end
+
+--- Loose uniforms are gathered into a block, which loses their locations. Reflection makes up for
+--- that, so it is an error only where there is none.
+---@param stage lfx.CompiledStage
+---@param recipe lfx.Recipe
+---@param log lfx.Log
+function conventions.check_locations(stage, recipe, log)
+  local job = stage.search.job
+  for _, it in ipairs(recipe.self_contained and core.uniforms(job, stage.shader.index, false) or {}) do
+    local when = it.has_location and job:both(it.live, stage.search.allowed) or 0
+    if when ~= 0 then
+      local message = ("%s cannot keep the location of '%s'"):format(recipe.name, it.name)
+      local help = "remove it, and have the engine find the uniform by its name"
+      stage:report(log, { name = it.name, when = when, message = message, help = help })
+    end
+  end
 end
 
 return conventions

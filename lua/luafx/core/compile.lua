@@ -69,6 +69,7 @@ function compile.mentions(job, shader, word) end
 ---@field name string
 ---@field is_initialised boolean
 ---@field text string? the initialiser, unless it depends on keys or on the rest of the shader
+---@field has_location boolean
 ---@field declared lfx.Set
 ---@field live lfx.Set
 

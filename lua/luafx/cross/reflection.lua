@@ -316,7 +316,7 @@ function Describer:describe(original, shape)
         bindings[resource.name], own.states_bindings = resources[index].slot, true
       end
     end
-    if resource.is_loose and (recipe.language == "glsl" or recipe.language == "cg") then
+    if resource.is_loose and recipe.language == "glsl" then
       if self.defaults[resource] == nil then
         self.defaults[resource] = defaults_of(resource) or false
       end

@@ -1,6 +1,7 @@
 --- Takes targets through every step, up to the lfx.Built that a recipe writes.
 local Stage = require("luafx.compile.stage")
 local agreement = require("luafx.compile.agreement")
+local conventions = require("luafx.compile.conventions")
 local cross_text = require("luafx.cross.text")
 local finish = require("luafx.compile.finish")
 local guarantees = require("luafx.compile.guarantees")
@@ -122,6 +123,7 @@ local function code_of(order, search, stages, log, options)
   end
   for _, stage in ipairs(stages) do
     check_name_of_globals(stage, log)
+    conventions.check_locations(stage, order.recipe, log)
     guarantees.check(stage, order.recipe, log)
   end
   if search.failed then return end

@@ -116,7 +116,7 @@ local function switch_problem(code)
       local in_switch = word == "switch" or not is_loop and head.in_switch
       table.insert(heads, { is_case = previous:find(":$"), in_switch = in_switch })
     elseif line:find("^}") then
-      if head.is_case and previous ~= "break;" and not previous:find("^return") then
+      if head.is_case and not previous:find("^break;") and not previous:find("^return") then
         return "has a case that ends in neither break nor return, which FXC refuses"
       end
       table.remove(heads)
@@ -139,7 +139,7 @@ local function fxc_problem(stage, code)
     end
   end
   local samples = stage == "fragment" and code:find(".Sample(", 1, true)
-  if samples and code:find("[^%]]\n +while %(") then
+  if samples and (code:find("[^%]]\n +while %(") or code:find("[^%]]\n +do\n")) then
     return "leaves FXC to unroll a loop of unknown length"
   end
   return switch_problem(code)

@@ -132,8 +132,8 @@ describe("a uniform's initialiser", function()
   end
 
   it("stays in GLSL, whatever its type, and in every variant", function()
-    local head = [[struct S { bool on; ivec2 n; };
-      uniform S s = S(true, ivec2(-3, 54)); uniform mat2 m = mat2(0.0, 0.4, 0.0, 0.0);
+    local head = [[uniform struct S { bool on; ivec2 n; }
+      s = S(true, ivec2(-3, 54)); uniform mat2 m = mat2(0.0, 0.4, 0.0, 0.0);
       uniform float taps[] = float[](0.0, 0.6);]]
     local body = "color = vec4(s.on, float(s.n.x + s.n.y) / 255.0, m[0][1], 1);\n"
       .. "#ifdef A\ncolor.a = taps[taps.length() - 1];\n#endif"
@@ -176,6 +176,14 @@ describe("gl_InstanceID", function()
     assert.matches("gl_InstanceIndex%) %- int%(gl_BaseInstance", program_for("metal", plain).vertex)
     plain.vertex = plain.vertex:gsub("gl_InstanceID", "gl_InstanceIndex")
     assert.not_matches("base_instance", program_for("metal", plain).vertex)
+  end)
+
+  it("does so in a function that only some variants call", function()
+    local vertex = "float f() { return float(gl_InstanceID); }\n"
+      .. "void main() { gl_Position = vec4(1);\n#ifdef A\ngl_Position.x = f();\n#endif\n}"
+    local program = program_for("metal", { vertex = vertex, fields = "Keys = { A = true }" })
+    assert.matches("float f%(.*%- int%(gl_BaseInstance", program.vertex)
+    platforms.expect_valid(judges.msl({ program }), pending)
   end)
 
   it("counts from 0 on Vulkan in the variants that need the feature anyway", function()
@@ -238,10 +246,11 @@ describe("HLSL for FXC", function()
   it("marks only the loops of unknown length", function()
     local text = hlsl(
       "uniform int n;",
-      "for (int i = 0; i < 4; i++) color += 0.1;\nfor (int j = 0; j < n; j++) color += 0.1;"
+      "for (int i = 0; i < 4; i++) color += 0.1;\nfor (int j = 0; j < n; j++) color += 0.1;\n"
+        .. "do color += 0.1; while (color.x < 1.0);"
     )
     assert.not_matches("%[loop%] for %(int i", text)
-    assert.matches("%[loop%] for %(int j", text)
+    assert.matches("%[loop%] for %(int j.*%[loop%] do", text)
   end)
 
   it("takes the position before the clip distances, and what is generated last", function()

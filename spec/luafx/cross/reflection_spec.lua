@@ -146,6 +146,11 @@ describe("the descriptor, which has no reflection,", function()
     assert.matches("\nout vec2 first;", vertex)
   end)
 
+  it("refuses a uniform's location, which it cannot keep", function()
+    local result = build(nil, fragment("layout(location = 3) uniform vec4 t;", "color = t;"))
+    assert.matches("e%.frag:1:35: error: descriptor cannot keep the location of 't'", result.err)
+  end)
+
   it("refuses a uniform that the engine could not find by its name", function()
     local head = "struct M { sampler2D paint; }; uniform M m;"
     local result = build(nil, fragment(head, "color = texture(m.paint, vec2(0));"))
