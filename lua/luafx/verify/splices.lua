@@ -96,10 +96,14 @@ end
 ---@return string?
 function splices.difference(spliced, whole)
   local ours, theirs, found = parts_of(spliced), parts_of(whole), {}
+  local heads = {}
+  for _, part in pairs(theirs) do
+    heads[part.lines[1]] = true
+  end
   for text, part in pairs(ours) do
-    if not theirs[text] and not has_helper(theirs, dispensable_name(part)) then
-      table.insert(found, part.lines[1])
-    end
+    -- An overload that this variant does not call may bring helpers of its own.
+    local is_helper = (dispensable_name(part) or ""):find("^spv") and not heads[part.lines[1]]
+    if not theirs[text] and not is_helper then table.insert(found, part.lines[1]) end
     for name, line in pairs(theirs[text] and tables.merged(part.locals, theirs[text].locals) or {}) do
       local differs = part.locals[name] ~= theirs[text].locals[name]
       if differs and (part.locals[name] or mentions(text, name)) then table.insert(found, line) end

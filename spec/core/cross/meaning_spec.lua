@@ -294,6 +294,16 @@ describe("lowered for what a language lacks", function()
     assert.equal("", judges.hlsl({ (program_for("d3d11", parts)) }))
   end)
 
+  it("textureGather takes one channel of four texels", function()
+    local body = "color = textureGather(s, vec2(0.3), 0) * vec4(1, 0.5, 0.25, 0.125);"
+    local parts = { fragment = fragment("uniform sampler2D s;", body) }
+    expect_pixel({ 160, 80, 40, 20 }, "gles3", parts, { "s 3" })
+    assert.matches(
+      "vec2%(0%.5, 1%.5%).*vec2%(1%.5%).*vec2%(1%.5, 0%.5%).*vec2%(0%.5%)",
+      program_for("gles3", parts).fragment
+    )
+  end)
+
   it("a loop that always breaks runs once on ES 2", function()
     local body =
       "color = vec4(0); for (int i = 0; i < 4; i++) { color += 0.2;\n#ifdef A\nbreak;\n#endif\n}"

@@ -84,6 +84,18 @@ void main() { gl_FragColor = vec4(sample(input), inverse(mat2(patch.shared))[0],
     assert.equal(2, #names(built:hit("fragment"), "output"))
   end)
 
+  it("may have its own transpose in version 120", function()
+    local fragment = [[
+#version 120
+mat2 transpose(mat2 m) { return mat2(m[0][0], m[1][0], m[0][1], m[1][1]); }
+void main() { gl_FragColor = vec4(transpose(mat2(gl_FragCoord))); }
+]]
+    assert.not_matches(
+      "OpTranspose",
+      building.disassembly(building.ok({ fragment = fragment }):hit("fragment"))
+    )
+  end)
+
   it("may index gl_FragData in a loop, and sample a shadow map the old way", function()
     local built = building.ok({
       fragment = [[
@@ -91,6 +103,7 @@ void main() { gl_FragColor = vec4(sample(input), inverse(mat2(patch.shared))[0],
 uniform sampler2DShadow map;
 void main() { for (int i = 0; i < 2; i++) gl_FragData[i] = shadow2D(map, vec3(0.5)).rgba; }
 ]],
+      project = 'silence = { "device-limit" }',
     })
     assert.equal(8, built:resource("fragment", "output", "gl_FragData").slot_count)
     assert.equal("sampler2DShadow", built:resource("fragment", "sampler", "map").field.type)

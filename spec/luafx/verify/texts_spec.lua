@@ -96,6 +96,22 @@ describe("luafx verify", function()
     assert.matches("'Draw' longer than the 24 bytes", texts.problem(recipe, "fragment", short))
   end)
 
+  it("is not alarmed by helpers that only other variants call", function()
+    local fragment = [[
+      uniform mat3 a; uniform mat4 b; out vec4 color;
+      void main() {
+        color = vec4(inverse(a)[0], 1);
+      #ifdef WIDE
+        color *= inverse(b);
+      #endif
+      }]]
+    local built = building.ok(
+      { fragment = fragment, fields = "Keys = { WIDE = false }" },
+      { platform = "d3d11" }
+    )
+    assert.matches("spvInverse%(a%)", built:hit("fragment").code)
+  end)
+
   it("catches a fault that a fresh build would have too", function()
     local describe = dialect.describe
     finally(function()
