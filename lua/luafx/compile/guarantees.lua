@@ -78,8 +78,15 @@ local QUANTITIES = {
   { field = "blocks", unit = "uniform blocks", measure = count_of("uniform_block") },
   { field = "storage_blocks", unit = "storage blocks", measure = count_of("storage_block") },
   { field = "images", unit = "storage images", measure = count_of("image") },
-  { field = "samplers", unit = "textures", measure = count_of("sampler texture") },
-  { field = "samplers", unit = "samplers", measure = count_of("sampler sampler_state") },
+  {
+    field = "samplers",
+    unit = "textures or samplers",
+    measure = function(resources)
+      local textures, last = count_of("sampler texture")(resources, {})
+      local samplers, other = count_of("sampler sampler_state")(resources, {})
+      return math.max(textures, samplers), textures >= samplers and last or other
+    end,
+  },
   { field = "outputs", unit = "colour outputs", stage = "fragment", measure = count_of("output") },
 }
 for _, quantity in ipairs(QUANTITIES) do

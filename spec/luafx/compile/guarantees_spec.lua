@@ -52,7 +52,7 @@ local ROWS = {
       return fragment(("uniform sampler2D s[%d];"):format(n), "color = texture(s[0], vec2(0));")
     end,
     16,
-    "e.frag:1:19: warning: this needs 17 textures, and vulkan guarantees 16",
+    "e.frag:1:19: warning: this needs 17 textures or samplers, and vulkan guarantees 16",
   },
   {
     "vulkan",

@@ -246,7 +246,7 @@ describe("a misspelt variable", function()
   local function warnings(fields, more)
     local project <close> = project_of(fields, more)
     local said = {}
-    for index, d in ipairs(select(2, build(project, { platforms = { "vulkan", "gles3" } }))) do
+    for index, d in ipairs(select(2, build(project, { platforms = { "gl330", "gles3" } }))) do
       said[index] = ("%s %s:%d %s"):format(d.name, d.file:match("[^/]*$"), d.line, d.help)
     end
     return table.concat(said, "\n")
