@@ -90,7 +90,7 @@ static void list_variable(survey *out, const lfx_op *variable) {
     }
 }
 
-/* Every variant is surveyed, and its functions are most of it. */
+/* Many variants are surveyed, and their functions are most of them. */
 static lfx_span without_functions(lfx_span spirv) {
     size_t at = 5 * sizeof(uint32_t);
     for (uint32_t word; at + sizeof word <= spirv.size;

@@ -46,17 +46,30 @@ function Translator:stage(stage)
   return self.stages[stage]
 end
 
+--- Modules with one reflection have one survey, unless they have shared memory, which it omits.
 ---@param modules lfx.CrossModule[]
 ---@param jobs integer?
 ---@return lfx.StageSurvey
 local function survey(modules, jobs)
-  local surveys = {}
-  for first = 1, #modules, BATCH do
-    local codes = {}
-    for index = first, math.min(first + BATCH - 1, #modules) do
-      table.insert(codes, modules[index].spirv())
+  local distinct, number_of, numbers, found = {}, {}, {}, {}
+  for index, module in ipairs(modules) do
+    local key = module.reflection.workgroup and module or module.reflection
+    if not number_of[key] then
+      table.insert(distinct, module)
+      number_of[key] = #distinct
     end
-    table.move(core.survey(codes, { jobs = jobs }), 1, #codes, first, surveys)
+    numbers[index] = number_of[key]
+  end
+  for first = 1, #distinct, BATCH do
+    local codes = {}
+    for index = first, math.min(first + BATCH - 1, #distinct) do
+      table.insert(codes, distinct[index].spirv())
+    end
+    table.move(core.survey(codes, { jobs = jobs }), 1, #codes, first, found)
+  end
+  local surveys = {}
+  for index, number in ipairs(numbers) do
+    surveys[index] = found[number]
   end
   return linkage.read(modules, surveys)
 end
