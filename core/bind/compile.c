@@ -63,21 +63,37 @@ static int l_describe(lua_State *L) {
     return 1;
 }
 
+static void push_loose_names(lua_State *L, const lfx_store *store, lfx_words members) {
+    luaL_Buffer names;
+    luaL_buffinit(L, &names);
+    luaL_addchar(&names, ' ');
+    LFX_EACH (const uint32_t, index, members) {
+        luaL_addstring(&names, store->nodes.items[*index].member->field->name);
+        luaL_addchar(&names, ' ');
+    }
+    luaL_pushresult(&names);
+}
+
+/* Variants that read the same share one string, which Lua then hashes once. */
 static int l_loose_read(lua_State *L) {
     const lfx_shader_program *program = check_compiled(L, NULL);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    lfx_words members = {0};
+    lfx_table firsts = {0};
     lua_createtable(L, (int)program->count, 0);
     for (uint32_t v = 0; v < program->count; v++) {
-        luaL_Buffer names;
-        luaL_buffinit(L, &names);
-        luaL_addchar(&names, ' ');
-        LFX_EACH (const uint32_t, index, program->variants[v].nodes) {
-            const lfx_node *node = &program->store.nodes.items[*index];
-            if (node->kind == LFX_MEMBER_NODE) {
-                luaL_addstring(&names, node->member->field->name);
-                luaL_addchar(&names, ' ');
-            }
+        members.count = 0;
+        LFX_EACH (const uint32_t, index, program->variants[v].landmarks) {
+            if (program->store.nodes.items[*index].kind == LFX_MEMBER_NODE)
+                LFX_PUSH(scratch, members, *index);
         }
-        luaL_pushresult(&names);
+        const uint32_t first = lfx_table_add(
+            scratch, &firsts, lfx_hash_bytes(members.items, members.count * sizeof *members.items),
+            v + 1);
+        if (first == v + 1)
+            push_loose_names(L, &program->store, members);
+        else
+            lua_rawgeti(L, -1, first);
         lua_rawseti(L, -2, v + 1);
     }
     return 1;

@@ -128,7 +128,7 @@ static void declare_variant(declarer *d, lfx_program_variant *variant) {
         add_struct(d, fields.items[first],
                    (lfx_words){fields.items + first + 1, end - first - 1, 0});
     }
-    LFX_EACH (uint32_t, index, variant->nodes) {
+    LFX_EACH (uint32_t, index, variant->landmarks) {
         const lfx_node_kind kind = node_at(d, *index)->kind;
         const uint32_t holds = node_at(d, *index)->holds;
         if (kind != LFX_FIELD_NODE && !holds)

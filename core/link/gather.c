@@ -1,5 +1,9 @@
-/* gather.c: collects the nodes that a variant's entry point and outputs reach. */
+/* gather.c: collects the nodes that a variant's entry point and outputs reach.
+ *
+ * Most variants are gathered on all cores, which only read the program. One that would have to add
+ * to it is put off, and gathered alone. */
 #include "link/steps.h"
+#include "link/tally.h"
 
 /* What is known of a node or a range while one variant is gathered, if `stamp` is that variant's.
  */
@@ -26,10 +30,11 @@ typedef struct gathering {
     visit_states indices; /* by a field's node: its index */
     lfx_words parts;      /* by step: its node, or 0 if it is not reached */
     LFX_VEC(local_use) locals;
-    lfx_words nodes, fields, code;
+    lfx_words nodes, landmarks, fields, code;
     uint32_t head; /* the step of the function being visited */
     lfx_hash notable, lack;
     bool lacks;
+    bool may_add, is_put_off;
     const char *obstacle;
 } gathering;
 
@@ -40,6 +45,11 @@ static const lfx_known_unit *unit_at(const gathering *g, uint32_t step) {
 static void note_lack(gathering *g, lfx_hash key) {
     g->lack = g->lacks ? g->lack : key;
     g->lacks = true;
+}
+
+static void put_off(gathering *g, lfx_hash reason) {
+    g->is_put_off |= !g->lacks;
+    note_lack(g, reason);
 }
 
 static void weigh_unit(gathering *g, const lfx_known_unit *unit) {
@@ -68,6 +78,10 @@ static uint32_t completed(gathering *g, uint32_t part, uint32_t label) {
     uint32_t known = lfx_table_get(&g->store->by_content, memo);
     if (known)
         return known;
+    if (!g->may_add) {
+        put_off(g, memo);
+        return part;
+    }
     for (uint32_t i = 0; i < sketch.node.fragment_count; i++) {
         const lfx_fragment *f = &g->store->fragments.items[sketch.node.first_fragment + i];
         for (uint32_t at = 0; at < f->words.count; at++) {
@@ -169,6 +183,10 @@ static void visit(gathering *g, uint32_t node) {
             g->obstacle = "a function calls itself";
     }
     LFX_PUSH(g->scratch, g->nodes, node);
+    const lfx_node *it = &g->store->nodes.items[node];
+    if ((kind >= LFX_BLOCK_NODE && kind != LFX_LOCAL_NODE) || it->resource || it->is_unusual ||
+        it->workgroup[0])
+        LFX_PUSH(g->scratch, g->landmarks, node);
 }
 
 static void add_fragment(gathering *g, uint32_t index, lfx_section section) {
@@ -223,8 +241,13 @@ static void survey_steps(gathering *g) {
 
 /* A compiled variant teaches the header of all those that reach the same notable units. */
 static void find_header(gathering *g) {
-    uint32_t number = lfx_unit_number(g->program, lfx_hash_join(g->variant->context, g->notable),
-                                      LFX_DECLARATION_UNIT);
+    const lfx_hash key = lfx_hash_join(g->variant->context, g->notable);
+    if (!g->may_add && !lfx_table_get(&g->program->unit_numbers, key)) {
+        note_lack(g, key);
+        return;
+    }
+    const uint32_t number = g->may_add ? lfx_unit_number(g->program, key, LFX_DECLARATION_UNIT)
+                                       : lfx_table_get(&g->program->unit_numbers, key) - 1;
     lfx_known_unit *unit = &g->program->units.items[number];
     uint32_t own = g->variant->is_compiled ? g->variant->header : 0;
     if (own && !unit->cut.parts.count)
@@ -240,12 +263,31 @@ static void find_header(gathering *g) {
     visit_root(g, g->variant->header);
 }
 
+static void make_room(void *context) {
+    const gathering *g = context;
+    LFX_RESERVE(&g->program->arena, g->variant->nodes, g->nodes.count);
+    LFX_RESERVE(&g->program->arena, g->variant->landmarks, g->landmarks.count);
+    LFX_RESERVE(&g->program->arena, g->variant->fields, g->fields.count);
+    LFX_RESERVE(&g->program->arena, g->variant->code, g->code.count);
+}
+
+static void keep_lists(gathering *g) {
+    lfx_program_variant *variant = g->variant;
+    const lfx_words found[] = {g->nodes, g->landmarks, g->fields, g->code};
+    lfx_words *kept[] = {&variant->nodes, &variant->landmarks, &variant->fields, &variant->code};
+    lfx_locked(make_room, g);
+    for (size_t i = 0; i < LFX_COUNT(found); i++) {
+        kept[i]->count = 0;
+        lfx_words_append(NULL, kept[i], found[i].items, found[i].count);
+    }
+}
+
 static void gather(gathering *g, lfx_program_variant *variant, uint32_t entry) {
     g->variant = variant;
     g->stamp++;
-    g->nodes.count = g->fields.count = g->code.count = g->locals.count = 0;
+    g->nodes.count = g->landmarks.count = g->fields.count = g->code.count = g->locals.count = 0;
     g->notable = g->lack = (lfx_hash){0};
-    g->lacks = false;
+    g->lacks = g->is_put_off = false;
     g->obstacle = NULL;
     survey_steps(g);
     if (variant->direct_reason)
@@ -268,10 +310,7 @@ static void gather(gathering *g, lfx_program_variant *variant, uint32_t entry) {
     } else {
         list_code(g);
         variant->progress = LFX_GATHERED;
-        variant->nodes.count = variant->fields.count = variant->code.count = 0;
-        lfx_words_append(&g->program->arena, &variant->fields, g->fields.items, g->fields.count);
-        lfx_words_append(&g->program->arena, &variant->nodes, g->nodes.items, g->nodes.count);
-        lfx_words_append(&g->program->arena, &variant->code, g->code.items, g->code.count);
+        keep_lists(g);
     }
 }
 
@@ -279,18 +318,63 @@ static visit_states new_states(lfx_arena *arena, uint32_t count) {
     return (visit_states){.items = LFX_NEW(arena, visit_state, count), .capacity = count};
 }
 
+static gathering new_gathering(lfx_shader_program *program, bool may_add, lfx_arena *scratch) {
+    const lfx_store *store = &program->store;
+    return (gathering){.program = program,
+                       .store = &program->store,
+                       .scratch = scratch,
+                       .may_add = may_add,
+                       .visited = new_states(scratch, store->nodes.count),
+                       .heads = new_states(scratch, store->nodes.count),
+                       .indices = new_states(scratch, store->nodes.count),
+                       .structs = new_states(scratch, store->ranges.count + 1),
+                       .claims = new_states(scratch, store->ranges.count + 1)};
+}
+
+typedef struct wave {
+    lfx_shader_program *program;
+    uint32_t entry;
+    lfx_words variants;
+    bool *is_put_off; /* by variant */
+} wave;
+
+static void gather_task(void *context, uint32_t task, uint32_t thread, lfx_arena *scratch) {
+    (void)thread;
+    const wave *w = context;
+    gathering g = new_gathering(w->program, false, scratch);
+    for (uint32_t i = task * LFX_VARIANTS_A_TASK;
+         i < (task + 1) * LFX_VARIANTS_A_TASK && i < w->variants.count; i++) {
+        gather(&g, &w->program->variants[w->variants.items[i]], w->entry);
+        w->is_put_off[w->variants.items[i]] = g.is_put_off && !g.obstacle;
+    }
+}
+
 void lfx_gather_variants(lfx_shader_program *program, lfx_arena *scratch) {
-    gathering g = {.program = program, .store = &program->store, .scratch = scratch};
-    uint32_t entry = lfx_function_node(g.store, "main", 0);
-    g.visited = new_states(scratch, g.store->nodes.count);
-    g.heads = new_states(scratch, g.store->nodes.count);
-    g.indices = new_states(scratch, g.store->nodes.count);
-    g.structs = new_states(scratch, g.store->ranges.count + 1);
-    g.claims = new_states(scratch, g.store->ranges.count + 1);
+    wave w = {program, lfx_function_node(&program->store, "main", 0),
+              .is_put_off = LFX_NEW(scratch, bool, program->count)};
+    gathering g = new_gathering(program, true, scratch);
     /* Compiled variants go first, since the others learn their headers from them. */
-    for (int compiled = 1; compiled >= 0; compiled--)
-        for (uint32_t v = 0; v < program->count; v++)
-            if (program->variants[v].progress == LFX_NEEDS_UNITS &&
-                program->variants[v].is_compiled == compiled)
-                gather(&g, &program->variants[v], entry);
+    for (uint32_t v = 0; v < program->count; v++) {
+        lfx_program_variant *variant = &program->variants[v];
+        if (variant->progress == LFX_NEEDS_UNITS && variant->is_compiled)
+            gather(&g, variant, w.entry);
+        else if (variant->progress == LFX_NEEDS_UNITS)
+            LFX_PUSH(scratch, w.variants, v);
+    }
+    while (w.variants.count) {
+        lfx_run_on_variants(
+            (lfx_batch){w.variants.count, program->threads, &w, .task = gather_task}, scratch);
+        /* One variant for each reason adds what the others with that reason need. */
+        lfx_table reasons = {0};
+        uint32_t left = 0;
+        LFX_EACH (const uint32_t, v, w.variants) {
+            if (!w.is_put_off[*v])
+                continue;
+            if (lfx_table_add(scratch, &reasons, program->variants[*v].lack, *v + 1) == *v + 1)
+                gather(&g, &program->variants[*v], w.entry);
+            else
+                w.variants.items[left++] = *v;
+        }
+        w.variants.count = left;
+    }
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "link/ids.h"
+#include "link/tally.h"
 
 enum { SPIRV_1_4 = 0x10400 };
 
@@ -22,7 +23,7 @@ typedef struct finishing {
     lfx_loose_block *loose;
     LFX_VEC(node_state) states;
     uint32_t stamp;
-    lfx_words by_rank, by_first_use;
+    lfx_words by_rank;
     lfx_table entry_points, interfaces;
     /* Of the current variant. */
     lfx_words members, roots, extra, ranks;
@@ -32,8 +33,6 @@ typedef struct finishing {
 static void note(finishing *f, uint32_t index) {
     const lfx_node *node = &f->store->nodes.items[index];
     node_state *state = &f->states.items[index];
-    if (!state->stamp)
-        LFX_PUSH(f->scratch, f->by_first_use, index);
     state->stamp = f->stamp;
     if (node->kind == LFX_MEMBER_NODE)
         LFX_PUSH(f->scratch, f->members, index);
@@ -63,6 +62,7 @@ static void note(finishing *f, uint32_t index) {
     }
 }
 
+/* Only landmarks are known to be there, so the late nodes may repeat a type or a constant. */
 static void add_with_needs(finishing *f, uint32_t node) {
     LFX_RESERVE(f->scratch, f->states, f->store->nodes.count);
     if (f->states.items[node].stamp == f->stamp)
@@ -124,7 +124,7 @@ static void finish(finishing *f, lfx_program_variant *variant) {
     f->stamp++;
     f->members.count = f->roots.count = f->extra.count = f->ranks.count = 0;
     f->interface.resources.count = f->interface.unusual_header = 0;
-    LFX_EACH (const uint32_t, node, variant->nodes)
+    LFX_EACH (const uint32_t, node, variant->landmarks)
         note(f, *node);
     lfx_words_append(f->scratch, &f->roots, variant->late_nodes.items, variant->late_nodes.count);
     variant->late_nodes.count = 0;
@@ -146,5 +146,12 @@ void lfx_finish_variants(lfx_shader_program *program, lfx_arena *scratch) {
     for (uint32_t v = 0; v < program->count; v++)
         if (program->variants[v].progress == LFX_GATHERED)
             finish(&f, &program->variants[v]);
-    lfx_assign_ids(program, f.by_first_use, scratch);
+    lfx_words *lists = LFX_NEW(scratch, lfx_words, (size_t)program->count * 2);
+    for (uint32_t v = 0; v < program->count; v++) {
+        lists[2 * (size_t)v] = program->variants[v].nodes;
+        lists[2 * (size_t)v + 1] = program->variants[v].late_nodes;
+    }
+    lfx_tally tally = {lists, 2, program->count, .node_count = f.store->nodes.count};
+    lfx_tally_nodes(&tally, program->threads, scratch);
+    lfx_assign_ids(program, tally.ranked, scratch);
 }

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "link/ids.h"
+#include "link/tally.h"
 
 typedef struct node_use {
     uint32_t count;  /* of the modules that have it */
-    uint64_t which;  /* equal for nodes that are in the same modules */
     uint32_t rank;   /* by first use; a node's needs come before it */
-    uint32_t leader; /* the least rank with the same `which` */
+    uint32_t leader; /* the least rank of a node that is in the same modules */
     uint32_t level;  /* 0 unless it rests on a flexible struct; then above all that it rests on */
 } node_use;
 
@@ -84,27 +84,21 @@ static lfx_words node_list(const linker *l, uint32_t order, int list) {
     return list == 1 ? variant->late_nodes : l->slot_nodes[order];
 }
 
-static void count_uses(linker *l) {
+static void count_uses(linker *l, uint32_t threads) {
+    lfx_words *lists = LFX_NEW(l->arena, lfx_words, (size_t)l->count * NODE_LISTS);
+    for (uint32_t i = 0; i < l->count * NODE_LISTS; i++)
+        lists[i] = node_list(l, i / NODE_LISTS, (int)(i % NODE_LISTS));
+    lfx_tally tally = {lists, NODE_LISTS, l->count, .node_count = l->store->nodes.count};
+    lfx_tally_nodes(&tally, threads, l->arena);
+    l->ranked = tally.ranked;
     l->uses = LFX_NEW(l->arena, node_use, l->store->nodes.count);
-    for (uint32_t order = 0; order < l->count; order++) {
-        uint64_t mark = lfx_hash_add((lfx_hash){0}, order).low;
-        for (int list = 0; list < NODE_LISTS; list++) {
-            const lfx_words nodes = node_list(l, order, list);
-            LFX_EACH (const uint32_t, node, nodes) {
-                node_use *use = &l->uses[*node];
-                if (!use->count++) {
-                    use->rank = l->ranked.count;
-                    LFX_PUSH(l->arena, l->ranked, *node);
-                }
-                use->which += mark;
-            }
-        }
-    }
     lfx_table leaders = {0};
-    LFX_EACH (const uint32_t, node, l->ranked) {
-        node_use *use = &l->uses[*node];
-        use->leader =
-            lfx_table_add(l->arena, &leaders, (lfx_hash){use->which, use->count}, use->rank + 1);
+    for (uint32_t rank = 0; rank < l->ranked.count; rank++) {
+        const lfx_node_use use = tally.uses[l->ranked.items[rank]];
+        l->uses[l->ranked.items[rank]] =
+            (node_use){use.count, rank,
+                       .leader = lfx_table_add(l->arena, &leaders, (lfx_hash){use.which, use.count},
+                                               rank + 1)};
     }
 }
 
@@ -216,7 +210,7 @@ lfx_linked lfx_link(lfx_shader_program *program, const lfx_link_order *orders, u
                 .orders = orders,
                 .count = count};
     make_slot_nodes(&l);
-    count_uses(&l);
+    count_uses(&l, threads);
     find_levels(&l);
     order_atoms(&l);
     return lfx_join(

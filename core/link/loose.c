@@ -63,7 +63,7 @@ lfx_loose_block *lfx_lay_out_loose(lfx_shader_program *program, lfx_arena *scrat
     for (uint32_t node = 0; node < store->nodes.count; node++)
         is_new_member[node] = store->nodes.items[node].kind == LFX_MEMBER_NODE;
     for (uint32_t v = 0; v < program->count; v++) {
-        LFX_EACH (const uint32_t, node, program->variants[v].nodes) {
+        LFX_EACH (const uint32_t, node, program->variants[v].landmarks) {
             if (is_new_member[*node])
                 add_version(block, *node);
             is_new_member[*node] = false;

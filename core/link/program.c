@@ -131,7 +131,7 @@ static void restart_gathered(lfx_shader_program *program, lfx_progress progress)
             continue;
         variant->progress = progress;
         variant->direct_reason = NULL;
-        variant->nodes.count = 0;
+        variant->nodes.count = variant->landmarks.count = 0;
         variant->is_compiled &= progress != LFX_NEEDS_OUTLINE;
     }
 }
@@ -205,6 +205,8 @@ void lfx_compile_programs(lfx_shader_program **programs, uint32_t count, const l
                           lfx_arena *scratch) {
     programs = lfx_copy(scratch, programs, count * sizeof *programs);
     const uint32_t jobs = threads->threads;
+    for (uint32_t p = 0; p < count; p++)
+        programs[p]->threads = jobs;
     while (count) {
         tasks work = tasks_between(programs, count, LFX_NEEDS_OUTLINE, LFX_NEEDS_OUTLINE, scratch);
         lfx_run_batch(&(lfx_batch){work.count, jobs, &work, .task = outline_task});

@@ -46,6 +46,7 @@ typedef struct lfx_program_variant {
     lfx_hash lack;             /* stands for what it could not be gathered without */
     const char *direct_reason; /* NULL if it shares */
     lfx_words nodes;           /* all that it holds; a node comes after those it needs */
+    lfx_words landmarks;       /* those that are variables, members, resources or its header */
     lfx_words late_nodes; /* the same, for what the linker declares, and last its entry point */
     lfx_words fields;     /* each flexible struct's node, inner ones first, then its fields' */
     lfx_words code;       /* the fragments of its functions, in order */
@@ -93,6 +94,7 @@ typedef struct lfx_shader_program {
     const uint8_t *word_classes;
     LFX_VEC(lfx_known_unit) units;
     lfx_table unit_numbers;
+    uint32_t threads;
     lfx_cut_depth depth;
     bool has_members; /* some outline has gone to the finest depth */
     bool has_started, has_errors, lost_trust, has_new_strict, is_finished;

@@ -75,36 +75,48 @@ local function loose_members(reflection)
   return {}
 end
 
+--- Gives the bits of these members for a variant's `loose_read`. Many variants read the same.
 ---@param members lfx.Field[]
----@param read string as a variant's `loose_read`
----@return string
-local function unread_bits(members, read)
-  local bytes = {}
+---@return table<string, string>
+local function bits_by_read(members)
+  local position_of, all_unread = {}, {}
   for position, member in ipairs(members) do
-    local at, bit = (position - 1) // BITS_A_CHARACTER + 1, (position - 1) % BITS_A_CHARACTER
-    local is_read = read:find(" " .. member.name .. " ", 1, true)
-    bytes[at] = (bytes[at] or 0x80) | (is_read and 0 or 1 << bit)
+    local at = (position - 1) // BITS_A_CHARACTER + 1
+    position_of[member.name] = position - 1
+    all_unread[at] = (all_unread[at] or 0x80) | 1 << (position - 1) % BITS_A_CHARACTER
   end
-  while bytes[#bytes] == 0x80 do
-    bytes[#bytes] = nil
-  end
-  return string.char(table.unpack(bytes))
+  return setmetatable({}, {
+    __index = function(known, read)
+      local bytes = table.move(all_unread, 1, #all_unread, 1, {})
+      for name in read:gmatch("[^ ]+") do
+        local position = position_of[name]
+        local at = position and position // BITS_A_CHARACTER + 1
+        if at then bytes[at] = bytes[at] & ~(1 << position % BITS_A_CHARACTER) end
+      end
+      while bytes[#bytes] == 0x80 do
+        bytes[#bytes] = nil
+      end
+      known[read] = string.char(table.unpack(bytes))
+      return known[read]
+    end,
+  })
 end
 
---- Many variants read the same members.
----@type table<lfx.Field[], table<string, string>>
+---@type table<lfx.Field[]|lfx.Reflection, table<string, string>>
 local known_bits = setmetatable({}, { __mode = "k" })
 
 --- A bit for each member of the variant's Globals that it does not read, seven to a character.
 ---@param variant lfx.Variant
 ---@return string
 function engine.unread_bits(variant)
-  local read = variant.loose_read
+  local read, reflection = variant.loose_read, variant.reflection
   if not read then return "" end
-  local members = loose_members(variant.reflection)
-  local known = known_bits[members] or {}
-  known_bits[members], known[read] = known, known[read] or unread_bits(members, read)
-  return known[read]
+  if not known_bits[reflection] then
+    local members = loose_members(reflection)
+    known_bits[members] = known_bits[members] or bits_by_read(members)
+    known_bits[reflection] = known_bits[members]
+  end
+  return known_bits[reflection][read]
 end
 
 --- The range of the loose uniforms' fields, then that of the names which only unbuilt code has.

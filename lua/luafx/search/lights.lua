@@ -73,22 +73,37 @@ local function measurer(list)
     end
     return by_member
   end
-  local none = {}
-  return function(variant)
-    local rooms = none
-    for _, resource in ipairs(variant.reflection.resources) do
+  local function lit_resources(reflection)
+    local lit = {}
+    for _, resource in ipairs(reflection.resources) do
       known[resource] = known[resource] or uses_of(resource)
+      lit[#lit + 1] = next(known[resource]) and resource or nil
+    end
+    return lit
+  end
+  local none, lit_of, measured = {}, {}, {}
+  local function measure(lit, loose_read)
+    local rooms = none
+    for _, resource in ipairs(lit) do
+      local read = resource.name == "Globals" and loose_read
       for name, found in pairs(known[resource]) do
-        local read = resource.name == "Globals" and variant.loose_read
-        for use, room in
-          pairs((not read or read:find(" " .. name .. " ", 1, true)) and found or none)
-        do
+        local is_read = not read or read:find(" " .. name .. " ", 1, true)
+        for use, room in pairs(is_read and found or none) do
           rooms = rooms == none and {} or rooms
           rooms[use] = least(rooms[use], room)
         end
       end
     end
     return rooms
+  end
+  return function(variant)
+    local reflection, read = variant.reflection, variant.loose_read
+    if not lit_of[reflection] then
+      lit_of[reflection], measured[reflection] = lit_resources(reflection), {}
+    end
+    local own = measured[reflection]
+    own[read or ""] = own[read or ""] or measure(lit_of[reflection], read)
+    return own[read or ""]
   end
 end
 
