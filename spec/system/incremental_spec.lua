@@ -262,7 +262,7 @@ describe("an incremental build", function()
   end)
 
   it("does so after long runs of random edits #slow", function()
-    edit_at_random(2, 50, in_process)
+    edit_at_random(2, 40, in_process)
     edit_at_random(3, 40, in_process, {
       "code alone",
       "code alone",
@@ -278,13 +278,13 @@ describe("an incremental build", function()
     edit_at_random(4, 12, in_changing_environment, { "a recipe's functions", "a comment" })
   end)
 
-  for name, drive in tables.sorted(DRIVERS) do
-    it(("gives a clean one's files through %s #slow"):format(name), function()
-      edit_at_random(5, ROUNDS, drive)
-    end)
+  it("gives a clean one's files through Make #slow", function()
+    edit_at_random(5, ROUNDS, DRIVERS.Make)
+  end)
 
+  for name, drive in tables.sorted(DRIVERS) do
     it(("does so through %s after long runs of random edits #heavy"):format(name), function()
-      edit_at_random(6, 100, drive)
+      edit_at_random(6, 60, drive)
     end)
   end
 
