@@ -56,8 +56,12 @@ local function build(effects)
   return result.bundles["own.lua"]
 end
 
-describe("a rare built-in function", function()
-  local alone = build({ common = { fragment = COMMON } }):lookup("common", "fragment", {}).code
+describe("a rare built-in function #slow", function()
+  local alone
+
+  lazy_setup(function()
+    alone = build({ common = { fragment = COMMON } }):lookup("common", "fragment", {}).code
+  end)
 
   for instruction, source in require("luafx.util.tables").sorted(RARE) do
     it("gives " .. instruction .. ", and leaves other shaders' code as it is", function()

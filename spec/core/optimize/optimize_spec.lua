@@ -159,11 +159,11 @@ describe("-O", function()
     end)
   end
 
-  it("keeps random shaders valid", function()
-    for seed = 1, 12 do
+  for seed = 1, 12 do
+    it(("keeps random shader %d valid%s"):format(seed, seed > 2 and " #slow" or ""), function()
       building.ok(random_program.effect(seed), { optimize = true })
-    end
-  end)
+    end)
+  end
 end)
 
 describe("-O and a plain build", function()
@@ -196,7 +196,7 @@ describe("-O and a plain build", function()
     return sources
   end
 
-  it("draw the same pixels where SPIRV-Cross is easily misled", function()
+  it("draw the same pixels where SPIRV-Cross is easily misled #slow", function()
     local head = "#version 300 es\nprecision highp float; out vec4 color;\n"
     expect_same_pixels({
       test_leaves_loop = head .. [[
