@@ -63,22 +63,25 @@ static bool fill_numbers(filling *f, const lfx_field *field, size_t at, const lf
 static bool fill_field(filling *f, const lfx_field *field, size_t at, const char *name,
                        uint32_t light);
 
+static bool name_member(filling *f, const char *owner, const lfx_field *member,
+                        char path[LFX_MAX_NAME]) {
+    size_t length = strlen(owner), own_length = strlen(member->name);
+    if (length + own_length + 2 > LFX_MAX_NAME)
+        return lfx_complain(&f->binder->error, "the name '%s.%s' is too long", owner, member->name);
+    memcpy(path, owner, length + 1);
+    path[length] = '.';
+    memcpy(path + length + 1, member->name, own_length + 1);
+    return true;
+}
+
 static bool fill_struct(filling *f, const lfx_field *field, size_t at, const char *name,
                         uint32_t light) {
     char path[LFX_MAX_NAME];
-    size_t length = strlen(name);
     lfx_field member;
-    for (uint32_t i = 0; lfx_member_at(field, i, &member); i++) {
-        size_t own_length = strlen(member.name);
-        if (length + own_length + 2 > sizeof path)
-            return lfx_complain(&f->binder->error, "the name '%s.%s' is too long", name,
-                                member.name);
-        memcpy(path, name, length + 1);
-        path[length] = '.';
-        memcpy(path + length + 1, member.name, own_length + 1);
-        if (!fill_field(f, &member, at + field->offset, path, light))
+    for (uint32_t i = 0; lfx_member_at(field, i, &member); i++)
+        if (!name_member(f, name, &member, path) ||
+            !fill_field(f, &member, at + field->offset, path, light))
             return false;
-    }
     return true;
 }
 
@@ -101,15 +104,33 @@ static bool is_struct(const lfx_field *field) {
     return field->member_count > 0 && lfx_field_numbers(field) == 0;
 }
 
-/* An element for each light of the pass; the others stay zero. */
+/* Fills `part` for each light that `field` has an element for; the others stay zero. */
+static bool fill_for_lights(filling *f, const lfx_field *field, const lfx_field *part, size_t at,
+                            const lfx_aliases *names, const char *name) {
+    uint32_t room = field->array_length && field->array_stride ? field->array_length : 1;
+    for (uint32_t light = 0; light < f->scope->light_count && light < room; light++) {
+        size_t own = at + (size_t)light * field->array_stride;
+        if (!(is_struct(part) ? fill_structs(f, part, own, name, light)
+                              : fill_numbers(f, part, own, names, light)))
+            return false;
+    }
+    return true;
+}
+
+/* A struct goes member by member, so that each name is resolved once for all the lights. */
 static bool fill_per_light(filling *f, const lfx_field *field, size_t at, const lfx_aliases *names,
                            const char *owner) {
-    for (uint32_t light = 0; light < f->scope->light_count; light++) {
-        lfx_field element = *field;
-        if (field->array_length ? !lfx_element_at(field, light, &element) : light > 0)
-            break;
-        if (!(is_struct(&element) ? fill_structs(f, &element, at, owner, light)
-                                  : fill_numbers(f, &element, at, names, light)))
+    char path[LFX_MAX_NAME];
+    lfx_field element = *field, member;
+    lfx_element_at(field, 0, &element);
+    if (!is_struct(&element) || element.array_length)
+        return fill_for_lights(f, field, &element, at, names, owner);
+    for (uint32_t i = 0; f->scope->light_count > 0 && lfx_member_at(&element, i, &member); i++) {
+        lfx_aliases own;
+        if (!name_member(f, owner, &member, path))
+            return false;
+        lfx_resolve(f->scope, path, &own);
+        if (!fill_for_lights(f, field, &member, at + element.offset, &own, lfx_final_of(&own)))
             return false;
     }
     return true;

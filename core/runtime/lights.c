@@ -3,7 +3,7 @@
 
 #include "engine_format.h"
 
-enum { MOST_LIGHTS = 0xFFFF };
+enum { MOST_LIGHTS = 0xFFFF, REMEMBERED = 64 };
 
 static uint32_t fewer(uint32_t a, uint32_t b) {
     return a < b ? a : b;
@@ -65,16 +65,26 @@ lfx_selection lfx_select_lights(const lfx_choice *choice, const lfx_sphere *boun
     static const lfx_light *const none[1] = {NULL};
     lfx_selection selection = {*choice, chosen ? chosen : none, 0};
     uint32_t limit = chosen ? fewer(choice->light_limit, capacity) : 0, kept = 0;
+    float strengths[REMEMBERED]; /* of the first that are kept */
     for (uint32_t i = 0; i < count && limit > 0; i++) {
         float own = bounds ? importance(&lights[i], bounds) : 0;
         if (!(own >= 0))
             continue;
         uint32_t place = kept;
-        for (; bounds && place > 0 && importance(chosen[place - 1], bounds) < own; place--)
+        for (; bounds && place > 0; place--) {
+            float before =
+                place <= REMEMBERED ? strengths[place - 1] : importance(chosen[place - 1], bounds);
+            if (before >= own)
+                break;
             if (place < limit)
                 chosen[place] = chosen[place - 1];
+            if (place < REMEMBERED)
+                strengths[place] = before;
+        }
         if (place < limit)
             chosen[place] = &lights[i];
+        if (place < REMEMBERED)
+            strengths[place] = own;
         kept += kept < limit;
     }
     if (kept > 2)

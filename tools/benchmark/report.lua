@@ -10,6 +10,7 @@ report.HEADER = [[
 local function amount(cost)
   if not (cost.bytes or cost.seconds) then return "" end
   if cost.bytes then return ("%.0f KB"):format(cost.bytes / 1000) end
+  if cost.seconds < 1e-7 then return ("%.1f ns"):format(cost.seconds * 1e9) end
   if cost.seconds < 1e-3 then return ("%.2f us"):format(cost.seconds * 1e6) end
   return (cost.seconds < 1 and "%.3f s" or "%.2f s"):format(cost.seconds)
 end
