@@ -1,5 +1,5 @@
---- SDL 3's GPU API on Direct3D 12: HLSL whose register spaces are sdl3_vulkan's sets. SDL takes only
---- bytecode, so extend this with a `finish` from luafx.vendor.
+--- SDL 3's GPU API on Direct3D 12: HLSL whose register spaces are sdl3_vulkan's sets. SDL takes
+--- only bytecode, so extend this with a `finish` from luafx.vendor.
 local on_vulkan = require("luafx.platforms.sdl3_vulkan")
 
 return {

@@ -138,7 +138,7 @@ static bool is_made(lfx_sdl *sdl, const void *handle, const lfx_program *program
 
 static SDL_GPUShader *create_shader(lfx_sdl *sdl, const lfx_program *program, int stage,
                                     const stage_slots *slots) {
-    code c;
+    ZEROED(code, c);
     if (!read_code(sdl, &program->stages[stage], &c))
         return NULL;
     ZEROED(SDL_GPUShaderCreateInfo, info);
@@ -158,7 +158,7 @@ static SDL_GPUShader *create_shader(lfx_sdl *sdl, const lfx_program *program, in
 static bool create_compute(lfx_sdl *sdl, const lfx_program *program, pipeline_object *object) {
     const uint32_t *count = object->stages[LFX_COMPUTE].count;
     uint32_t group[3];
-    code c;
+    ZEROED(code, c);
     if (!read_code(sdl, &program->stages[LFX_COMPUTE], &c))
         return false;
     lfx_workgroup_size(&program->stages[LFX_COMPUTE], group);

@@ -183,7 +183,7 @@
 ---@field lights lfx.Diagram? how many its variants hold; nil if it takes none
 ---@field most_lights integer? whatever the other keys are
 ---@field can_repeat boolean? for more lights
----@field light_uses { kind: lfx.LightUseKind, name: string, room: lfx.Diagram }[]? what may take them
+---@field light_uses { kind: lfx.LightUseKind, name: string, room: lfx.Diagram }[]?
 ---@field stages table<lfx.StageName, lfx.BuiltStage>
 ---@field states { selector: lfx.Selector, values: lfx.States[] }
 
@@ -203,7 +203,7 @@
 --- Variants share these tables, and the ones inside them, wherever they are equal.
 ---@class lfx.Reflection
 ---@field resources lfx.Resource[] sorted by kind, in the order of luafx.h, then by name
----@field constants lfx.Resource[]? for specialisation, if it has any; `slot` is the id
+---@field constants lfx.Resource[]? for specialisation; `slot` is the id
 ---@field workgroup integer[]? of a compute shader
 
 ---@alias lfx.ResourceKind
@@ -222,7 +222,7 @@
 ---@field given integer? the slot that the source or the project asked for; a bundle does not keep this
 ---@field slot_count integer
 ---@field note string? an attribute's corner table: "quad_strip" or "quad_batch"
----@field access ("read"|"write"|"none")? of a storage block or an image, unless it allows both
+---@field access ("read"|"write"|"none")? of storage, unless it allows both
 ---@field image_format string?
 ---@field blend_index integer? of an output, unless it is 0
 ---@field field lfx.Field

@@ -7,6 +7,7 @@
 #include "runtime/format.h"
 #include "runtime/luafx_layers.h"
 #include "runtime/luafx_loading.h"
+#include "runtime/luafx_meshes.h"
 #include "runtime/luafx_targets.h"
 
 /* A game also decides how much it will allocate for a file. */
@@ -109,14 +110,32 @@ static size_t read_passes(lfx_request *request) {
     return sum;
 }
 
+static size_t read_program(const lfx_request *request) {
+    static lfx_request back;
+    lfx_program program;
+    lfx_linked_resource list[8];
+    lfx_vertex_input input;
+    lfx_error error;
+    lfx_keys keys;
+    char name[256], buffer[256];
+    size_t sum = lfx_request_name(request, name, sizeof name);
+    sum += lfx_parse_request(request->effect.bundle, name, buffer, sizeof buffer, &back);
+    if (lfx_pack_keys(request, &keys) == LFX_OK)
+        sum += lfx_unpack_keys(request->effect.bundle, &keys, &back);
+    if (lfx_program_find(request, &program) != LFX_OK)
+        return sum;
+    return sum + lfx_program_resources(&program, list, 8) + (size_t)lfx_pipeline_hash(&program) +
+           lfx_match_layout(&program, NULL, &input, &error);
+}
+
 static size_t read_effect(const lfx_effect *effect) {
     lfx_request request;
     lfx_key about;
     lfx_request_init(&request, effect);
     lfx_program program;
     lfx_variant variant;
-    size_t sum =
-        draw_mesh(&request, NULL) + (size_t)lfx_layout_hash(effect) + read_passes(&request);
+    size_t sum = read_program(&request) + draw_mesh(&request, NULL);
+    sum += (size_t)lfx_layout_hash(effect) + read_passes(&request);
     lfx_technique technique;
     for (uint32_t i = 0; lfx_technique_at(effect, i, &technique); i++)
         sum += strlen(technique.name);

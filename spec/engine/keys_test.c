@@ -86,6 +86,17 @@ static void keys_are_the_same_in_every_bundle_with_the_same_keys(void **state) {
     assert_int_equal(lfx_unpack_keys(&vulkan.bundle, &keys, &request), LFX_STALE);
 }
 
+/* Games store these, so the bytes may never change. */
+static void stored_keys_are_still_read(void **state) {
+    (void)state;
+    static const lfx_keys stored = {0xC0995033CB918D8FU,
+                                    {174, 0,   97,  0,   105, 198, 223, 153, 153, 153, 153, 153,
+                                     153, 213, 158, 145, 29,  0,   0,   0,   0,   0,   0,   0}};
+    lfx_request request;
+    assert_int_equal(lfx_unpack_keys(&vulkan.bundle, &stored, &request), LFX_OK);
+    assert_named(&request, "rich COUNT=-3 F399=false GAMMA=0.1 MODE=\"a * b\"");
+}
+
 static void keys_move_to_an_effect_that_has_gained_a_key(void **state) {
     (void)state;
     lfx_request request;
@@ -127,6 +138,7 @@ int test_keys(void) {
         cmocka_unit_test(any_request_comes_back_from_its_keys_and_from_its_name),
         cmocka_unit_test(any_116_flags_fit_and_too_many_are_refused),
         cmocka_unit_test(keys_are_the_same_in_every_bundle_with_the_same_keys),
+        cmocka_unit_test(stored_keys_are_still_read),
         cmocka_unit_test(keys_move_to_an_effect_that_has_gained_a_key),
         cmocka_unit_test(a_faulty_name_is_refused_with_its_reason),
     };

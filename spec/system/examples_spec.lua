@@ -88,6 +88,29 @@ describe("an installed luafx #slow", function()
     assert_example("vulkan", "vulkan")
   end)
 
+  --- Builds spec/backends/features/ and a program of spec/backends/, and runs that.
+  local function run_features(program, platform, more)
+    local features = quote(ROOT .. "/spec/backends/features")
+    succeed(("prefix/bin/luafx build %s --no-cache -o features -p %s"):format(features, platform))
+    local line = "cc %s -Iprefix/include/luafx -I$E %s.c $E/scene.c %s -Lprefix/lib -lluafx -lm"
+    local source = quote(ROOT .. "/spec/backends/" .. program)
+    succeed("E=prefix/share/doc/luafx/docs/examples; " .. line:format(STRICT, source, more))
+    return succeed(
+      ("%s LD_LIBRARY_PATH=prefix/lib ./a.out features/%s.fxb"):format(DRIVERS, platform)
+    )
+  end
+
+  it("binds images, storage, instances and a game's own blocks with OpenGL ES 3.1", function()
+    assert.equal("", run_features("gl_features", "gles31", "-lEGL -lGLESv2"))
+  end)
+
+  it("specialises pipelines with Vulkan, and says when a frame is full", function()
+    local said = run_features("vulkan_features", "vulkan", "$E/vulkan_context.c -lvulkan")
+    assert.matches("^this frame's uniforms are full[^\n]*\n$", said)
+    assert.same({ 255, 51, 0 }, frame(0):near(0.5, 0.5))
+    assert.same({ 255, 51, 204 }, frame(1):near(0.5, 0.5))
+  end)
+
   it("compiles the manual's example", function()
     at:write("game.c", assert(files.read_text("docs/backends.md")):match("```c\n(.-)```"))
     succeed("cc -std=c99 -fsyntax-only -Iprefix/include/luafx game.c " .. STRICT)

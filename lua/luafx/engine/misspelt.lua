@@ -50,7 +50,8 @@ local function uniforms_of(item)
     for _, pass in ipairs(technique.passes) do
       for _, stage in pairs(pass.stages) do
         for _, variant in ipairs(stage.variants) do
-          for _, resource in ipairs(seen[variant.reflection] and {} or variant.reflection.resources) do
+          local resources = seen[variant.reflection] and {} or variant.reflection.resources
+          for _, resource in ipairs(resources) do
             if not seen[resource] then add_resource(resource) end
             seen[resource] = true
           end

@@ -40,15 +40,24 @@ local function measurer(list)
   for _, name in ipairs(variables.OF_LIGHTS) do
     usual[variables.fold(name)] = true
   end
+  local given = {}
+  for _, variable in ipairs(list) do
+    given[variables.fold(variable.name)] = #(variable.numbers or {})
+  end
+  local function rank_of(field, name, variable)
+    if usual[variable] then return NAMED_BY_LUAFX end
+    -- More than one element is the value of the whole array, not a default for each light.
+    local is_whole = (given[variable] or 0) > field.rows * field.columns
+    if field.array_length == 0 or is_whole then return SINGLE end
+    return variable ~= variables.fold(name) and NAMED_BY_LUAFX or ARRAY
+  end
   local function walk(field, name, found, is_of_lights)
     local variable = resolve(name) or name
     is_of_lights = is_of_lights or variable == "lights" and field.members
     if is_of_lights or variables.is_light_name(variable) then
       local kind = field.scalar == "struct" and "struct" or field.default and "initialised"
       local use = { kind = is_of_lights and "lights" or kind or "uniform", name = name }
-      use.rank = (is_of_lights or usual[variable]) and NAMED_BY_LUAFX
-        or field.array_length ~= 0 and ARRAY
-        or SINGLE
+      use.rank = is_of_lights and NAMED_BY_LUAFX or rank_of(field, name, variable)
       local id = use.kind .. use.rank .. name
       uses[id] = uses[id] or use
       found[uses[id]] = field.array_length < 0 and UNLIMITED or math.max(field.array_length, 1)

@@ -1,5 +1,5 @@
---- A recipe's rule for sets: which set a descriptor goes into, and, with `dense_slots`, the numbering
---- without gaps that APIs such as SDL's take for granted.
+--- A recipe's rule for sets: which set a descriptor goes into, and, with `dense_slots`, the
+--- numbering without gaps that APIs such as SDL's take for granted.
 local sets = {}
 
 ---@class lfx.SetRow
@@ -51,7 +51,8 @@ local function objection(recipe, stage, resource)
     return ("%s has no slot for the %s '%s' in a %s shader"):format(recipe.name, kind, name, stage),
       help
   elseif recipe.language == "spirv" and resource.field.array_length ~= 0 then
-    return ("%s binds one %s to a slot, so '%s' cannot be an array"):format(recipe.name, kind, name),
+    local message = "%s binds one %s to a slot, so '%s' cannot be an array"
+    return message:format(recipe.name, kind, name),
       "declare each element on its own, or use an array texture"
   end
 end

@@ -145,6 +145,22 @@ describe("the light promise", function()
     assert.equal("e promises 8: 1=8", learnt(LIT .. named, nil, more))
   end)
 
+  it("is not lowered by a uniform that only has a light's name", function()
+    local more = {
+      ["lit.frag"] = [[uniform vec4 LAMPS[8]; uniform float light_wrap, light_weights[2];
+        uniform sampler2D light_map; out vec4 color;
+        void main() { color = LAMPS[7] * texture(light_map, vec2(light_wrap, light_weights[1])); }]],
+    }
+    for _, fields in ipairs({
+      "Defines = { LAMPS = 'light_color' }",
+      "Defines = { LAMPS = 'light_tint' }, Variables = { light_weights = { 1, 2 } }",
+      "Variables = { LAMPS = 'light tint' }",
+    }) do
+      local shaders = 'VertexShader = "a.vert", FragmentShader = "lit.frag",'
+      assert.equal("e promises 8: 1=8", learnt(shaders .. fields, nil, more), fields)
+    end
+  end)
+
   it("is one number, whichever platforms are built together", function()
     assert.equal("e promises 16: 1=2", learnt(LIT, "small"))
     local project <close> = project_of(LIT)

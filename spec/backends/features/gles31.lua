@@ -1,0 +1,1 @@
+return { extends = "gles3", options = { version = 310 }, exclude = { "special" } }

@@ -1,0 +1,1 @@
+return { platforms = { "vulkan", "gles31.lua" }, clip_space = "native" }
