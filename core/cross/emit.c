@@ -59,7 +59,6 @@ static bool combine_samplers(emission *job) {
         spvc_compiler_build_combined_image_samplers(job->compiler) ||
         spvc_compiler_get_combined_image_samplers(job->compiler, &pairs, &count))
         return false;
-    job->crossing->result.has_clash |= count > 0;
     for (size_t i = 0; i < count; i++) {
         spvc_compiler_set_name(job->compiler, pairs[i].combined_id,
                                lfx_ir_name(ir, pairs[i].image_id));

@@ -7,7 +7,7 @@
 
 /* What is known of an id that belongs to the node at hand. */
 typedef struct own_id {
-    uint32_t type, root; /* nodes; the root is the variable that it points into */
+    uint32_t type, root; /* nodes; the root is the variable that it points into or came from */
     bool is_step;        /* it labels the block that steps a loop */
 } own_id;
 
@@ -16,7 +16,7 @@ typedef struct finder {
     const lfx_dialect *dialect;
     lfx_arena *arena;
     lfx_text_facts *all;
-    lfx_table trait_numbers;
+    lfx_table trait_numbers, samplers;
     bool *is_stored_member; /* by node: a struct that a block holds, outside any array */
     bool compares_apart;    /* some code compares depths with a sampler that is not the texture's */
 
@@ -191,6 +191,20 @@ static void note_write(finder *f, uint32_t root) {
     note_counter(f, root);
 }
 
+/* GLSL gets one sampler for each pair of a texture and a sampler state, under the texture's name.
+ * A second pair, or one that goes through a parameter, shows only in a whole module. */
+static void note_pair(finder *f, uint32_t texture, uint32_t sampler) {
+    const lfx_resource_info *resource = f->store->nodes.items[texture].resource;
+    const bool is_texture = resource && resource->kind == LFX_TEXTURE;
+    const bool is_passed = f->all->nodes[texture].is_parameter && held_opcode(f, texture) == SpvOpTypeImage;
+    if (f->dialect->language > LFX_ESSL || (sampler == LFX_NONE && !is_texture && !is_passed))
+        return;
+    f->all->stays_whole |=
+        !is_texture || !sampler || (sampler != LFX_NONE && f->all->nodes[sampler].is_parameter) ||
+        lfx_table_add(f->arena, &f->samplers, (lfx_hash){f->store->nodes.items[texture].range, 0},
+                      sampler) != sampler;
+}
+
 static void read_control(finder *f, tagged it) {
     const SpvOp opcode = lfx_opcode(it.words);
     const lfx_node *target = &f->store->nodes.items[node_at(it, 1)];
@@ -217,13 +231,17 @@ static void read_instruction(finder *f, tagged it) {
     if (has_type && it.tags[2] == LFX_OWN_ID)
         f->own.items[it.words[2]] =
             (own_id){.type = node_at(it, 1),
-                     .root = opcode == SpvOpAccessChain ? operand(f, it, 3).root : 0};
+                     .root = opcode == SpvOpAccessChain || opcode == SpvOpLoad ? operand(f, it, 3).root : 0};
     if (opcode >= SpvOpLoopMerge && opcode <= SpvOpUnreachable)
         read_control(f, it);
     if (opcode == SpvOpStore || opcode == SpvOpCopyMemory)
         note_write(f, operand(f, it, 1).root);
     if (opcode == SpvOpExtInst && (it.words[4] == GLSLstd450Modf || it.words[4] == GLSLstd450Frexp))
         note_write(f, operand(f, it, 6).root);
+    if (opcode == SpvOpSampledImage)
+        note_pair(f, operand(f, it, 3).root, operand(f, it, 4).root);
+    else if (opcode >= SpvOpImageFetch && opcode <= SpvOpImageQuerySamples && has_type)
+        note_pair(f, operand(f, it, 3).root, LFX_NONE);
     if (opcode == SpvOpLoad && f->is_stepping)
         note_counter(f, node_at(it, 3));
     if (opcode == SpvOpFunctionCall)

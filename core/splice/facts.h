@@ -41,13 +41,13 @@ typedef struct lfx_text_facts {
     lfx_node_facts *nodes;
     LFX_VEC(lfx_trait) traits;
     uint32_t entry;      /* the node of the entry point's function */
-    bool has_name_clash; /* between a global and a local with its id */
+    bool stays_whole; /* no variant can be spliced */
 } lfx_text_facts;
 
 lfx_text_facts *lfx_find_text_facts(const lfx_shader_program *program, const lfx_dialect *dialect,
                                     lfx_arena *arena);
 
-/* names.c: fills in `has_name_clash`, and the names of functions. */
+/* names.c: finds names that clash, and those of overloaded functions. */
 void lfx_survey_names(const lfx_shader_program *program, const lfx_dialect *dialect,
                       lfx_text_facts *facts, lfx_arena *arena);
 

@@ -58,6 +58,6 @@ void lfx_survey_names(const lfx_shader_program *program, const lfx_dialect *dial
         const char *joint = strrchr(*name, '_');
         const unsigned long id = joint ? strtoul(joint + 1, NULL, 10) : 0;
         const char *local = id && id < program->bound ? s.local_names[id] : NULL;
-        facts->has_name_clash |= local && strstr(*name, lfx_format(arena, "%s_%lu", local, id));
+        facts->stays_whole |= local && strstr(*name, lfx_format(arena, "%s_%lu", local, id));
     }
 }

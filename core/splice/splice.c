@@ -35,7 +35,7 @@ lfx_words lfx_splicer_start(lfx_splicer *splicer, uint32_t threads, lfx_arena *s
     splicer->facts = lfx_find_text_facts(splicer->program, splicer->dialect, arena);
     splicer->stock = LFX_NEW(arena, lfx_text_stock, 1);
     splicer->units_of = LFX_NEW(arena, lfx_words, splicer->count);
-    if (splicer->facts->has_name_clash)
+    if (splicer->facts->stays_whole)
         return (lfx_words){0};
     lfx_run_batch(&(lfx_batch){splicer->count, threads, splicer, .task = plan_task});
     const uint32_t unit_count = splicer->stock->units.count;

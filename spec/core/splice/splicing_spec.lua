@@ -167,6 +167,20 @@ void main() {
     assert.matches("access::write", built:hit("compute", { N = 2 }).code)
   end)
 
+  it("joins separate textures and samplers for GLSL, unless a texture has two samplers", function()
+    local function build(second)
+      local fragment = "uniform texture2D a, b; uniform sampler s, other; out vec4 c;\n"
+        .. "void main() { c = gl_FragCoord;\n#ifdef A\nc += texture(sampler2D(a, s), c.xy);\n#endif\n"
+        .. "#ifdef B\nc *= texture(sampler2D(%s), c.zw);\n#endif\n}"
+      local parts = { fragment = fragment:format(second), fields = "Keys = { A = false, B = false }" }
+      return building.run(parts, { platform = "gles3" })
+    end
+    local built = build("b, s")
+    assert.equal(4, stage_of(built).spliced)
+    assert.matches("sampler2D b;", built:hit("fragment", { B = true }).code)
+    assert.matches("when A=true B=true %(1 of 4 variants%)", build("a, other").messages)
+  end)
+
   it("translates whole where a global has the name that a local would get", function()
     local function parts(name)
       local fragment = "out vec4 c; uniform float %s; void main() { float x = gl_FragCoord.x; c.x = x;\n"
