@@ -29,6 +29,10 @@ static const char *words_of(const char *line) {
     return line + indent_of(line);
 }
 
+static const char *last_line(const editor *e) {
+    return e->lines.count ? LFX_LAST(e->lines) : "";
+}
+
 static void add_line(editor *e, const char *line);
 
 static void add_at(editor *e, int indent, const char *words) {
@@ -70,7 +74,7 @@ static bool leave_switch(editor *e, int indent) {
 
 /* FXC wants every case to end in `break` or `return`, even after `discard` (X3533). */
 static void end_case(editor *e, int indent) {
-    const char *last = words_of(LFX_LAST(e->lines));
+    const char *last = words_of(last_line(e));
     if (lfx_starts_with(last, "break;") || strcmp(last, "return;") == 0 ||
         lfx_starts_with(last, "return "))
         return;
@@ -121,7 +125,7 @@ static void close_scope(editor *e, const char *line) {
 /* SPIRV-Cross gives the clamped level for both components of textureQueryLod. */
 static const char *with_unclamped_level(editor *e, const char *line) {
     static const char method[] = ".CalculateLevelOfDetail";
-    const char *query = LFX_LAST(e->lines), *call = strstr(query, method);
+    const char *query = last_line(e), *call = strstr(query, method);
     if (!call)
         return line;
     const char *image = strstr(query, " = ") + 3, *value = strstr(line, " = ") + 3;
@@ -142,7 +146,7 @@ static void add_line(editor *e, const char *line) {
     if (strcmp(words, "do") == 0 && e->crossing->dialect->marks_loops)
         add_at(e, indent_of(line), "[loop]");
     if (strcmp(words, "{") == 0) {
-        scope opened = {kind_of(e, words_of(LFX_LAST(e->lines))), .head = e->lines.count - 1};
+        scope opened = {kind_of(e, words_of(last_line(e))), .head = e->lines.count - 1};
         LFX_PUSH(e->arena, e->scopes, opened);
     } else if (lfx_starts_with(words, "float2 ") && strstr(words, "_tmp.xx;")) {
         line = with_unclamped_level(e, line);

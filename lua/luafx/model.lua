@@ -196,7 +196,7 @@
 ---@class lfx.Variant
 ---@field pieces string positions in the stage's pieces, in order, each packed as "=I4"
 ---@field size integer of the joined code
----@field hash integer 64 bits, of the joined code but for its numbering and the order of declarations
+---@field hash integer 64 bits, of the joined code, whatever the numbers of its ids
 ---@field reflection lfx.Reflection
 ---@field loose_read string? the loose uniforms that it reads, if any, each between spaces
 
@@ -219,7 +219,7 @@
 ---@field is_loose boolean? the block of loose uniforms; a bundle does not keep this
 ---@field set integer
 ---@field slot integer? nil for push constants
----@field given integer? the slot that the source or the project asked for; a bundle does not keep this
+---@field given integer? the slot that the source or the project gave; not in a bundle
 ---@field slot_count integer
 ---@field note string? an attribute's corner table: "quad_strip" or "quad_batch"
 ---@field access ("read"|"write"|"none")? of storage, unless it allows both

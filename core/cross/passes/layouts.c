@@ -37,7 +37,7 @@ static uint32_t std140_alignment(const lfx_ir *ir, uint32_t type) {
     return code == SpvOpTypeFloat || code == SpvOpTypeInt ? WORD : REGISTER;
 }
 
-static uint32_t measure(measuring *job, uint32_t type, matrices stored, uint32_t depth);
+static uint32_t measure(measuring *job, uint32_t id, matrices stored, uint32_t depth);
 
 static uint32_t measure_struct(measuring *job, const lfx_op *type, uint32_t depth) {
     const lfx_dialect *dialect = job->dialect;

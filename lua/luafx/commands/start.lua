@@ -125,6 +125,24 @@ local function ask_for_fields(project, wanted)
   if wanted.usage then say("to do: in %s, add %s to usage", file, literal(wanted.usage)) end
 end
 
+--- GLSL is for OpenGL, unless it has what only Vulkan's has.
+---@param stages { file: string }[]
+---@return string
+local function guess_clip_space(stages)
+  for _, stage in ipairs(stages) do
+    local source = files.read_text(stage.file) or ""
+    for _, sign in ipairs({
+      "[(,]%s*set%s*=",
+      "push_constant",
+      "gl_VertexIndex",
+      "gl_InstanceIndex",
+    }) do
+      if source:find(sign) then return "vulkan" end
+    end
+  end
+  return "opengl"
+end
+
 ---@param project lfx.Project
 ---@param stages { stage: lfx.StageName, file: string }[]
 ---@param name string
@@ -132,6 +150,7 @@ end
 local function write_draft(project, stages, name, log)
   local drafted, include_dirs, has_version = draft.new(project, stages)
   local path, fields = name .. ".effect", { include_dirs = include_dirs, domains = drafted.domains }
+  fields.clip_space = guess_clip_space(stages)
   local is_new =
     create(project.root, { path = "luafx.lua", text = scaffold_text.project(fields) }, log)
   create(".", { path = path, text = scaffold_text.effect(drafted) }, log)

@@ -22,7 +22,8 @@ end
 ---@return lfx.Rewrite
 local function replacement(word, text)
   local message = ("'%s' cannot be used in this way"):format(word)
-  return { word = word, rows = { { pattern = word, text = text } }, unmatched = message, mixed = "" }
+  local rows = { { pattern = word, text = text } }
+  return { word = word, rows = rows, unmatched = message, mixed = "" }
 end
 
 ---@param word string
@@ -95,8 +96,9 @@ end
 ---@param recipe lfx.Recipe
 ---@param log lfx.Log
 function conventions.check_locations(stage, recipe, log)
+  if not recipe.self_contained then return end
   local job = stage.search.job
-  for _, it in ipairs(recipe.self_contained and core.uniforms(job, stage.shader.index, false) or {}) do
+  for _, it in ipairs(core.uniforms(job, stage.shader.index, false)) do
     local when = it.has_location and job:both(it.live, stage.search.allowed) or 0
     if when ~= 0 then
       local message = ("%s cannot keep the location of '%s'"):format(recipe.name, it.name)

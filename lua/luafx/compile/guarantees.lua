@@ -23,7 +23,7 @@ local function names_of(resource)
 end
 
 --- How much of something a variant uses, and the name that takes the blame.
----@alias lfx.Measure fun(resources: lfx.SourceResource[], interface: lfx.Interface): integer, string?
+---@alias lfx.Measure fun(used: lfx.SourceResource[], interface: lfx.Interface): integer, string?
 
 ---@param kinds string
 ---@return lfx.Measure

@@ -78,17 +78,23 @@ function initialisers.check(stage, other, log)
   for _, fault in ipairs(found and found.unclear or {}) do
     local message =
       "'%s' has its initial value in the %s shader, in a form that this one cannot share"
-    fault.message = message:format(fault.name, other.shader.stage)
-    fault.help = "write the same initialiser here, under the same #if"
-    stage:report(log, fault)
+    stage:report(log, {
+      name = fault.name,
+      when = fault.when,
+      message = message:format(fault.name, other.shader.stage),
+      help = "write the same initialiser here, under the same #if",
+    })
   end
   for _, fault in ipairs(found and stage.shader.stage == "fragment" and found.rivals or {}) do
     local own, theirs = values_of(stage, fault.name), values_of(other, fault.name)
     if own ~= theirs and own ~= "" and theirs ~= "" then
       local message = "'%s' starts as %s here, but as %s in the vertex shader"
-      fault.message = message:format(fault.name, own, theirs)
-      fault.help = "the stages share one uniform; give it one value, or rename one"
-      stage:report(log, fault)
+      stage:report(log, {
+        name = fault.name,
+        when = fault.when,
+        message = message:format(fault.name, own, theirs),
+        help = "the stages share one uniform; give it one value, or rename one",
+      })
     end
   end
 end

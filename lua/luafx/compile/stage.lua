@@ -68,7 +68,12 @@ function Stage:report_variants(log, fault, is_in)
   self.search:report(log, fault, self.shader)
 end
 
----@alias lfx.StageFault { name: string, when: lfx.Set, message: string, help: string?, warning: string? }
+---@class lfx.StageFault
+---@field name string or several with spaces between them, of which the first that is there counts
+---@field when lfx.Set
+---@field message string
+---@field help string?
+---@field warning string? its name; nil for an error
 
 --- Logs a fault at the declaration of a name.
 ---@param log lfx.Log

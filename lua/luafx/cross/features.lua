@@ -172,7 +172,13 @@ local ROWS = {
   ["Sample.projected_level"] = { "textureProj with a level or a bias", cg = NEVER },
 
   ["Image.1D"] = { "1D textures", essl = NEVER },
-  ["Image.1D_shadow"] = { "1D shadow maps", glsl = NEVER, essl = NEVER, msl = NEVER, is_gap = true },
+  ["Image.1D_shadow"] = {
+    "1D shadow maps",
+    glsl = NEVER,
+    essl = NEVER,
+    msl = NEVER,
+    is_gap = true,
+  },
   ["Sample.rectangle_fetch"] = { "texelFetch on a rectangle texture", glsl = NEVER, is_gap = true },
   ["Array.sampler_states"] = { "arrays of separate samplers", glsl = NEVER, essl = NEVER },
   ["Image.3D"] = modern("3D textures"),

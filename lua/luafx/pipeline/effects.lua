@@ -95,7 +95,8 @@ local function finish_code(order, stages, log, options)
   end
   -- OpenGL links by name, so there even separate stages must be held to each other.
   local is_gl = recipe.language == "glsl" or recipe.language == "essl"
-  for _, group in ipairs(is_gl and { stages } or is_translated and groups_of(stages, recipe) or {}) do
+  local groups = is_gl and { stages } or groups_of(stages, recipe)
+  for _, group in ipairs(is_translated and groups or {}) do
     cross_text.translate(group, recipe, log, options)
   end
   for _, stage in ipairs(stages) do

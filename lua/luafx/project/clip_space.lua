@@ -1,8 +1,8 @@
 --- Works out what a platform must do to gl_Position, for one source to draw one picture.
 ---
 --- The aim is that a render target gets the same rows in the same order as on the API that the
---- source is written for. gl_FragCoord, dFdy and the texture coordinates of render targets all count
---- in rows, so they then agree without a change, and without knowing the target's height.
+--- source is written for. gl_FragCoord, dFdy and the coordinates in a render target all count in
+--- rows, so they then agree without a change, and without knowing the target's height.
 local spelling = require("luafx.util.spelling")
 
 local clip_space = {}

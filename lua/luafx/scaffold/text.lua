@@ -85,10 +85,12 @@ function text.effect(draft)
   return table.concat(lines, "\n") .. "\n}\n"
 end
 
----@param fields { include_dirs: string[], domains: table[], usage: string? }
+---@param fields { include_dirs: string[], domains: table[], usage: string?, clip_space: string }
 ---@return string
 function text.project(fields)
   local lines = { "---@type lfx.ProjectFields", "return {", '  platforms = { "vulkan" },' }
+  local choice = '  clip_space = "%s", -- a guess: the API that the matrices are made for'
+  table.insert(lines, choice:format(fields.clip_space))
   if fields.include_dirs[1] then
     table.insert(lines, ("  include_dirs = %s,"):format(literal(fields.include_dirs)))
   end

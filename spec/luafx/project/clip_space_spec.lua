@@ -82,6 +82,15 @@ describe("clip_space", function()
     assert.not_matches("1%.0 %-", building.ok(parts, { platform = "gl330" }):hit("fragment").code)
   end)
 
+  it("is guessed by init from the shaders' dialect", function()
+    for space, layout in pairs({ opengl = "", vulkan = "layout(set = 1, binding = 0)" }) do
+      local text = "#version 450\n%s uniform B { vec4 p; };\nvoid main() { gl_Position = p; }\n"
+      local project <close> = folder.new({ ["a.vert"] = text:format(layout) })
+      assert.equal(0, project:luafx("init", "a.vert").status)
+      assert.matches(('clip_space = "%s"'):format(space), project:read("luafx.lua"), 1, true)
+    end
+  end)
+
   it("is asked for once, and only where the platforms differ", function()
     local project <close> = folder.new(building.files({}))
     local result = project:luafx("build", "-p", "gl330", "-p", "vulkan", "-p", "metal", "--werror")
