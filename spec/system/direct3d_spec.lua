@@ -1,4 +1,5 @@
 --- Direct3D's code before Microsoft's own compiler, and then drawn.
+local code = require("luafx.build.code")
 local dxc = require("spec.support.dxc")
 local files = require("luafx.core.files")
 local fixtures = require("spec.fixtures.platforms.effects")
@@ -116,7 +117,7 @@ local function expect_same_pictures(path, requests, count, flips)
     end
   end
   for index, module in ipairs(dxc.to_vulkan(hits, flips)) do
-    at:write(("swaps/%x"):format(hits[index].vulkan.hash), module)
+    at:write(("swaps/%x"):format(code.hash(hits[index].vulkan.code)), module)
   end
   build(at, path, "swapped.lua")
 
