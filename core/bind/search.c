@@ -1,7 +1,8 @@
 /* search.c: the module luafx.core.search, which makes jobs and finds their shaders' variants. */
 #include "bind/search.h"
 
-#include "glsl/extensions.h"
+#include "compile/compile.h"
+#include "glsl/classify.h"
 #include "source/key_order.h"
 
 /* A job, with what opening it needs. */
@@ -68,6 +69,7 @@ static int l_add_shader(lua_State *L) {
     shader->space = &job->space;
     lua_getfield(L, 2, "stage");
     shader->stage = (lfx_stage)luaL_checkoption(L, -1, NULL, stages);
+    shader->classify = lfx_classify;
     shader->entry =
         lfx_intern(&job->sources.symbols, lfx_span_of(required_string(L, 2, "entry", arena)));
     lua_Integer limit = lfx_integer_field(L, 2, "limit", LFX_MAX_VARIANTS);

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "compile/bounds.h"
 #include "compile/libraries.h"
 #include "compile/mending.h"
 #include "compile/messages.h"
-#include "glsl/bounds.h"
 #include "glsl/dialect.h"
 #include "glsl/extensions.h"
 #include "glsl/samplers.h"
@@ -86,4 +86,12 @@ void lfx_warm_up(lfx_version version, uint32_t vulkan) {
     lfx_library_result result = lfx_glslang_compile(text, LFX_VERTEX, vulkan, false);
     free(result.words);
     free(result.log);
+}
+
+bool lfx_has_extension(const char *name, lfx_version version) {
+    char question[256];
+    version = lfx_raised_version(version);
+    int length = snprintf(question, sizeof question, "#version %d%s\n#ifndef %s\n#error\n#endif\n",
+                          version.number, version.es ? " es" : "", name);
+    return length < (int)sizeof question && lfx_glslang_preprocesses(question);
 }

@@ -22,3 +22,6 @@ bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_modul
 
 /* Has glslang build its tables for a version, which otherwise delays the first compilation. */
 void lfx_warm_up(lfx_version version, uint32_t vulkan);
+
+/* Whether glslang predefines this macro. */
+bool lfx_has_extension(const char *name, lfx_version version);

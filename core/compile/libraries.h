@@ -6,15 +6,11 @@
 #include <stdint.h>
 
 #include "runtime/luafx.h"
+#include "spirv/names.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/* What glslang calls the block of loose uniforms. A source may have its own block "Globals". */
-#define LFX_GATHERED_BLOCK "lfx0_Globals"
-/* The name of the unused variables that are there only to have their types made. */
-#define LFX_STAND_IN "lfx0_stand_in"
 
 /* Both are from malloc, and either may be NULL. */
 typedef struct lfx_library_result {

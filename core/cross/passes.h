@@ -2,9 +2,10 @@
 #pragma once
 #include "cross/cross.h"
 #include "spirv/ir.h"
+#include "spirv/names.h"
 
 /* The prefix of a name that the language reserves. */
-#define LFX_RENAMED "lfx0_"
+#define LFX_RENAMED LFX_PREFIX
 /* SPIRV-Cross changes names that any version of a language reserves, and cannot leave a block
  * nameless. These marks get a name past it, and are then cut from the text. */
 #define LFX_VERBATIM "lfxKEEP"

@@ -1,6 +1,5 @@
-/* classify.c: works out what a declaration declares. Whatever is in doubt stays unclassified, and
- * so is always kept for the compiler to judge. */
-#include "glsl/declarations.h"
+/* classify.c: whatever is in doubt stays unclassified, and so is kept for the compiler to judge. */
+#include "glsl/classify.h"
 
 typedef struct cursor {
     lfx_arena *arena;
@@ -53,14 +52,6 @@ static bool read_declarators(cursor *c) {
         accept(c, '=');
     } while (accept(c, ','));
     return accept(c, ';');
-}
-
-bool lfx_is_declarator(const lfx_token *tokens, uint32_t at, uint32_t count) {
-    if (at == 0 || at + 1 >= count || tokens[at + 1].kind == LFX_NAME)
-        return false;
-    const lfx_token *before = &tokens[at - 1];
-    return before->kind == LFX_NAME && !lfx_is_qualifier(before->text) &&
-           !lfx_starts_expression(before->text);
 }
 
 /* A block with no name declares its members. A size's name may slip in, which only keeps more. */

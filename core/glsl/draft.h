@@ -7,10 +7,9 @@
  * on the statement that it is in, and on the declarations that the statement names: nothing else.
  */
 #pragma once
+#include "spirv/names.h"
 #include "variants/shader.h"
 
-/* Starts every name that luafx makes up. Reflection and messages take it off again. */
-#define LFX_PREFIX "lfx0_"
 /* Starts the variable that carries a uniform's initialiser through glslang. */
 #define LFX_DEFAULT_PREFIX LFX_PREFIX "default_"
 

@@ -3,7 +3,4 @@
 #pragma once
 #include "glsl/draft.h"
 
-/* Joins the names on the way to such a sampler. Reflection shows a dot in its place. */
-#define LFX_PATH_JOINT "_" LFX_PREFIX
-
 void lfx_lift_samplers(lfx_draft *draft);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "compile/libraries.h"
-
 static lfx_hash hint_key(lfx_hint hint, const char *owner, const char *name) {
     return lfx_hash_add(lfx_hash_join(lfx_hash_string(lfx_source_name(owner)),
                                       lfx_hash_string(lfx_source_name(name))),

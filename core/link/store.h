@@ -4,7 +4,7 @@
  * module, in which an id is either another node or one of its own. Ids come in ranges: nodes that
  * never meet in a module, such as the versions of one statement, share a range. */
 #pragma once
-#include "spirv/reflect.h"
+#include "compile/reflect.h"
 
 /* In the order of a module. The last two are inside functions. */
 typedef enum lfx_section {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "compile/libraries.h"
-#include "glsl/draft.h"
+#include "runtime/luafx.h"
+#include "spirv/names.h"
 
 typedef struct comparison {
     lfx_arena *arena;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "cross/passes.h"
+#include "spirv/names.h"
 
 /* spirv.h has only the inline definition. */
 extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
@@ -17,9 +17,9 @@ void lfx_ir_shape(SpvOp code, bool *has_id, bool *has_type) {
 
 /* As reflection has it: a sampler that was lifted out of a struct goes by its path. */
 static const char *source_name(uint32_t *words) {
-    static const char joint[] = "_" LFX_RENAMED;
+    static const char joint[] = LFX_PATH_JOINT;
     char *name = (char *)words;
-    name += lfx_starts_with(name, LFX_RENAMED) ? strlen(LFX_RENAMED) : 0;
+    name += lfx_starts_with(name, LFX_PREFIX) ? strlen(LFX_PREFIX) : 0;
     for (char *at; (at = strstr(name, joint));) {
         const char *rest = at + strlen(joint);
         *at = '.';

@@ -196,7 +196,8 @@ static void note_write(finder *f, uint32_t root) {
 static void note_pair(finder *f, uint32_t texture, uint32_t sampler) {
     const lfx_resource_info *resource = f->store->nodes.items[texture].resource;
     const bool is_texture = resource && resource->kind == LFX_TEXTURE;
-    const bool is_passed = f->all->nodes[texture].is_parameter && held_opcode(f, texture) == SpvOpTypeImage;
+    const bool is_passed =
+        f->all->nodes[texture].is_parameter && held_opcode(f, texture) == SpvOpTypeImage;
     if (f->dialect->language > LFX_ESSL || (sampler == LFX_NONE && !is_texture && !is_passed))
         return;
     f->all->stays_whole |=
@@ -229,9 +230,9 @@ static void read_instruction(finder *f, tagged it) {
     bool has_id, has_type;
     lfx_ir_shape(opcode, &has_id, &has_type);
     if (has_type && it.tags[2] == LFX_OWN_ID)
-        f->own.items[it.words[2]] =
-            (own_id){.type = node_at(it, 1),
-                     .root = opcode == SpvOpAccessChain || opcode == SpvOpLoad ? operand(f, it, 3).root : 0};
+        f->own.items[it.words[2]] = (own_id){
+            .type = node_at(it, 1),
+            .root = opcode == SpvOpAccessChain || opcode == SpvOpLoad ? operand(f, it, 3).root : 0};
     if (opcode >= SpvOpLoopMerge && opcode <= SpvOpUnreachable)
         read_control(f, it);
     if (opcode == SpvOpStore || opcode == SpvOpCopyMemory)

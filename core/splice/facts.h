@@ -40,7 +40,7 @@ typedef struct lfx_node_facts {
 typedef struct lfx_text_facts {
     lfx_node_facts *nodes;
     LFX_VEC(lfx_trait) traits;
-    uint32_t entry;      /* the node of the entry point's function */
+    uint32_t entry;   /* the node of the entry point's function */
     bool stays_whole; /* no variant can be spliced */
 } lfx_text_facts;
 

@@ -3,7 +3,7 @@
  * It goes by names: a call keeps every overload, and a local keeps a global of its name. That may
  * keep too much, never too little. */
 #pragma once
-#include "glsl/declarations.h"
+#include "variants/declarations.h"
 
 typedef struct lfx_live_run {
     uint32_t first, count;

@@ -48,6 +48,8 @@ static void find_classes(void *context) {
     lfx_space *space = shader->space;
     shader->declarations = lfx_split_declarations(&shader->scan, space, shader->input.allowed,
                                                   &((search *)context)->culprit);
+    LFX_EACH (lfx_declaration, declaration, shader->declarations)
+        shader->classify(space->arena, &shader->scan, declaration);
     require_entry(shader);
     lfx_liveness_desc liveness = {.entry = shader->entry,
                                   .is_vertex = shader->stage == LFX_VERTEX,

@@ -11,7 +11,8 @@ typedef struct lfx_shader {
     lfx_space *space;
     lfx_stage stage;
     lfx_scan_desc input;
-    lfx_set forbidden; /* by the constraints, so that no lookup gets there */
+    lfx_classifier *classify; /* of its language */
+    lfx_set forbidden;        /* by the constraints, so that no lookup gets there */
     lfx_symbol entry;
     uint32_t limit; /* at most LFX_MAX_VARIANTS */
     bool keep_dead_code;

@@ -1,5 +1,6 @@
 /* fuzz_scan.c: takes a shader through the scan and closing, and on to the text for glslang. */
 #include "fuzz_targets.h"
+#include "glsl/classify.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +106,7 @@ static void run(void *context) {
     lfx_sources_init(&t->sources, &t->arena);
     add_files(t);
     t->shader = (lfx_shader){.sources = &t->sources,
+                             .classify = lfx_classify,
                              .space = &t->space,
                              .stage = t->input.size % 2 ? LFX_VERTEX : LFX_FRAGMENT,
                              .input = {.file = 1,

@@ -2,6 +2,7 @@
 local diagrams = require("luafx.core.diagrams")
 local engine = require("luafx.bundle.engine")
 local reflection = require("luafx.bundle.reflection")
+local stage_list = require("luafx.util.stages")
 local store = require("luafx.core.store")
 local tables = require("luafx.bundle.tables")
 
@@ -21,7 +22,6 @@ local bundle = {}
 local words = tables.words
 
 local MAX_KEYS, MAX_VALUES = 512, 0xFFFE
-local STAGES = { "vertex", "fragment", "compute" }
 local KEY_KINDS = tables.enumeration({ "flag", "number", "choice" })
 local VALUE_TYPES = tables.enumeration({ "string", "boolean", "integer", "float" })
 local TAG_BITS = 2
@@ -119,7 +119,7 @@ local function all_stages(builts)
   for _, built in ipairs(builts) do
     for _, technique in ipairs(built.techniques) do
       for _, pass in ipairs(technique.passes) do
-        for _, name in ipairs(STAGES) do
+        for _, name in ipairs(stage_list.NAMES) do
           stages[#stages + 1] = pass.stages[name]
         end
       end
@@ -173,7 +173,7 @@ local function effect_record(context, built, variants, word_of)
   local function pass_record(pass)
     local states = all.states:range(pass.states.values, states_record)
     local record = selector_record(pass.states.selector, states)
-    for _, name in ipairs(STAGES) do
+    for _, name in ipairs(stage_list.NAMES) do
       local stage = pass.stages[name]
       local index = stage and all.stages:add(selector_record(stage.selector, variants[stage]))
       record = record .. words(index or tables.NONE)

@@ -2,6 +2,7 @@
 local bundle_files = require("luafx.bundle.file")
 local json = require("luafx.util.json")
 local spelling = require("luafx.util.spelling")
+local stage_list = require("luafx.util.stages")
 local system = require("luafx.core.system")
 local tables = require("luafx.util.tables")
 
@@ -46,7 +47,7 @@ end
 function show.declare(command)
   command:argument("bundle", "A .fxb file.")
   command:argument("effect", "The effect's name, such as materials/lit.")
-  command:argument("stage", "The stage."):choices({ "vertex", "fragment", "compute" })
+  command:argument("stage", "The stage."):choices(stage_list.NAMES)
   command
     :argument("keys", "An omitted key takes its default. Flags are true or false.")
     :argname("KEY=VALUE")

@@ -2,15 +2,10 @@
 local effect = require("luafx.effect")
 local schema = require("luafx.schema")
 local spelling = require("luafx.util.spelling")
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 
 local shaders = {}
-
-local STAGES = {
-  { name = "vertex", field = "VertexShader" },
-  { name = "fragment", field = "FragmentShader" },
-  { name = "compute", field = "ComputeShader" },
-}
 
 -- stylua: ignore
 local VERSIONS = {
@@ -37,7 +32,7 @@ end
 ---@param fields lfx.Entry
 ---@return boolean
 function shaders.are_named(fields)
-  for _, stage in ipairs(STAGES) do
+  for _, stage in ipairs(stage_list.ROWS) do
     if path_of(fields.parts[stage.field]) then return true end
   end
   return false
@@ -49,12 +44,12 @@ end
 ---@return lfx.StageSource[]
 function shaders.stages(project, fields, log)
   local found, drawing = {}, nil
-  for _, stage in ipairs(STAGES) do
+  for _, stage in ipairs(stage_list.ROWS) do
     local entry = fields.parts[stage.field]
     local path = path_of(entry)
     if path then
-      if stage.name == "compute" and drawing then
-        local message = "ComputeShader cannot be in one effect with " .. drawing
+      if stage.stands_alone and drawing then
+        local message = stage.field .. " cannot be in one effect with " .. drawing
         log:error(entry.spot:name(), message, "give it an effect file of its own")
       end
       drawing = stage.field

@@ -4,6 +4,7 @@ local faults = require("luafx.script.faults")
 local recipes = require("luafx.project.recipe")
 local schema = require("luafx.schema")
 local shaders = require("luafx.effect.shaders")
+local stage_list = require("luafx.util.stages")
 local states = require("luafx.effect.states")
 local tables = require("luafx.util.tables")
 local values = require("luafx.util.values")
@@ -11,7 +12,6 @@ local values = require("luafx.util.values")
 local techniques = {}
 
 local MAX_PASSES, DEFAULT_MAX_DRAWS = 8, 64
-local SHADER_FIELDS = { "VertexShader", "FragmentShader", "ComputeShader" }
 
 --- A technique as its effect has it, whatever the platform.
 ---@class lfx.TechniqueSource
@@ -50,7 +50,8 @@ end
 local function shader_fields(levels)
   local parts = {}
   for _, level in ipairs(levels) do
-    for _, name in ipairs(SHADER_FIELDS) do
+    for _, stage in ipairs(stage_list.ROWS) do
+      local name = stage.field
       local above, own = parts[name], level.parts[name]
       if own and own.parts and not own.parts.File and above and above.value then
         local file = { parts = { File = above }, type = own.type }

@@ -14,6 +14,7 @@ local schema = require("luafx.schema")
 local shaders = require("luafx.effect.shaders")
 local spelling = require("luafx.util.spelling")
 local spot = require("luafx.script.spot")
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 local techniques = require("luafx.effect.techniques")
 local types = require("luafx.schema.types")
@@ -32,7 +33,7 @@ local OPTIONS = types.record("lfx.TargetOptions", {
 
 local SHADER = types.record("lfx.ShaderFields", {
   types.field("file", types.path, "The source."),
-  types.field("stage", types.enum({ "vertex", "fragment", "compute" }), "Its stage."),
+  types.field("stage", types.enum(stage_list.NAMES), "Its stage."),
   types.field("entry", types.name, 'The function where it starts. Default "main".'),
   types.field("keys", types.map(types.name, types.value), "A value for each key."),
   types.field("defines", types.defines, "Other macros."),

@@ -1,5 +1,6 @@
 --- The fields of a recipe.
 local project = require("luafx.schema.project")
+local stage_list = require("luafx.util.stages")
 local types = require("luafx.schema.types")
 
 local field, either = types.field, types.either
@@ -57,7 +58,7 @@ local KIND = types.enum({
 })
 
 local SET_ROW = types.record("lfx.SetRowFields", {
-  field("stage", types.enum({ "vertex", "fragment", "compute" }), "Default: every stage."),
+  field("stage", types.enum(stage_list.NAMES), "Default: every stage."),
   field("kinds", types.list(KIND, "a list of kinds"), "The resources that the row takes."),
   field("set", types.integer(0, 65535), "Their set, or register space."),
 })

@@ -4,6 +4,7 @@
 --- behave as the key's default, and are not allowed. A request with one is right to get the
 --- default's code exactly where the key is not read.
 local core = require("luafx.core.search")
+local stage_list = require("luafx.util.stages")
 local macro_text = require("luafx.util.values").macro_text
 local tables = require("luafx.util.tables")
 local value_text = require("luafx.util.values").text
@@ -16,8 +17,6 @@ local space = {}
 ---@field numbers table<string, integer> of the keys, by name
 local Space = {}
 Space.__index = Space
-
-local STAGES = { "vertex", "fragment", "compute" }
 
 ---@param key lfx.Key
 ---@return integer
@@ -46,7 +45,7 @@ function space.stages_of(target)
   local list = {}
   for t, technique in ipairs(target.techniques) do
     for p, pass in ipairs(technique.passes) do
-      for _, name in ipairs(STAGES) do
+      for _, name in ipairs(stage_list.NAMES) do
         local stage = pass.stages[name]
         if stage then
           table.insert(list, { technique = t, pass = p, name = name, stage = stage })

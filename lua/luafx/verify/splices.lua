@@ -4,6 +4,7 @@ local tables = require("luafx.util.tables")
 
 local splices = {}
 
+local ALWAYS_MATTER = { "in", "out", "attribute", "varying", "invariant", "precision", "using" }
 local MARKER = "lfxMARK_%d+ = %d+;"
 
 --- Something outside all functions, or a function.
@@ -64,7 +65,7 @@ local function dispensable_name(part)
   local head = table.concat(part.lines, " "):match("[^{]*"):gsub("^layout%b()", "")
   head = " " .. head:gsub("__attribute__%b()", ""):gsub("%[%b[]%]", "")
   if part.lines[#part.lines] == "}" then return head:match("([%w_]+)%(") end
-  for _, word in ipairs({ "in", "out", "attribute", "varying", "invariant", "precision", "using" }) do
+  for _, word in ipairs(ALWAYS_MATTER) do
     if head:find("%s" .. word .. "[%s;]") then return nil end
   end
   if head:find("^ #") then return head:match("^ #%a+ (SPIRV_CROSS_CONSTANT_ID_%d+)") end
@@ -104,7 +105,8 @@ function splices.difference(spliced, whole)
     -- An overload that this variant does not call may bring helpers of its own.
     local is_helper = (dispensable_name(part) or ""):find("^spv") and not heads[part.lines[1]]
     if not theirs[text] and not is_helper then table.insert(found, part.lines[1]) end
-    for name, line in pairs(theirs[text] and tables.merged(part.locals, theirs[text].locals) or {}) do
+    local locals = theirs[text] and tables.merged(part.locals, theirs[text].locals) or {}
+    for name, line in pairs(locals) do
       local differs = part.locals[name] ~= theirs[text].locals[name]
       if differs and (part.locals[name] or mentions(text, name)) then table.insert(found, line) end
     end

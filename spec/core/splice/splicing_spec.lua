@@ -172,7 +172,8 @@ void main() {
       local fragment = "uniform texture2D a, b; uniform sampler s, other; out vec4 c;\n"
         .. "void main() { c = gl_FragCoord;\n#ifdef A\nc += texture(sampler2D(a, s), c.xy);\n#endif\n"
         .. "#ifdef B\nc *= texture(sampler2D(%s), c.zw);\n#endif\n}"
-      local parts = { fragment = fragment:format(second), fields = "Keys = { A = false, B = false }" }
+      local parts =
+        { fragment = fragment:format(second), fields = "Keys = { A = false, B = false }" }
       return building.run(parts, { platform = "gles3" })
     end
     local built = build("b, s")

@@ -1,4 +1,4 @@
-#include "glsl/declarations.h"
+#include "variants/declarations.h"
 
 enum { MAX_FORKS = 4096 };
 
@@ -175,7 +175,13 @@ lfx_declarations lfx_split_declarations(lfx_scan *scan, lfx_space *space, lfx_se
             fault.message = lfx_format(s.arena, "this '%c' is never closed", text_at(&s, token));
         lfx_scan_fault(scan, space, allowed, fault);
     }
-    LFX_EACH (lfx_declaration, declaration, s.finished)
-        lfx_classify(s.arena, scan, declaration);
     return s.finished;
+}
+
+bool lfx_is_declarator(const lfx_token *tokens, uint32_t at, uint32_t count) {
+    if (at == 0 || at + 1 >= count || tokens[at + 1].kind == LFX_NAME)
+        return false;
+    const lfx_token *before = &tokens[at - 1];
+    return before->kind == LFX_NAME && !lfx_is_qualifier(before->text) &&
+           !lfx_starts_expression(before->text);
 }

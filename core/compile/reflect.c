@@ -1,4 +1,4 @@
-#include "spirv/reflect.h"
+#include "compile/reflect.h"
 
 #include <spirv_cross_c.h>
 #include <string.h>

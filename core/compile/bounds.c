@@ -1,4 +1,4 @@
-#include "glsl/bounds.h"
+#include "compile/bounds.h"
 
 #include <string.h>
 

@@ -26,14 +26,15 @@ typedef struct lfx_declaration {
 
 typedef LFX_VEC(lfx_declaration) lfx_declarations;
 
-/* Declarations whose sets overlap come in source order. Unclosed brackets are added to the scan's
- * faults. The result lives in the space's arena. */
-/* If it gives up at a limit, `*culprit` is the place to blame. */
+/* All that finding variants needs of a language: fills in the kind, storage and names from the
+ * outline. */
+typedef void lfx_classifier(lfx_arena *arena, const lfx_scan *scan, lfx_declaration *declaration);
+
+/* Declarations whose sets overlap come in source order, and are not yet classified. Unclosed
+ * brackets are added to the scan's faults. The result lives in the space's arena. If it gives up at
+ * a limit, `*culprit` is the place to blame. */
 lfx_declarations lfx_split_declarations(lfx_scan *scan, lfx_space *space, lfx_set allowed,
                                         lfx_place *culprit);
-
-/* Fills in the kind, storage and names from the outline. */
-void lfx_classify(lfx_arena *arena, const lfx_scan *scan, lfx_declaration *declaration);
 
 /* Whether the name at `at` is being declared, judged by its neighbours among `count` tokens. */
 bool lfx_is_declarator(const lfx_token *tokens, uint32_t at, uint32_t count);
