@@ -227,7 +227,7 @@ static void outline_variables(lfx_outliner *o, const lfx_listed *listed, lfx_dig
         !d->storage || (d->storage == LFX_SYM_CONST && o->draft->listing.version.number == 100);
     if (!may_run || !outline_has(o, d, '='))
         return;
-    if (o->depth < LFX_BY_MEMBER) {
+    if (!o->grain.divides_globals) {
         prologue->hash = lfx_hash_join(prologue->hash, digest.hash);
         prologue->is_notable |= digest.is_notable;
         return;
@@ -248,19 +248,19 @@ static const uint32_t *runs_of_tokens(const lfx_draft *draft) {
     return run_of;
 }
 
-lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx_cut_depth depth) {
+lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx_grain grain) {
     lfx_arena *arena = draft->arena;
     lfx_outliner o = {.draft = draft,
                       .tokens = draft->listing.tokens.items,
                       .classes = classes,
                       .run_of = runs_of_tokens(draft),
-                      .depth = depth,
+                      .grain = grain,
                       .binding_of = LFX_NEW(arena, uint32_t, draft->symbols->spellings.count),
                       .setting =
                           lfx_hash_bytes(&draft->listing.version, sizeof draft->listing.version),
                       .buffer = LFX_NEW(arena, uint32_t, BUFFER_WORDS)};
     LFX_PUSH(arena, o.bindings, (lfx_bound_name){0});
-    if (depth >= LFX_BY_MEMBER)
+    if (grain.divides_globals)
         lfx_survey_structs(&o);
 
     lfx_digest initialisers = {0};
@@ -281,7 +281,7 @@ lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx
         o.outline.units.items[prologue].is_notable = initialisers.is_notable;
     }
     /* `invariant x;` and the like reach back to earlier declarations. */
-    o.outline.context = lfx_hash_add(o.setting, depth);
+    o.outline.context = lfx_hash_add(lfx_hash_add(o.setting, grain.depth), grain.divides_globals);
     LFX_EACH (lfx_unit, unit, o.outline.units)
         unit->key = lfx_hash_join(unit->key, o.outline.context);
     return o.outline;

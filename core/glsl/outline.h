@@ -17,12 +17,13 @@
 /* A marker stores its number as two digits, since glslang searches all its constants for each. */
 enum { LFX_MARKER_BASE = 128 };
 
-typedef enum lfx_cut_depth {
-    LFX_BY_FUNCTION,
-    LFX_BY_STATEMENT,
-    LFX_BY_BLOCK,
-    LFX_BY_MEMBER /* and by each global's initialiser */
-} lfx_cut_depth;
+typedef enum lfx_cut_depth { LFX_BY_FUNCTION, LFX_BY_STATEMENT, LFX_BY_BLOCK } lfx_cut_depth;
+
+/* How finely to divide. */
+typedef struct lfx_grain {
+    lfx_cut_depth depth;
+    bool divides_globals; /* into members and initialisers */
+} lfx_grain;
 
 typedef enum lfx_unit_kind {
     LFX_DECLARATION_UNIT, /* has no code, but must be compiled once to find its faults */
@@ -76,7 +77,7 @@ typedef struct lfx_outline {
 } lfx_outline;
 
 /* `classes` is from lfx_classify_words. */
-lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx_cut_depth depth);
+lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx_grain grain);
 
 /* Marker number N stands for `outline->marks.items[N]`. */
 void lfx_add_markers(lfx_draft *draft, const lfx_outline *outline);

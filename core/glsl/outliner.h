@@ -24,7 +24,7 @@ typedef struct lfx_outliner {
     const lfx_token *tokens;
     const uint8_t *classes;
     const uint32_t *run_of; /* by token: equal where no condition lies between two tokens */
-    lfx_cut_depth depth;
+    lfx_grain grain;
     lfx_outline outline;
     LFX_VEC(lfx_bound_name) bindings; /* the first is no binding */
     uint32_t *binding_of;             /* by symbol */

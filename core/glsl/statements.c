@@ -130,7 +130,7 @@ static uint32_t statements_end(const lfx_outliner *o, uint32_t opener) {
 /* A block that may be empty stays whole: markers would give an empty `else` a block of its own.
  * So does a loop's that ends in a jump, since its statements decide whether the loop has a step. */
 static bool is_worth_opening(const lfx_outliner *o, uint32_t at, uint32_t end, bool is_loop) {
-    if (o->depth < LFX_BY_BLOCK || at >= end || text_at(o, at) != '{' || past(o, at) > end)
+    if (o->grain.depth < LFX_BY_BLOCK || at >= end || text_at(o, at) != '{' || past(o, at) > end)
         return false;
     const uint32_t last = statements_end(o, at);
     if (!varies(o, at, last) || (is_loop && text_at(o, last) != '}'))
@@ -252,7 +252,7 @@ void lfx_outline_body(lfx_outliner *o, uint32_t parenthesis, uint32_t end) {
     bool stays_whole = has_directive(o, opener, closer);
     const lfx_hash setting = o->setting;
     bind_parameters(o, parenthesis, opener - 1);
-    if (!stays_whole && o->depth >= LFX_BY_STATEMENT && varies(o, opener, closer))
+    if (!stays_whole && o->grain.depth >= LFX_BY_STATEMENT && varies(o, opener, closer))
         for (uint32_t next; at < closer; at = next)
             outline_statement(o, at, next = statement_end(o, at, closer), false);
     /* What is left is the whole body, or only the closing brace. */

@@ -102,7 +102,7 @@ static void outline_task(void *context, uint32_t index, uint32_t thread, lfx_are
     const lfx_shader_program *program = q->program;
     q->draft = lfx_draft_start(scratch, program->shader,
                                lfx_program_example(program, o->variants.items[index]));
-    q->outline = lfx_make_outline(&q->draft, program->word_classes, program->depth);
+    q->outline = lfx_make_outline(&q->draft, program->word_classes, program->grain);
     tally_variant(q);
 }
 

@@ -256,13 +256,13 @@ static void add_members(code_cutter *k) {
     LFX_EACH_INSTRUCTION (it, c->module, LFX_SPIRV_HEADER_WORDS, c->module->functions_at) {
         const lfx_flexible *flexible =
             lfx_opcode(it) == SpvOpTypeStruct ? lfx_flexible_of(c, it[1]) : NULL;
-        c->failed |= flexible && flexible->count != lfx_length(it) - 2;
+        lfx_blame_globals(c, flexible && flexible->count != lfx_length(it) - 2);
         for (uint32_t i = 0; flexible && !c->failed && i < flexible->count; i++) {
             lfx_words *parts = &c->cut->units.items[flexible->first_unit + i].parts;
             const uint32_t node = lfx_member_node(c, it[1], i);
             if (!parts->count)
                 LFX_PUSH(c->scratch, *parts, node);
-            c->failed |= parts->items[0] != node;
+            lfx_blame_globals(c, parts->items[0] != node);
         }
     }
 }

@@ -16,7 +16,8 @@ typedef struct lfx_cut {
     /* With an outline, one for each of its units. Without, the outputs, and then a head and one
      * statement for each function. */
     LFX_VEC(lfx_cut_unit) units;
-    uint32_t header; /* capabilities, extensions and modes */
+    bool blames_globals; /* for its failure: their members or their initialisers */
+    uint32_t header;     /* capabilities, extensions and modes */
 } lfx_cut;
 
 /* `outline` is NULL unless the module was compiled with its markers. Returns false if the code

@@ -124,7 +124,7 @@ static uint32_t array_node(lfx_cutter *c, uint32_t id, uint32_t element) {
     lfx_sketch sketch = {.arena = c->scratch,
                          .node = {.kind = LFX_ARRAY_NODE, .own_count = 1, .holds = element}};
     lfx_copy_instruction(c, &sketch, LFX_GLOBALS, definition, write_global, &(declaring){c, id});
-    c->failed |= c->store->nodes.items[element].kind == LFX_ARRAY_NODE;
+    lfx_blame_globals(c, c->store->nodes.items[element].kind == LFX_ARRAY_NODE);
     return lfx_store_add(c->store, &sketch);
 }
 

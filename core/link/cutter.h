@@ -17,6 +17,11 @@ typedef struct lfx_cutter {
     bool failed;
 } lfx_cutter;
 
+static inline void lfx_blame_globals(lfx_cutter *c, bool has_failed) {
+    c->failed |= has_failed;
+    c->cut->blames_globals |= has_failed;
+}
+
 /* The instructions of one part. */
 typedef struct lfx_stretch {
     uint32_t unit;

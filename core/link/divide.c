@@ -60,7 +60,7 @@ static uint32_t initialised_global(lfx_cutter *c, lfx_instruction it) {
     lfx_instruction pointer = lfx_definition(c->module, it[1]);
     if (lfx_definition(c->module, pointer[1])[2] == SpvStorageClassFunction)
         return 0;
-    c->failed |= lfx_opcode(pointer) != SpvOpVariable;
+    lfx_blame_globals(c, lfx_opcode(pointer) != SpvOpVariable);
     return it[1];
 }
 
@@ -79,14 +79,15 @@ static void divide_prologue(lfx_cutter *c, lfx_stretches *parts, lfx_stretch *co
                 continue;
             if (!declares(c, &c->outline->units.items[*unit], global))
                 break;
-            c->failed |= lfx_table_add(c->scratch, &written, (lfx_hash){global, 0}, fresh) != fresh;
+            lfx_blame_globals(
+                c, lfx_table_add(c->scratch, &written, (lfx_hash){global, 0}, fresh) != fresh);
             own.end = code->first = (uint32_t)(it - module->words) + lfx_length(it);
             code->entry_label = label;
         }
         LFX_PUSH(c->scratch, *parts, own);
     }
     LFX_EACH_INSTRUCTION (it, module, code->first, code->end)
-        c->failed |= lfx_opcode(it) != SpvOpStore || !c->is_default[it[1]];
+        lfx_blame_globals(c, lfx_opcode(it) != SpvOpStore || !c->is_default[it[1]]);
 }
 
 static void close_stretch(lfx_cutter *c, lfx_stretches *parts, uint32_t number, lfx_stretch code) {

@@ -105,7 +105,7 @@ static void count_uses(linker *l, uint32_t threads) {
 /* A struct's id is in more modules than any one of its definitions, which must still come first. */
 static void find_levels(linker *l) {
     const lfx_node *nodes = l->store->nodes.items;
-    for (bool has_changed = l->program->has_members; has_changed;) {
+    for (bool has_changed = true; has_changed;) {
         has_changed = false;
         LFX_EACH (const uint32_t, index, l->ranked) {
             const lfx_node *node = &nodes[*index];

@@ -15,7 +15,7 @@ void lfx_program_start(lfx_shader_program *program) {
     const uint32_t count = program->count = shader->classes.count, keys = shader->space->key_count;
     program->store.arena = &program->arena;
     program->options.keep_defaults = true;
-    program->depth = LFX_BY_MEMBER;
+    program->grain = (lfx_grain){LFX_BY_BLOCK, true};
     program->examples = LFX_NEW(&program->arena, lfx_value_index, (size_t)count * keys);
     program->variants = LFX_NEW(&program->arena, lfx_program_variant, count);
     if (count == 1 && !program->direct_reason)
@@ -62,7 +62,7 @@ static attempt start_attempt(task t, lfx_arena *scratch) {
 
 static void add_outline(attempt *a) {
     const lfx_shader_program *program = a->task.program;
-    lfx_outline outline = lfx_make_outline(&a->draft, program->word_classes, program->depth);
+    lfx_outline outline = lfx_make_outline(&a->draft, program->word_classes, program->grain);
     a->outline = lfx_copy(a->draft.arena, &outline, sizeof outline);
 }
 
@@ -81,9 +81,12 @@ static void outline_task(void *context, uint32_t index, uint32_t thread, lfx_are
 static void adopt_module(void *context) {
     attempt *a = context;
     lfx_shader_program *program = a->task.program;
-    lfx_cut cut;
+    lfx_cut cut = {0};
     program->compilations++;
-    if (a->has_compiled && lfx_cut_module(&program->store, &a->draft, &a->module, a->outline, &cut))
+    const bool is_cut =
+        a->has_compiled && lfx_cut_module(&program->store, &a->draft, &a->module, a->outline, &cut);
+    program->blames_globals |= cut.blames_globals;
+    if (is_cut)
         lfx_adopt_cut(program, a->variant, a->outline, &cut);
     else if (a->has_markers)
         return;
@@ -142,8 +145,10 @@ static void settle(lfx_shader_program *program, lfx_arena *scratch) {
     for (uint32_t v = 0; v < program->count; v++)
         cut_failed |= program->variants[v].direct_reason == uncuttable &&
                       program->variants[v].progress != LFX_FAULTY;
-    if (cut_failed && program->depth > LFX_BY_FUNCTION) {
-        program->depth -= program->depth == LFX_BY_MEMBER && !program->has_members ? 2 : 1;
+    if (cut_failed && (program->blames_globals || program->grain.depth > LFX_BY_FUNCTION)) {
+        program->grain.divides_globals &= !program->blames_globals;
+        program->grain.depth -= !program->blames_globals;
+        program->blames_globals = false;
         restart_gathered(program, LFX_NEEDS_OUTLINE);
         return;
     }

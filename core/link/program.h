@@ -95,8 +95,8 @@ typedef struct lfx_shader_program {
     LFX_VEC(lfx_known_unit) units;
     lfx_table unit_numbers;
     uint32_t threads;
-    lfx_cut_depth depth;
-    bool has_members; /* some outline has gone to the finest depth */
+    lfx_grain grain;
+    bool blames_globals; /* a cut of this round has */
     bool has_started, has_errors, lost_trust, has_new_strict, is_finished;
 } lfx_shader_program;
 

@@ -34,7 +34,6 @@ void lfx_adopt_outline(lfx_shader_program *program, lfx_program_variant *variant
     }
     variant->progress = LFX_NEEDS_UNITS;
     variant->context = outline->context;
-    program->has_members |= outline->flexibles.count || outline->initialisers.count;
     variant->steps.count = variant->versioned_steps.count = 0;
     LFX_RESERVE(&program->arena, variant->steps, outline->units.count + 8);
     /* The header follows from the notable units, so the cover must have each combination. */

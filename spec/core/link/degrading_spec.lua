@@ -53,6 +53,8 @@ local SHADERS = {
     .. "void main() { c.x = f(1.0 <<, @.0>>); }",
   ["initialisers of globals"] = "uniform float u; <<float g@ = u > @.0 && u < 9.0 ? u : 1.0;>>\n"
     .. "void main() { c = vec4(0.0); <<c.x += g@;>> }",
+  ["statements beside initialisers that cannot be told apart"] = "float count = 0.0; float first = count++;\n"
+    .. "void main() { c = vec4(first); for (int i = 0; i < 2; i++) { <<c.x += count * @.0;>> c.y += 1.0; } }",
   ["a block that ends in a jump"] = "void main() { c = gl_FragCoord; if (c.x > 1.0) { <<c.x += @.0;>> return; } c.y = 1.0; }",
 }
 -- Each list of parameters is another head and another call, so only the statements are shared.
@@ -63,7 +65,7 @@ describe("sharing goes on with", function()
     it(name, function()
       local built = build(source)
       assert.same({ 32, 32 }, { counts_of(built).variants, counts_of(built).linked })
-      assert.is_true(built.summary.compilations <= (MOST[name] or 4), built.summary.compilations)
+      assert.is_true(built.summary.compilations <= (MOST[name] or 6), built.summary.compilations)
     end)
 
     it(name .. ", in text #slow", function()
