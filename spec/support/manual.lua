@@ -11,7 +11,7 @@ function manual.run(page, at)
   local runs = {}
   local bin = assert(os.getenv("LUAFX")):match("^(.*)/")
   for language, text in assert(files.read_text(page)):gmatch("\n```(%a*)\n(.-\n)```") do
-    local name = text:match("^[-/][-/] ([%w_]+%.%a+)\n")
+    local name = text:match("^[-/#]+ ([%w_/]+%.%a+)\n")
     if name then at:write(name, text) end
     for line in (language == "console" and text or ""):gmatch("[^\n]*\n") do
       local command = line:match("^%$ (.*)\n")

@@ -7,8 +7,13 @@ local function read(page)
   return assert(files.read_text(page))
 end
 
+-- stylua: ignore
+local PAGES_WITH_EXAMPLES = {
+  "first-effect", "shaders", "variants", "warnings", "explain", "report", "commands", "lua-api",
+}
+
 describe("the manual", function()
-  for _, name in ipairs({ "first-effect", "commands", "explain", "report", "lua-api" }) do
+  for _, name in ipairs(PAGES_WITH_EXAMPLES) do
     it(("has examples in %s.md that print what it says #slow"):format(name), function()
       local at <close> = folder.new()
       if name ~= "first-effect" then at:luafx("init") end

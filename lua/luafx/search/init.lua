@@ -1,4 +1,4 @@
---- Finds the variants of targets. docs/variants.md explains how.
+--- Finds the variants of targets. docs/internals.md explains how.
 local core = require("luafx.core.search")
 local journal = require("luafx.files.journal")
 local limit = require("luafx.search.limit")
