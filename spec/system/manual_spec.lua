@@ -9,7 +9,8 @@ end
 
 -- stylua: ignore
 local PAGES_WITH_EXAMPLES = {
-  "first-effect", "shaders", "variants", "warnings", "explain", "report", "commands", "lua-api",
+  "first-effect", "shaders", "variants", "warnings", "usage-lists", "explain", "report",
+  "commands", "lua-api", "export",
 }
 
 describe("the manual", function()
