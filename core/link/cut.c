@@ -1,5 +1,6 @@
-/* cut.c: cuts functions at their markers. An id inside a function must belong to one unit, unless
- * it has a name that holds in every variant: a parameter, a probed local, or a loop's label. */
+/* cut.c: turns the code of each unit into a node. An id inside a function must belong to one unit,
+ * unless it has a name that holds in every variant: a parameter, a probed local, or a loop's label.
+ */
 #include "link/cutter.h"
 
 #include <string.h>

@@ -1,4 +1,9 @@
-/* cut.h: takes a compiled module apart into nodes. */
+/* cut.h: takes a compiled module apart into nodes. The marked code
+ *
+ *     marker = 4;  %7 = OpLoad %float %x;  OpStore %color %7;  marker = 5;
+ *
+ * gives unit 4 one node: "own 0 = OpLoad <float> <local x>; OpStore <variable color> own 0". The
+ * names in brackets are nodes too, and are the same in whichever module they are found. */
 #pragma once
 #include "glsl/outline.h"
 #include "link/store.h"

@@ -1,4 +1,9 @@
-/* link.h: turns a program's variants into lists of pieces of SPIR-V. */
+/* link.h: turns a program's variants into lists of pieces of SPIR-V.
+ *
+ * Say one variant has the nodes <float>, <variable fog> and the statements a, b, c, and another
+ * only <float>, a and c. Each node's fragments go to their sections, the most used first, so the
+ * modules are "float fog a b c" and "float a c". Joining leaves the pieces float, fog, a, b and c,
+ * since no two of them are always side by side. */
 #pragma once
 #include "link/join.h"
 #include "link/program.h"
