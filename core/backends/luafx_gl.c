@@ -416,12 +416,8 @@ static bool load_functions(lfx_gl *gl, lfx_gl_loader load, int first, int past) 
     return true;
 }
 
-bool lfx_gl_open(lfx_gl *gl, lfx_gl_loader load, const lfx_renderer_desc *desc) {
-    const lfx_driver driver = {" glsl essl ", false,  object_size, create, destroy,
-                               begin,         upload, bind,        end,    close_gl};
-    memset(gl, 0, sizeof *gl);
-    if (!lfx_open_renderer(&gl->renderer, desc, &driver) ||
-        !load_functions(gl, load, 0, AT_BindBufferBase))
+static bool start(lfx_gl *gl, lfx_gl_loader load) {
+    if (!load_functions(gl, load, 0, AT_BindBufferBase))
         return false;
     const char *version = (const char *)GL(GetString)(VERSION_TEXT);
     if (!version)
@@ -437,4 +433,13 @@ bool lfx_gl_open(lfx_gl *gl, lfx_gl_loader load, const lfx_renderer_desc *desc) 
     GL(GenVertexArrays)(1, &gl->vertex_array);
     GL(GenBuffers)(1, &gl->uniform_buffer);
     return true;
+}
+
+bool lfx_gl_open(lfx_gl *gl, lfx_gl_loader load, const lfx_renderer_desc *desc) {
+    const lfx_driver driver = {" glsl essl ", false,  object_size, create, destroy,
+                               begin,         upload, bind,        end,    close_gl};
+    memset(gl, 0, sizeof *gl);
+    if (!lfx_open_renderer(&gl->renderer, desc, &driver) || !start(gl, load))
+        lfx_close(&gl->renderer);
+    return gl->renderer.is_open;
 }

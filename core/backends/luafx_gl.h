@@ -1,4 +1,4 @@
-/* luafx_gl.h: the backend for OpenGL 3.3 and later, OpenGL ES 2 and later, and WebGL.
+/* luafx_gl.h: the backend for OpenGL 3.3 and later, and OpenGL ES 2 and later.
  *
  * It needs no GL header. Each draw sets the program, the render states, the textures, the uniforms,
  * and the vertex array if there is a layout. The viewport, the framebuffer and which face is the

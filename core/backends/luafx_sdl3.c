@@ -434,6 +434,9 @@ bool lfx_sdl_open(lfx_sdl *sdl, SDL_GPUDevice *device, const lfx_renderer_desc *
         close_sdl};
     memset(sdl, 0, sizeof *sdl);
     sdl->device = device;
-    return lfx_open_renderer(&sdl->renderer, desc, &driver) &&
-           (device || lfx_refuse(&sdl->renderer, "there is no SDL device"));
+    if (lfx_open_renderer(&sdl->renderer, desc, &driver) && !device) {
+        lfx_refuse(&sdl->renderer, "there is no SDL device");
+        lfx_close(&sdl->renderer);
+    }
+    return sdl->renderer.is_open;
 }

@@ -453,6 +453,8 @@ static bool end(lfx_renderer *renderer) {
 }
 
 void lfx_vk_next_frame(lfx_vk *vk) {
+    if (!vk->renderer.is_open)
+        return;
     vk->frame = (vk->frame + 1) % vk->desc.frames;
     vk->uniforms_used = 0;
     VK(ResetDescriptorPool)(vk->desc.device, vk->pools[vk->frame], 0);
@@ -553,6 +555,15 @@ static bool create_pools(lfx_vk *vk) {
     return true;
 }
 
+static bool start(lfx_vk *vk) {
+    const lfx_vk_desc *api = &vk->desc;
+    if (!api->load || !api->instance || !api->physical_device || !api->device)
+        return lfx_refuse(&vk->renderer, "Vulkan needs a loader, an instance and both devices");
+    if (api->frames > LFX_VK_MAX_FRAMES)
+        return lfx_refuse(&vk->renderer, "at most %u frames can be in flight", LFX_VK_MAX_FRAMES);
+    return load_functions(vk) && create_uniforms(vk) && create_pools(vk);
+}
+
 bool lfx_vk_open(lfx_vk *vk, const lfx_vk_desc *api, const lfx_renderer_desc *desc) {
     const lfx_driver driver = {" spirv ", true,   object_size, create, destroy,
                                begin,     upload, bind,        end,    close_vulkan};
@@ -561,11 +572,7 @@ bool lfx_vk_open(lfx_vk *vk, const lfx_vk_desc *api, const lfx_renderer_desc *de
     vk->desc.frames = api->frames ? api->frames : 2;
     vk->desc.draws = api->draws ? api->draws : 4096;
     vk->desc.uniform_bytes = api->uniform_bytes ? api->uniform_bytes : 16u << 20;
-    if (!lfx_open_renderer(&vk->renderer, desc, &driver))
-        return false;
-    if (!api->load || !api->instance || !api->physical_device || !api->device)
-        return lfx_refuse(&vk->renderer, "it needs a loader, an instance and both devices");
-    if (api->frames > LFX_VK_MAX_FRAMES)
-        return lfx_refuse(&vk->renderer, "at most %u frames can be in flight", LFX_VK_MAX_FRAMES);
-    return load_functions(vk) && create_uniforms(vk) && create_pools(vk);
+    if (!lfx_open_renderer(&vk->renderer, desc, &driver) || !start(vk))
+        lfx_close(&vk->renderer);
+    return vk->renderer.is_open;
 }

@@ -77,11 +77,11 @@ struct lfx_renderer {
     lfx_driver driver;
     const lfx_vertex_layout *layout;
     uint64_t layout_hash, target_hash, context;
-    lfx_cache_slot *slots;
+    lfx_cache_slot *slots, no_slots;
     size_t slot_mask, slots_used;
     unsigned char *records, *top, *scratch, *end;
     uint32_t next_draw;
-    bool is_drawing;
+    bool is_open, is_drawing;
     void *last_handle;
 };
 
@@ -136,7 +136,8 @@ bool lfx_prewarm(lfx_renderer *renderer, const char *effect);
 
 /* ---- For backends ---- */
 
-/* Zeroes and fills the renderer. After a failure only lfx_close and `error` may be used. */
+/* Zeroes and fills the renderer. A backend that then fails calls lfx_close, so that later calls are
+ * refused. */
 bool lfx_open_renderer(lfx_renderer *renderer, const lfx_renderer_desc *desc,
                        const lfx_driver *driver);
 /* `hash` tells apart the targets that need pipelines of their own. */

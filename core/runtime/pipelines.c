@@ -231,6 +231,8 @@ static void keep_only(lfx_renderer *renderer, lfx_bundle *bundle) {
 bool lfx_load(lfx_renderer *renderer, const void *bytes, size_t size) {
     lfx_bundle bundle;
     char language[32];
+    if (!renderer->is_open)
+        return lfx_refuse(renderer, "the renderer is not open");
     lfx_result result = lfx_bundle_open(&bundle, bytes, size);
     if (result != LFX_OK)
         return lfx_refuse(renderer, "%s", lfx_result_text(result));
@@ -256,6 +258,10 @@ bool lfx_open_renderer(lfx_renderer *renderer, const lfx_renderer_desc *desc,
     memset(renderer, 0, sizeof *renderer);
     renderer->desc = *desc;
     renderer->driver = *driver;
+    renderer->slots = &renderer->no_slots;
+    renderer->planner.bundle = &renderer->bundle;
+    renderer->planner.desc = desc->planning;
+    lfx_connect_binder(renderer);
     if (!desc->memory || desc->memory_size < LEAST_MEMORY)
         return refuse_memory(renderer);
     size_t skipped = (0 - (uintptr_t)desc->memory) % ALIGNMENT, slots = 1;
@@ -268,18 +274,18 @@ bool lfx_open_renderer(lfx_renderer *renderer, const lfx_renderer_desc *desc,
     renderer->records = renderer->top = renderer->scratch = start + slots * sizeof *renderer->slots;
     renderer->end = start + size;
     forget_all(renderer);
-    renderer->planner.bundle = &renderer->bundle;
-    renderer->planner.desc = desc->planning;
-    lfx_connect_binder(renderer);
+    renderer->is_open = true;
     lfx_use_layout(renderer, NULL);
     return true;
 }
 
 void lfx_close(lfx_renderer *renderer) {
-    if (!renderer->slots)
+    if (!renderer->is_open)
         return;
     memset(&renderer->bundle, 0, sizeof renderer->bundle);
     keep_only(renderer, &renderer->bundle);
     renderer->driver.close(renderer);
-    renderer->slots = NULL;
+    renderer->slots = &renderer->no_slots;
+    renderer->slot_mask = 0;
+    renderer->is_open = renderer->is_drawing = false;
 }

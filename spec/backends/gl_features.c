@@ -43,6 +43,20 @@ static void put_handle(lfx_context *context, const char *name, GLuint handle) {
     lfx_put_texture(context, name, LFX_GL_HANDLE(handle)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/* A game that ignores the first failure must get more of them, and no crash. */
+static void draw_with_no_context(file bundle, lfx_renderer_desc desc) {
+    lfx_mesh mesh = {.light_count = 0};
+    desc.on_error = NULL;
+    if (lfx_gl_open(&gl, eglGetProcAddress, &desc) ||
+        strcmp(gl.renderer.error.message, "no OpenGL context is current") != 0 ||
+        lfx_load(&gl.renderer, bundle.bytes, bundle.size) ||
+        lfx_parse_keys(&gl.renderer.bundle, "copies", &mesh.keys) == LFX_OK ||
+        lfx_start_mesh(&gl.renderer, &mesh) || lfx_next_draw(&gl.renderer) ||
+        lfx_pipeline_of(&gl.renderer, &mesh.keys))
+        fail(NULL, "a renderer with no context seems to work");
+    lfx_close(&gl.renderer);
+}
+
 int main(int argc, char **argv) {
     static char memory[1 << 20];
     static const char *const own_blocks[] = {"Own", NULL};
@@ -57,6 +71,7 @@ int main(int argc, char **argv) {
                               .on_error = fail};
     static file bundle;
     bundle = read_file(argv[argc - 1]);
+    draw_with_no_context(bundle, desc);
     open_context();
     lfx_gl_open(&gl, eglGetProcAddress, &desc);
     lfx_load(&gl.renderer, bundle.bytes, bundle.size);
