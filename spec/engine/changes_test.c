@@ -72,6 +72,11 @@ static void integers_and_booleans_are_exact(void **state) {
     assert_memory_equal(bytes_of(&r, "seed"), &(int32_t){-16777217}, 4);
     assert_memory_equal(bytes_of(&r, "mask"), ((uint32_t[]){0xFFFFFFFF, 0x80000001}), 8);
     assert_memory_equal(bytes_of(&r, "sides"), ((uint32_t[]){0, 1}), 8);
+    s.contexts[LFX_GLOBAL].count = 0; /* which leaves the effect's own */
+    lfx_put_numbers(&s.contexts[LFX_GLOBAL], "mask", weights, 2);
+    fill(&s, 0, &r);
+    assert_memory_equal(bytes_of(&r, "seed"), &(int32_t){16777217}, 4);
+    assert_memory_equal(bytes_of(&r, "sides"), ((uint32_t[]){1, 0}), 8);
 }
 
 static void a_layer_raises_the_number_of_lights(void **state) {

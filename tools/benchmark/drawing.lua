@@ -41,15 +41,14 @@ local function measure_mesh(row, setting)
     luafx = compile(setting, "mesh_costs", "core/runtime", "mesh_today"),
     peer = compile(setting, "mesh_costs", released, "mesh_released"),
   }
-  local bundle, result = build(setting, "spec/fixtures/engine"), { row = row }
+  local bundle, least = build(setting, "spec/fixtures/engine"), { luafx = 1, peer = 1 }
   for _ = 1, ROUNDS do
     for side, program in pairs(programs) do
-      local seconds =
-        tonumber(shell.output(("%s %d %s"):format(program, MESHES, bundle)):match("%S+"))
-      result[side] = { seconds = math.min(seconds, result[side] and result[side].seconds or 1) }
+      local said = shell.output(("%s %d %s"):format(program, MESHES, bundle))
+      least[side] = math.min(least[side], (assert(tonumber(said:match("%S+")))))
     end
   end
-  return result
+  return { row = row, luafx = { seconds = least.luafx }, peer = { seconds = least.peer } }
 end
 
 ---@param row bench.Row

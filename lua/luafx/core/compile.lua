@@ -28,6 +28,9 @@ local compile = {}
 ---@field is_flat boolean
 ---@field is_relaxed boolean mediump or lowp
 ---@field shares_slot boolean it has a component or an index
+---@field access string? this and the next two are as in lfx.Resource
+---@field image_format string?
+---@field blend_index integer?
 ---@field field lfx.Field
 
 --- The positions of the resources that a variant has.

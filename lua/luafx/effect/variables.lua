@@ -45,12 +45,26 @@ function variables.is_light_name(name)
   return name:find("^light_") ~= nil and name ~= "light_count"
 end
 
+--- A boolean, or a list of nothing else, as ones and zeros.
+---@param value any
+---@return integer[]?
+local function bits_of(value)
+  local list, bits = type(value) == "table" and value or { value }, {}
+  for _ in pairs(list) do
+    local item = list[#bits + 1]
+    if type(item) ~= "boolean" then return nil end
+    table.insert(bits, item and 1 or 0)
+  end
+  return bits[1] and bits
+end
+
 ---@param entry lfx.Entry
 ---@param log lfx.Log
 ---@return lfx.Variable?
 local function value_of(entry, log)
   local value = entry.value
-  if type(value) == "boolean" then return { numbers = { value and 1 or 0 } } end
+  local bits = bits_of(value)
+  if bits then return { numbers = bits } end
   local is_texture = type(value) == "table" and next(value) and value[1] == nil
   local wanted = is_texture and technique_schema.TEXTURE or technique_schema.NUMBERS_OR_NAME
   local errors = log.errors

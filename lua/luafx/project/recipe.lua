@@ -123,7 +123,7 @@ end
 ---@param loaded lfx.Recipe
 ---@param log lfx.Log
 local function check_sets(loaded, log)
-  local parts = loaded.fields.parts
+  local parts = assert(loaded.fields.parts)
   for _, row in ipairs(schema.parts(loaded.fields, "sets")) do
     if not (row.value.kinds and row.value.set) then
       log:error(row.spot:value(), "a row of sets needs both kinds and set")

@@ -22,7 +22,7 @@ sets.GROUPS = {
 --- The first row that takes the resource, and the place of its kind there.
 ---@param recipe lfx.Recipe
 ---@param stage lfx.StageName
----@param resource lfx.SourceResource
+---@param resource { kind: lfx.ResourceKind, access: string? }
 ---@return lfx.SetRow?
 ---@return integer? rank
 function sets.row_of(recipe, stage, resource)
