@@ -11,7 +11,7 @@ local EFFECTS = {
   { name = "babylon/materials", variants = 506 },
   { name = "cesium/globe", variants = 1236 },
   { name = "playcanvas/lit", variants = 579 },
-  { name = "darkplaces/surface", variants = 954 },
+  { name = "darkplaces/surface", variants = 964 },
   { name = "ioquake3/lightall", variants = 391, vita = true },
 }
 
