@@ -80,6 +80,7 @@ static int l_add_shader(lua_State *L) {
 
     lfx_scan_desc *input = &shader->input;
     input->has_extension = lfx_has_extension;
+    input->missing_extensions = lfx_string_field(L, 2, "missing_extensions", arena);
     input->allowed = set_field(L, 2, "allowed", &job->space);
     const char *path = required_string(L, 2, "file", arena);
     const char *version = required_string(L, 2, "version", arena);

@@ -83,7 +83,9 @@ static void set_number(lfx_scanner *s, const char *name, int number, lfx_set set
 
 static void set_extension(lfx_scanner *s, lfx_symbol name, lfx_version version, lfx_set set) {
     const char *spelling = lfx_spelling(s->symbols, name);
-    set_number(s, spelling, s->desc->has_extension(spelling, version), set);
+    const char *missing = s->desc->missing_extensions;
+    const bool is_missing = missing && strstr(missing, lfx_format(s->scratch, " %s ", spelling));
+    set_number(s, spelling, !is_missing && s->desc->has_extension(spelling, version), set);
 }
 
 static bool follows_version(const char *name) {

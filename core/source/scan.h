@@ -48,6 +48,7 @@ typedef struct lfx_scan_desc {
     lfx_set allowed;
     /* Says whether the compiler predefines a macro that starts with GL_. NULL means none. */
     bool (*has_extension)(const char *name, lfx_version version);
+    const char *missing_extensions; /* on the platform, each between spaces; may be NULL */
 } lfx_scan_desc;
 
 typedef struct lfx_token_run {

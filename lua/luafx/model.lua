@@ -55,6 +55,7 @@
 ---@field readable lfx.Readable empty for a caller's own shader
 ---@field search_folders string[] where includes are looked for, after the including file's folder
 ---@field version string
+---@field missing_extensions table<lfx.StageName, string>? whose macros stay undefined
 ---@field limit integer
 ---@field budget lfx.Budget?
 

@@ -47,6 +47,7 @@ search.MAX_VARIANTS = 0
 ---@field stage lfx.StageName
 ---@field entry string
 ---@field version string
+---@field missing_extensions string? names, each with a space on either side
 ---@field limit integer
 ---@field keep_dead_code boolean?
 ---@field allowed lfx.Set

@@ -2,6 +2,7 @@
 local effect_schema = require("luafx.schema.effect")
 local effects = require("luafx.effect")
 local explore = require("luafx.effect.explore")
+local extensions = require("luafx.cross.extensions")
 local fallbacks = require("luafx.effect.fallbacks")
 local files = require("luafx.core.files")
 local glob = require("luafx.util.glob")
@@ -131,6 +132,7 @@ local function target_of(plan, key_list, recipe, log)
     search_folders = plan.search_folders,
     readable = plan.readable,
     version = plan.version,
+    missing_extensions = extensions.missing(recipe),
     limit = plan.limit,
     budget = budget_of(effect.fields),
   }

@@ -227,6 +227,7 @@ local function add_shaders(self, keys, log, options)
       stage = placed.name,
       entry = placed.stage.entry,
       version = target.version,
+      missing_extensions = (target.missing_extensions or {})[placed.name],
       limit = options.past_limit and core.MAX_VARIANTS or target.limit,
       keep_dead_code = options.keep_dead_code,
       allowed = allowed,
