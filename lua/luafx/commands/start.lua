@@ -3,6 +3,7 @@
 local draft = require("luafx.scaffold")
 local editor = require("luafx.scaffold.editor")
 local files = require("luafx.core.files")
+local guess = require("luafx.scaffold.guess")
 local paths = require("luafx.util.paths")
 local projects = require("luafx.project")
 local sample = require("luafx.scaffold.starter")
@@ -14,6 +15,8 @@ local wording = require("luafx.log.wording")
 local command = { summary = "Start a project here, or draft an effect for shaders that you have." }
 
 local WRONG_USAGE = 2
+--- The compiler may stop at the first name that it misses.
+local MOST_ROUNDS = 16
 local IGNORED = { path = ".gitignore", text = "/out/\n/.luafx-cache/\n" }
 
 ---@param parser table
@@ -21,7 +24,7 @@ function command.declare(parser)
   parser
     :argument(
       "shaders",
-      "A vertex and a fragment shader, or a compute shader. By default, a sample."
+      "A vertex and a fragment shader, a file with both, or a compute shader. Default: a sample."
     )
     :argname("<shader>")
     :args("*")
@@ -143,6 +146,24 @@ local function guess_clip_space(stages)
   return "opengl"
 end
 
+--- Settles what only the compiler can tell: the version, and the macros in small letters.
+---@param path string
+---@param drafted lfx.Draft
+---@param has_version boolean
+---@param log lfx.Log
+---@return lfx.Diagnostic? fault the first that remains
+local function complete(path, drafted, has_version, log)
+  local has_grown, fault
+  for _ = 1, MOST_ROUNDS do
+    if not (has_version or drafted.version) then drafted.version = draft.best_version(path) end
+    save(path, scaffold_text.effect(drafted), log)
+    has_grown, fault = draft.add_undeclared(path, drafted)
+    if not has_grown then return fault end
+    save(path, scaffold_text.effect(drafted), log)
+  end
+  return fault
+end
+
 ---@param project lfx.Project
 ---@param stages { stage: lfx.StageName, file: string }[]
 ---@param name string
@@ -168,8 +189,12 @@ local function write_draft(project, stages, name, log)
     if is_new then save("luafx.lua", scaffold_text.project(fields), log) end
     save(path, scaffold_text.effect(drafted), log)
   end
-  drafted.version = not has_version and draft.best_version(path) or nil
-  save(path, scaffold_text.effect(drafted), log)
+  local fault = complete(path, drafted, has_version, log)
+  if fault and is_past_limit and drafted.domains[1] then
+    guess.lower_counts(drafted, drafted.found)
+    save(path, scaffold_text.effect(drafted), log)
+    fault = complete(path, drafted, has_version, log)
+  end
   if is_new then create(".", IGNORED, log) end
   set_up_editor(project.root, log)
   if log:failed() then return end
@@ -185,6 +210,11 @@ local function write_draft(project, stages, name, log)
   for _, macro in ipairs(drafted.unknown) do
     say("to do: in %s, give %s its text under Defines", path, macro)
   end
+  if drafted.guesses[1] then
+    local guesses = wording.counted(#drafted.guesses, "value")
+    say("to do: in %s, check the %s under Guesses", path, guesses)
+  end
+  if fault then say("to do: the draft does not build yet: %s", fault.message) end
   if not is_new then ask_for_fields(project, fields) end
   say("next: luafx build")
 end

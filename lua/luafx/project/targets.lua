@@ -24,7 +24,7 @@ local variables = require("luafx.effect.variables")
 
 local targets = {}
 
-local DEFAULT_LIMIT = 1024
+local DEFAULT_LIMIT, GUESSES_NAMED = 1024, 5
 
 local OPTIONS = types.record("lfx.TargetOptions", {
   types.field("domains", types.domains, "Domains that win over all others."),
@@ -242,6 +242,25 @@ local function report_nothing_to_build(project, log)
   end
 end
 
+---@param fields lfx.Entry?
+---@param log lfx.Log
+local function warn_of_guesses(fields, log)
+  local entries, names = schema.parts(fields, "Guesses"), {}
+  for index = 1, math.min(#entries, GUESSES_NAMED) do
+    names[index] = entries[index].value
+  end
+  names[#names + 1] = #entries > #names and #entries - #names .. " more" or nil
+  if not names[1] then return end
+  local message = (names[2] and "the values of %s are guesses" or "the value of %s is a guess")
+  local help = "give each the value that the engine gives it, and then take it out of Guesses"
+  log:warn(
+    "guessed-value",
+    entries[1].spot:value(),
+    message:format(spelling.list(names, "and")),
+    help
+  )
+end
+
 --- The effects that name shaders, the names of all the files' keys, and the render set-ups.
 ---@param project lfx.Project
 ---@param parent_log lfx.Log
@@ -260,6 +279,7 @@ local function load_effects(project, parent_log)
     log:silence({ names = names, effect = project.effect_names[file], file = file })
     if effect and effect.fields and techniques.name_shaders(effect.fields) then
       by_name[project.effect_names[file]] = { file = file, effect = effect }
+      warn_of_guesses(effect.fields, log:about({ effect = project.effect_names[file] }))
     end
   end
   if not next(by_name) and not log:failed() then report_nothing_to_build(project, log) end

@@ -1,4 +1,5 @@
 --- Decides what each macro that the shaders never define should be: a flag, a number or a choice.
+local KNOWN = require("luafx.scaffold.constants")
 local tables = require("luafx.util.tables")
 
 local guess = {}
@@ -8,6 +9,7 @@ local guess = {}
 ---@field defines { name: string, value: lfx.Value }[]
 ---@field domains { name: string, value: integer[] }[]
 ---@field unknown string[] macros for which there is no guess
+---@field guesses string[] macros whose values reach the code, and which only the engine can know
 
 local COUNTING = { "COUNT", "NUM", "MAX", "SIZE", "OFFSET", "INDEX", "SAMPLES", "STEPS" }
 local NEUTRAL = { "NONE", "OFF", "DEFAULT", "OPAQUE", "BASIC", "DISABLED" }
@@ -93,10 +95,11 @@ local function numbers_of(use)
 end
 
 ---@param use lfx.NameUse
+---@param found lfx.Survey
 ---@param result lfx.Guess
 ---@return lfx.Value|lfx.Value[]
 ---@return string? note
-local function plain_key(use, result)
+local function plain_key(use, found, result)
   local numbers = numbers_of(use)
   local has_value = use.in_code or use.is_counted or use.numbers[1]
   if not has_value then return use.is_truth and not use.is_present and { 0, 1 } or false end
@@ -104,6 +107,9 @@ local function plain_key(use, result)
   if not numbers[1] then
     local is_whole = use.is_integer or use.is_counted or counts_something(use.name)
     local value = is_whole and 1 or 1.0
+    local lesser = found.by_name[use.exceeds]
+    if lesser and is_open(lesser) and not lesser.is_tested then value = value + 1 end
+    if use.in_code then table.insert(result.guesses, use.name) end
     return is_optional and { false, value } or value, "a guess"
   end
   if is_optional then return tables.joined({ false }, numbers) end
@@ -112,12 +118,58 @@ local function plain_key(use, result)
   return numbers[#numbers], "its conditions tell apart " .. table.concat(numbers, ", ")
 end
 
+--- Gives each label a number that no other label has, so that no branch hides another.
+---@param found lfx.Survey
+---@param constants table<string, integer>
+---@param labels lfx.NameUse[]
+---@param result lfx.Guess
+local function number_labels(found, constants, labels, result)
+  local taken, number = {}, 0
+  for _, word in ipairs(found.labels) do
+    local numeral = (found.numerals[word] or word):gsub("[uU]$", "")
+    taken[constants[word] or tonumber(numeral) or 0] = true
+  end
+  for _, use in ipairs(labels) do
+    repeat
+      number = number + 1
+    until not taken[number]
+    local is_float, is_unsigned = use.label_of:find("^[fvd]"), use.label_of:find("^u[iv]")
+    local value = is_unsigned and number .. "u" or is_float and number + 0.0 or number
+    table.insert(result.defines, { name = use.name, value = value, note = "a guess" })
+    table.insert(result.guesses, use.name)
+  end
+end
+
+--- Moves each count that conditions compare to its lowest value, which turns the least code on.
+---@param result lfx.Guess
+---@param found lfx.Survey
+function guess.lower_counts(result, found)
+  local domains = {}
+  for _, domain in ipairs(result.domains) do
+    -- The size of an array cannot be 0.
+    domains[domain.name] = not found.by_name[domain.name].is_unguarded and domain.value or nil
+  end
+  for _, key in ipairs(result.keys) do
+    local values = domains[key.name]
+    if values then key.value = values[1] end
+  end
+end
+
+--- Adds a name that the compiler misses, though its letters' case is not a macro's.
+---@param result lfx.Guess
+---@param name string
+function guess.add_undeclared(result, name)
+  local value = counts_something((name:gsub("(%l)(%u)", "%1_%2"))) and 1 or 1.0
+  table.insert(result.defines, { name = name, value = value, note = "a guess" })
+  table.insert(result.guesses, name)
+end
+
 ---@param found lfx.Survey
 ---@param given table<string, any> the names that the project has as keys or defines
 ---@return lfx.Guess
 function guess.from(found, given)
-  local result = { keys = {}, defines = {}, domains = {}, unknown = {} }
-  local is_value, constants = {}, {}
+  local result = { keys = {}, defines = {}, domains = {}, unknown = {}, guesses = {} }
+  local is_value, constants, labels = {}, {}, {}
   for _, use in ipairs(found.uses) do
     use.is_declared = use.is_declared or given[use.name] ~= nil
   end
@@ -132,16 +184,26 @@ function guess.from(found, given)
       local key = { name = name }
       if precision and tables.index_of({ "lowp", "mediump", "highp" }, precision) then
         table.insert(result.defines, { name = name, value = precision })
+      elseif KNOWN[name] and use.in_code then
+        table.insert(result.defines, { name = name, value = KNOWN[name] })
       elseif use.is_no_value then
         table.insert(result.unknown, name)
       elseif use.equals[1] then
         key.value, key.note = choice_of(use, found, constants, result)
+      elseif use.label_of and not (use.is_tested or use.is_integer) then
+        table.insert(labels, use)
       else
-        key.value, key.note = plain_key(use, result)
+        key.value, key.note = plain_key(use, found, result)
       end
       if key.value ~= nil then table.insert(result.keys, key) end
     end
   end
+  number_labels(found, constants, labels, result)
+  for name in pairs(constants) do
+    local use = found.by_name[name]
+    if use and (use.label_of or use.is_integer) then table.insert(result.guesses, name) end
+  end
+  table.sort(result.guesses)
   return result
 end
 

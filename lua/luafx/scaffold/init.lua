@@ -7,6 +7,7 @@ local paths = require("luafx.util.paths")
 local readable = require("luafx.files.readable")
 local schema = require("luafx.schema")
 local searches = require("luafx.search")
+local shader_stages = require("luafx.scaffold.stages")
 local survey = require("luafx.scaffold.survey")
 local tables = require("luafx.util.tables")
 
@@ -61,10 +62,17 @@ function draft.new(project, stages)
       table.insert(missing, paths.way(project.root, allowed[#allowed]))
     end
   end
-  local given = schema.parts(project.fields, "keys")
+  local by_stage, selectors, values = shader_stages.selectors(found)
+  local given = tables.merged(schema.parts(project.fields, "keys"), selectors)
   local result = guess.from(found, tables.merged(given, schema.parts(project.fields, "defines")))
   ---@cast result lfx.Draft
-  result.stages = placed
+  result.stages, result.found = placed, found
+  for _, each in ipairs(placed) do
+    each.defines = by_stage[each.stage]
+  end
+  for number, name in ipairs(values) do
+    table.insert(result.defines, { name = name, value = number })
+  end
   return result, missing, found.has_version == true
 end
 
@@ -107,6 +115,26 @@ function draft.best_version(path)
     if fewest == 0 then break end
   end
   return best
+end
+
+--- Compiles a draft, and guesses at each name that the compiler misses and no branch declares.
+---@param path string
+---@param drafted lfx.Draft
+---@return boolean has_grown
+---@return lfx.Diagnostic? first_error
+function draft.add_undeclared(path, drafted)
+  local log, plan, has_grown, first = logs.new(), plan_of(path), false, nil
+  if plan then effects.build({ plan.orders[1] }, log, {}) end
+  for _, d in ipairs(log.items) do
+    local name = d.message:match("^'([%a_][%w_]*)' is not declared$")
+    local is_open = name and not (drafted.found.types[name] or name:find("^gl_"))
+    if is_open and not tables.index_of(tables.joined(drafted.guesses, drafted.unknown), name) then
+      guess.add_undeclared(drafted, name)
+      has_grown = true
+    end
+    first = first or d.severity == "error" and d or nil
+  end
+  return has_grown, first
 end
 
 return draft

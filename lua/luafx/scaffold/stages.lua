@@ -1,6 +1,8 @@
 --- Tells which stage each shader on the command line is.
 local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
+local survey = require("luafx.scaffold.survey")
+local tables = require("luafx.util.tables")
 
 local stages = {}
 
@@ -43,6 +45,77 @@ local function stage_of(path, source)
   return stage or named_in(paths.folder(path):match("[^/]*$"))
 end
 
+--- The stages that a macro may select and an effect cannot have.
+local OTHERS = { "geometry", "geom", "gs", "tess", "tessellation", "hull", "domain" }
+--- What else the name of a macro that selects a stage may hold.
+-- stylua: ignore
+local FILLERS = {
+  "shader", "stage", "program", "compile", "compiling", "build", "is", "in", "type", "luafx",
+  "control", "evaluation", "eval",
+}
+
+--- The stage that a macro's name speaks of, as in VERTEX_SHADER or COMPILEPS, or "other".
+---@param name string
+---@return string?
+---@return boolean? is_plain whether the name says only that, and says it in more than one word
+local function stage_in_macro(name)
+  local words, stage, others = {}, nil, 0
+  name = name:lower():gsub("compiling", " %0 "):gsub("compile", " %0 "):gsub("shader", " %0 ")
+  for word in name:gmatch("%a+") do
+    local own = WORDS[word] or tables.index_of(OTHERS, word) and "other"
+    stage, words[#words + 1] = own or stage, word
+    others = others + ((own or tables.index_of(FILLERS, word)) and 0 or 1)
+  end
+  return others <= 1 and stage or nil, others == 0 and #words > 1
+end
+
+--- The macros by which the sources tell the stage that they are compiled as.
+---@param found lfx.Survey
+---@return table<string, table<string, lfx.Value>> defines for each stage that they name
+---@return table<string, true> names of all those macros
+---@return string[] values those of the names that a macro is compared with, and that need a number
+function stages.selectors(found)
+  local defines, names, values = {}, {}, {}
+  local function add(stage, name, value)
+    defines[stage], names[name] = defines[stage] or {}, true
+    if not name:find("^LUAFX_") then defines[stage][name] = value end
+  end
+  local function is_selector(use)
+    local stage, is_plain = stage_in_macro(use.name)
+    local is_used_so = use.guards_main or is_plain and not use.in_code
+    return use.is_tested and is_used_so and stage
+  end
+  for _, use in ipairs(found.uses) do
+    local stage = not use.is_declared and is_selector(use)
+    if stage and not use.equals[1] then add(stage, use.name, 1) end
+    -- As in `#if STAGE == STAGE_VERTEX`.
+    for _, name in ipairs(not (stage or use.is_declared) and use.equals or {}) do
+      local value = found.by_name[name]
+      local own = value.guards_main and is_selector(value)
+      if own then add(own, use.name, name) end
+      if own and not (value.is_declared or names[name]) then
+        names[name], values[#values + 1] = true, name
+      end
+    end
+  end
+  return defines, names, values
+end
+
+--- Whether a file has a `main` for the vertex and for the fragment stage, each under a macro.
+---@param path string
+---@return boolean
+local function holds_both(path)
+  local found, held = survey.of({ path }, {}), {}
+  for _, use in ipairs(found.uses) do
+    held[use.guards_main and stage_in_macro(use.name) or ""] = true
+  end
+  -- One of the two may be the other's #else.
+  local source = files.read_text(path) or ""
+  local has_two = select(2, source:gsub("%f[%w_]void%s+main%s*%(", "")) > 1
+  return held.vertex and held.fragment
+    or (held.vertex or held.fragment) and has_two and not named_in(path:match("%.%a+$") or "")
+end
+
 --- Of two shaders, one that shows no stage is the one that is missing, the vertex shader first.
 ---@param given string[]
 ---@param log lfx.Log
@@ -53,7 +126,10 @@ function stages.of(given, log)
     local path, help = paths.find(paths.with_slashes(typed), { "." })
     local source, problem = files.read_text(path or typed)
     local stage = source and stage_of(path or typed, source)
-    if not path then
+    local is_given_twice = #given == 2 and given[1] == given[2]
+    if path and source and (is_given_twice or #given == 1 and holds_both(path)) then
+      by_stage.vertex, by_stage.fragment = path, path
+    elseif not path then
       log:error(nil, ("cannot find the shader '%s'"):format(typed), help)
     elseif not source then
       log:error({ file = path }, "cannot read this shader: " .. problem)

@@ -17,6 +17,10 @@ local survey = {}
 ---@field is_unguarded boolean? in code that no condition of its own surrounds
 ---@field is_integer boolean? in code, as an index, a size or a loop's bound
 ---@field is_no_value boolean? in code, as a function, a type or a qualifier
+---@field is_tested boolean? by any condition
+---@field guards_main boolean? one of its conditions surrounds a `main`
+---@field label_of string? in code, the type of what it is a `case` of, or is tested to equal
+---@field exceeds string? in code, a name that it is tested to be greater than
 
 ---@class lfx.Survey
 ---@field uses lfx.NameUse[] in the order met
@@ -24,6 +28,9 @@ local survey = {}
 ---@field files string[] the shaders, and all that they include
 ---@field includes { name: string, from: string }[]
 ---@field has_version boolean?
+---@field types table<string, string> for every name that the code declares, the word before it
+---@field labels string[] the numerals and names that the code tests something to equal
+---@field numerals table<string, string> the macros and constants that are one numeral
 local Survey = {}
 Survey.__index = Survey
 
@@ -36,6 +43,7 @@ local function set_of(words)
 end
 
 local LOGICAL, BEFORE_VALUE = set_of("( ) ! && || ? :"), set_of("return else case do")
+local BETWEEN_OPERANDS = set_of("( ) && || ^^ ? : ; , = return")
 local MIRRORED = { ["<"] = ">", [">"] = "<", ["<="] = ">=", [">="] = "<=" }
 --- How far from the number compared with is the value on the other side of the comparison.
 local NEIGHBOUR = { ["<"] = -1, [">="] = -1, [">"] = 1, ["<="] = 1, ["=="] = 0, ["!="] = 0 }
@@ -105,7 +113,7 @@ function Survey:read_condition(line, names)
   for at, word in ipairs(words) do
     if is_name(word) and word ~= "defined" then
       local use, before, after = self:use(word), words[at - 1] or "(", words[at + 1] or ")"
-      names[word] = true
+      names[word], use.is_tested = true, true
       if before == "defined" or line[2]:find("def$") then
         use.is_present = true
       elseif after == "(" then
@@ -142,26 +150,116 @@ local function is_declarator(words, at, bracket)
     or is_name(before) and not BEFORE_VALUE[before]
 end
 
---- By custom a macro is in capitals, so only those names, and tested ones, are taken for macros.
+--- The name in the operand that ends at `at`: `kind` in `lights[i].kind` and in `kind[i]`.
+---@param words string[]
+---@param at integer
+---@return string?
+local function operand_ending(words, at)
+  local depth = 0
+  while words[at] and (depth > 0 or words[at] == "]" or words[at] == ")") do
+    depth = depth + (words[at]:find("^[])]$") and 1 or words[at]:find("^[[(]$") and -1 or 0)
+    at = at - 1
+  end
+  return words[at]
+end
+
+--- If the word is all of a `case` label, or of one side of == or !=, what it is matched with.
+---@param words string[]
+---@param at integer
+---@param switched string? what the latest `switch` is on
+---@return string?
+local function matched_with(words, at, switched)
+  local before, after = words[at - 1], words[at + 1]
+  if before == "case" and after == ":" then return switched end
+  if NEIGHBOUR[before] == 0 and BETWEEN_OPERANDS[after] then
+    return operand_ending(words, at - 2)
+  elseif NEIGHBOUR[after] == 0 and BETWEEN_OPERANDS[before] then
+    local last = at + 2
+    while words[last + 1] == "." do
+      last = last + 2
+    end
+    return words[last]
+  end
+end
+
+--- Notes the declarations of all names, whatever their letters' case.
+---@param code lfx.CodePlace
+function Survey:read_declarations(code)
+  local words, open, type_name = code.words, {}, ""
+  for at, word in ipairs(words) do
+    if word:find("^[[({]$") then
+      table.insert(open, word)
+    elseif word:find("^[])}]$") then
+      table.remove(open)
+    elseif is_name(word) and is_declarator(words, at, open[#open]) then
+      type_name = is_name(words[at - 1]) and words[at - 1] or type_name
+      self.types[word] = type_name
+      if words[at + 1] == "=" and words[at + 3] == ";" then self.numerals[word] = words[at + 2] end
+      for _, names in ipairs(word == "main" and code.guards[at] or {}) do
+        for name in pairs(names) do
+          self:use(name).guards_main = true
+        end
+      end
+    end
+  end
+end
+
+--- By custom a macro is in capitals, so only those names are taken for macros, with tested ones,
+--- and the size of an array where nothing declares it.
+---@param words string[]
+---@param at integer
+---@return boolean
+function Survey:is_macro(words, at)
+  local word = words[at]
+  if words[at - 1] == "." or not is_name(word) then return false end
+  if self.by_name[word] or word:find("^%u[%u%d_]*$") then return true end
+  local is_size = words[at - 1] == "[" and words[at + 1] == "]" and words[at - 3] ~= nil
+  return is_size
+    and words[at - 3] == self.types[words[at - 2]]
+    and not (self.types[word] or word:find("^gl_"))
+end
+
+---@param use lfx.NameUse
+---@param words string[]
+---@param at integer
+---@param other string? what it is matched with
+function Survey:note_code_comparison(use, words, at, other)
+  local before, after = words[at - 1], words[at + 1]
+  if other and other:find("^%u[%u%d_]+$") and not self.types[other] then
+    use.left_sides = use.left_sides + (NEIGHBOUR[after] and 1 or 0)
+    if other ~= use.name then add_once(use.equals, self:use(other).name) end
+    if before == "case" and other ~= use.name then add_once(self:use(other).equals, use.name) end
+  elseif other and is_name(other) then
+    use.label_of = self.types[other] or other
+  elseif before == "<" or before == "<=" then
+    use.exceeds = words[at - 2]
+  elseif after == ">" or after == ">=" then
+    use.exceeds = words[at + 2]
+  end
+end
+
 ---@param code lfx.CodePlace
 function Survey:read_code(code)
-  local words, open = code.words, {}
+  local words, open, switched = code.words, {}, nil
   for at, word in ipairs(words) do
     local before, after, bracket = words[at - 1], words[at + 1], open[#open]
+    if word == "switch" then switched = false end
+    if switched == false and word == "{" then switched = operand_ending(words, at - 2) end
+    local other = matched_with(words, at, switched or nil)
+    if other then table.insert(self.labels, word) end
     if word:find("^[[({]$") then
       table.insert(open, (before == "for" or before == "layout") and "[" or word)
     elseif word:find("^[])}]$") then
       table.remove(open)
-    elseif
-      before ~= "." and (word:find("^%u[%u%d_]+$") or self.by_name[word] or word:find("^%u$"))
-    then
+    elseif self:is_macro(words, at) then
       local use, is_guarded = self:use(word), false
       for _, names in ipairs(code.guards[at]) do
         is_guarded = is_guarded or names[word]
       end
       use.is_declared = use.is_declared or is_declarator(words, at, bracket)
       use.in_code, use.is_unguarded = true, use.is_unguarded or not is_guarded
-      use.is_integer = use.is_integer or bracket == "[" or before == "case"
+      use.is_integer = use.is_integer or bracket == "["
+      self:note_code_comparison(use, words, at, other)
       use.is_no_value = use.is_no_value or after == "(" or is_name(after)
     end
   end
@@ -171,6 +269,7 @@ end
 ---@param add fun(words: string[])
 function Survey:read_define(line, add)
   self:use(line[3]).is_declared = true
+  if not line[5] then self.numerals[line[3]] = line[4] end
   local body = table.move(line, 4, #line, 1, {})
   local parameters = table.concat(body, " "):match("^%(([%w_, ]*)%) %S")
   local is_parameter = set_of((parameters or ""):gsub(",", " "))
@@ -220,10 +319,13 @@ function survey.of(shaders, folders)
   local job <close> = core.new_job(desc)
   core.open({ job }, { jobs = 1 })
   local self, codes = setmetatable({ uses = {}, by_name = {}, includes = {} }, Survey), {}
-  self.files = {}
+  self.files, self.types, self.labels, self.numerals = {}, {}, {}, {}
   for i, file in ipairs(job:files()) do
     self.files[i] = file.path
     codes[i] = self:read_directives(file)
+  end
+  for _, code in ipairs(codes) do
+    self:read_declarations(code)
   end
   for _, code in ipairs(codes) do
     self:read_code(code)

@@ -1,4 +1,5 @@
 --- The text of a drafted effect, and of a new project file.
+local tables = require("luafx.util.tables")
 local value_text = require("luafx.util.values").text
 
 local text = {}
@@ -7,7 +8,8 @@ local WIDTH = 100
 local FIELDS = { vertex = "VertexShader", fragment = "FragmentShader", compute = "ComputeShader" }
 
 ---@class lfx.Draft: lfx.Guess
----@field stages { stage: lfx.StageName, path: string }[] with paths from the effect's folder
+---@field stages { stage: lfx.StageName, path: string, defines: table? }[] paths from its folder
+---@field found lfx.Survey
 ---@field version string?
 ---@field usage string? the list that names what to build, if it is built on demand
 
@@ -72,7 +74,14 @@ function text.effect(draft)
     "return {",
   }
   for _, each in ipairs(draft.stages) do
-    table.insert(lines, ("  %s = %s,"):format(FIELDS[each.stage], literal(each.path)))
+    local value, defines = literal(each.path), {}
+    for name, macro in tables.sorted(each.defines or {}) do
+      table.insert(defines, ("%s = %s"):format(field_name(name), literal(macro)))
+    end
+    if defines[1] then
+      value = ("{ File = %s, Defines = { %s } }"):format(value, table.concat(defines, ", "))
+    end
+    table.insert(lines, ("  %s = %s,"):format(FIELDS[each.stage], value))
   end
   if draft.version then table.insert(lines, ("  Version = %s,"):format(literal(draft.version))) end
   if draft.usage then
@@ -82,6 +91,17 @@ function text.effect(draft)
   end
   add_table(lines, "Keys", draft.keys)
   add_table(lines, "Defines", draft.defines, draft.unknown)
+  if draft.guesses[1] then
+    table.insert(
+      lines,
+      "  -- Give each of these the engine's value, and then take it off the list."
+    )
+    table.insert(lines, "  Guesses = {")
+    for _, name in ipairs(draft.guesses) do
+      table.insert(lines, ("    %s,"):format(literal(name)))
+    end
+    table.insert(lines, "  },")
+  end
   return table.concat(lines, "\n") .. "\n}\n"
 end
 

@@ -96,6 +96,12 @@ effect.FIELDS = types.record("lfx.EffectFields", {
     effect.BUDGET,
     "A build fails if the effect grows [past it](warnings.md#budgets)."
   ),
+  field(
+    "Guesses",
+    list(types.name, "a list of macros' names"),
+    "Macros whose values `luafx init` made up. Each build warns of them.",
+    { appends = true }
+  ),
   field("Silence", warnings.LIST, "The [warnings](warnings.md) not to give for this effect.", {
     appends = true,
     mistaken = { "Warnings", "Ignore", "Suppress" },

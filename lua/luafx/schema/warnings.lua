@@ -13,6 +13,7 @@ warnings.ALL = {
   { "always-defined", "`#ifdef` or `defined` tests a key whose off value is 0, not `false`." },
   { "unread-key", "No shader, define, rule or render state has a key that the effect declares." },
   { "forbidden-defaults", "A rule forbids the keys' defaults, so a request with no keys misses." },
+  { "guessed-value", "An effect still lists macros under `Guesses`." },
   { "set-twice", "A table in a Lua file gives one field twice." },
   { "domain-value", "A domain has a value that the key lacks." },
   { "unused-domain", "A domain matches no key." },

@@ -75,6 +75,34 @@ void main() { for (int i = 0; i < TAPS; i++) x += LIGHT_COUNT; }]])
     assert.same({ Keys = { Q = { "LOW", "HIGH" } } }, effect)
   end)
 
+  it("gives the constants that code tells apart different values, of the right type", function()
+    local effect = drafted([[
+#define OWN 2
+struct Light { uint kind; }; uniform Light lights[2]; uniform int mode; uniform float id;
+void main() {
+  if (mode == RED || BLUE != mode || mode == 1 || mode == OWN) {}
+  if (lights[0].kind == SPOT) {}
+  if (id == SKY) {}
+  switch (mode) { case GREEN: break; }
+  if (NEAR < FAR) {}
+}]])
+    assert.same({ BLUE = 3, GREEN = 4, RED = 5, SKY = 6, SPOT = "7u" }, effect.Defines)
+    assert.equal("float", math.type(effect.Defines.SKY))
+    assert.same({ NEAR = 1, FAR = 2 }, effect.Keys)
+    assert.same({ "BLUE", "FAR", "GREEN", "NEAR", "RED", "SKY", "SPOT" }, effect.Guesses)
+  end)
+
+  it("makes a choice of a macro that code compares with other macros", function()
+    local effect = drafted("void main() { if (MODE == MODE_A) {} else if (MODE_B == MODE) {} }")
+    assert.same({ MODE = { "MODE_OTHER", "MODE_A", "MODE_B" } }, effect.Keys)
+    assert.same({ MODE_OTHER = 0, MODE_A = 1, MODE_B = 2 }, effect.Defines)
+  end)
+
+  it("knows the constants of mathematics", function()
+    local effect = drafted("float a = M_PI * M_SQRT2;")
+    assert.same({ Defines = { M_PI = math.pi, M_SQRT2 = math.sqrt(2) } }, effect)
+  end)
+
   it("is made of any jumble of directives", function()
     math.randomseed(8)
     local words = {}
@@ -108,7 +136,9 @@ describe("luafx init", function()
 
   local function builds(at)
     local summary, said = luafx.build({ path = at.root })
-    assert.same({}, said)
+    for _, diagnostic in ipairs(said) do
+      assert.equal("guessed-value", diagnostic.name, diagnostic.message)
+    end
     return summary
   end
 
@@ -138,6 +168,47 @@ describe("luafx init", function()
     assert.matches("water.effect: 0 flags, 2 numbers, 0 choices; 3 variants", result.out, 1, true)
     assert.matches('VertexShader = "my \\"fx\\"/shared.glsl"', at:read("water.effect"), 1, true)
     assert.equal(3, builds(at).variants)
+  end)
+
+  it("drafts both stages from one file, however it tells them apart", function()
+    local both = "#if %s\n" .. VERTEX .. "\n#%s\nout vec4 c;\nvoid main() { c = vec4(1); }\n#endif"
+    for _, conditions in ipairs({
+      { "defined(VERTEX_SHADER)", "endif\n#ifdef GEOMETRY_SHADER\n#endif\n#ifdef FRAGMENT_SHADER" },
+      { "defined(COMPILEVS)", "else" },
+      { "!defined(PIXEL)", "else" },
+      { "STAGE == STAGE_VERTEX", "elif STAGE == STAGE_FRAGMENT" },
+      { "defined(LUAFX_VERTEX)", "else" },
+    }) do
+      local at <close> = folder.new({ ["a.glsl"] = both:format(table.unpack(conditions)) })
+      assert.matches("0 flags, 0 numbers, 0 choices; 2 variants", at:luafx("init", "a.glsl").out)
+      assert.equal(2, builds(at).variants)
+    end
+  end)
+
+  it("keeps a flag that only has a stage's word in its name", function()
+    local source = "#ifdef USE_VERTEX_COLOR\nout vec4 d;\n#endif\n" .. VERTEX
+    local at <close> = folder.new({ ["a.vert"] = source })
+    assert.matches("1 flag", at:luafx("init", "a.vert").out)
+  end)
+
+  it("has every build warn of its guesses, until they are taken off the list", function()
+    local source = "uniform vec4 bones[BonesPerMesh];\nout vec4 c;\n"
+      .. "void main() { c = bones[0] * r_scale * M_PI; }"
+    local at <close> = folder.new({ ["a.frag"] = source })
+    assert.matches("check the 2 values under Guesses", at:luafx("init", "a.frag").out)
+    for _ = 1, 2 do
+      local result = at:luafx("build")
+      assert.equal(0, result.status)
+      assert.matches("warning: the values of BonesPerMesh and r_scale are guesses", result.err)
+    end
+    assert.equal(1, at:luafx("build", "--werror").status)
+    at:write("a.effect", (at:read("a.effect"):gsub("Guesses = %b{},", "")))
+    assert.equal(0, at:luafx("build", "--werror").status)
+  end)
+
+  it("says so when its draft does not build", function()
+    local at <close> = folder.new({ ["a.frag"] = "void main() { missing(); }" })
+    assert.matches("to do: the draft does not build yet: ", at:luafx("init", "a.frag").out)
   end)
 
   it("adds to the project above, and says what its project file needs", function()
@@ -203,6 +274,22 @@ describe("luafx init", function()
     )
     assert.equal(4, builds(at).variants)
   end)
+
+  for engine, shaders in pairs({
+    babylon = { "default.vert", "default.frag" },
+    cesium = { "globe.vert", "globe.frag" },
+    darkplaces = { "default.glsl" },
+    ioquake3 = { "lightall.vert", "lightall.frag" },
+    playcanvas = { "lit.vert", "lit.frag" },
+  }) do
+    it(("drafts an effect that builds for %s #workloads #heavy"):format(engine), function()
+      local from = ("%s/%s/src/"):format(os.getenv("LUAFX_WORKLOADS"), engine)
+      local at <close> = folder.new()
+      local result = at:luafx("init", from .. shaders[1], shaders[2] and from .. shaders[2])
+      assert.not_matches("does not build yet", result.out)
+      assert.equal(2, assert(luafx.build({ path = at.root })).variants)
+    end)
+  end
 
   it("finds the 112 variants of Minetest's node shaders #workloads", function()
     local from = os.getenv("LUAFX_WORKLOADS") .. "/minetest/nodes."

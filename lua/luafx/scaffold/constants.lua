@@ -1,0 +1,36 @@
+--- The macros whose values follow from their names, as C's headers and custom have them.
+local pi = math.pi
+
+---@type table<string, lfx.Value>
+return {
+  M_PI = pi,
+  M_PI_2 = pi / 2,
+  M_PI_4 = pi / 4,
+  M_1_PI = 1 / pi,
+  M_2_PI = 2 / pi,
+  M_2_SQRTPI = 2 / math.sqrt(pi),
+  M_TAU = 2 * pi,
+  M_E = math.exp(1),
+  M_LN2 = math.log(2),
+  M_LN10 = math.log(10),
+  M_LOG2E = 1 / math.log(2),
+  M_LOG10E = 1 / math.log(10),
+  M_SQRT2 = math.sqrt(2),
+  M_SQRT1_2 = math.sqrt(0.5),
+  PI = pi,
+  TAU = 2 * pi,
+  TWO_PI = 2 * pi,
+  HALF_PI = pi / 2,
+  INV_PI = 1 / pi,
+  RECIPROCAL_PI = 1 / pi,
+  DEG2RAD = pi / 180,
+  DEG_TO_RAD = pi / 180,
+  RAD2DEG = 180 / pi,
+  RAD_TO_DEG = 180 / pi,
+  FLT_MAX = "3.402823466e+38",
+  FLT_MIN = "1.175494351e-38",
+  FLT_EPSILON = "1.192092896e-07",
+  INT_MAX = 2147483647,
+  INT_MIN = "(-2147483647 - 1)",
+  UINT_MAX = "4294967295u",
+}
