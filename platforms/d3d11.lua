@@ -8,6 +8,7 @@ return {
     outputs = 8,
     blocks = 14,
     samplers = 16,
+    textures = 64, -- the other 64 registers are for read-only storage blocks
     images = 8,
     storage_blocks = 8,
     largest_block = 65536,

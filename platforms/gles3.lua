@@ -6,6 +6,8 @@ return {
   limits = {
     varyings = 15,
     outputs = 4,
+    all_blocks = 24,
+    all_samplers = 32,
     fragment_uniform_bytes = 3584,
     struct_depth = 4,
     name_length = 1024,

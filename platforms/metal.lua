@@ -8,6 +8,7 @@ return {
     outputs = 8,
     blocks = 31,
     samplers = 16,
+    textures = 31,
     images = 31,
     storage_blocks = 31,
     uniform_bytes = 65536,

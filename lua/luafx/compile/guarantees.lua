@@ -71,7 +71,7 @@ end
 ---@field unit string
 ---@field measure lfx.Measure
 ---@field stage lfx.StageName?
----@field has_slots boolean? luafx.slots holds it to `limits`
+---@field has_slots boolean? luafx.slots holds it to `limits`, unless they have a sum for all stages
 
 ---@type lfx.Quantity[]
 local QUANTITIES = {
@@ -142,7 +142,8 @@ end
 ---@return string?
 ---@return string?
 local function excess(recipe, quantity, amount)
-  local limit = not quantity.has_slots and recipe.limits[quantity.field]
+  local is_by_stage = not quantity.has_slots or recipe.limits["all_" .. quantity.field]
+  local limit = is_by_stage and recipe.limits[quantity.field]
   local guarantee = (recipe.guarantees or {})[quantity.field]
   local opening = ("this needs %d %s, and %s "):format(amount, quantity.unit, recipe.name)
   if limit and amount > limit then return opening .. "has " .. limit end

@@ -118,21 +118,25 @@ local function code_of(order, search, stages, log, options)
       initialisers.check(pass.fragment, pass.vertex, log)
     end
   end
-  local layouts = {}
-  for _, group in ipairs(groups_of(stages, order.recipe)) do
-    layouts = tables.merged(layouts, slots.assign(group, order.recipe, options.slots or {}, log))
-  end
   for _, stage in ipairs(stages) do
     check_name_of_globals(stage, log)
     conventions.check_locations(stage, order.recipe, log)
+  end
+  -- Code that only needs too much is still translated, to show what else the platform lacks.
+  local layouts, can_link = {}, not search.failed
+  for _, group in ipairs(groups_of(stages, order.recipe)) do
+    local own, is_complete = slots.assign(group, order.recipe, options.slots or {}, log)
+    layouts, can_link = tables.merged(layouts, own), can_link and is_complete
+  end
+  for _, stage in ipairs(stages) do
     guarantees.check(stage, order.recipe, log)
   end
-  if search.failed then return end
+  if not can_link then return end
   for _, stage in ipairs(stages) do
     link.stage(stage, layouts[stage], options)
     guarantees.check_shared_memory(stage, order.recipe, log)
   end
-  if options.on_linked then options.on_linked(order, stages) end
+  if options.on_linked and not log:failed() then options.on_linked(order, stages) end
   finish_code(order, stages, log, options)
   if log:failed() then return end
   local codes = {}

@@ -2,6 +2,7 @@
 --- enough; failing that, names that never meet share; failing that, each variant is packed alone.
 local Stage = require("luafx.compile.stage")
 local claims = require("luafx.slots.claims")
+local draws = require("luafx.slots.draws")
 local packing = require("luafx.slots.packing")
 local sets = require("luafx.slots.sets")
 local tables = require("luafx.util.tables")
@@ -89,41 +90,48 @@ end
 ---@field spaces table<string, lfx.Claim[]> those in which the effect does not fit as a whole
 ---@field claim_of table<lfx.CompiledStage, table<integer, lfx.Claim>>
 ---@field recipe lfx.Recipe
+---@field unplaced lfx.Claim[] in the pass at hand
+
+--- What does not fit in one draw.
+---@class lfx.Overflow
+---@field limits table<lfx.Claim, number|false> for each claim without a slot, the limit it passes
+---@field is_incomplete boolean? some have no number at all, not even one past the last
 
 --- Packs the resources of one draw, and adds their slots to each stage's layout.
 ---@param crowding lfx.Crowding
 ---@param parts { stage: lfx.CompiledStage, numbers: integer[], layout: lfx.Layout }[]
+---@param overflow lfx.Overflow
 ---@param only_bindings boolean? true for descriptors alone, false for the rest, nil for both
----@return lfx.Claim? unplaced
-local function pack_draw(crowding, parts, only_bindings)
-  local sizes = {}
+local function pack_draw(crowding, parts, overflow, only_bindings)
+  local needs = {}
   for _, part in ipairs(parts) do
     for _, number in ipairs(part.numbers) do
       local claim = crowding.claim_of[part.stage][number]
-      local size = math.min(claim.size, part.stage.described.resources[number].slot_count)
-      sizes[claim] = math.max(sizes[claim] or 0, size)
+      local resource = part.stage.described.resources[number]
+      local size = math.min(claim.size, resource.slot_count)
+      if not needs[claim] or size > needs[claim].size then
+        needs[claim] = { size = size, resource = resource }
+      end
     end
   end
   for space, all in tables.sorted(crowding.spaces) do
     local present = {}
     for _, claim in ipairs(all) do
       local is_wanted = only_bindings == nil or only_bindings == (space ~= claim.group)
-      present[#present + 1] = sizes[claim] and is_wanted and claim or nil
+      present[#present + 1] = needs[claim] and is_wanted and claim or nil
     end
-    local placed, unplaced = packing.pack({
-      claims = present,
-      reserved = {},
-      meets = always,
-      keeps_apart = always,
-      size_of = function(claim)
-        return sizes[claim]
-      end,
-    })
-    if not placed then return unplaced end
+    local placed, unplaced, limit = draws.pack(present, needs, crowding.recipe)
+    if unplaced then
+      overflow.limits[unplaced] = limit or false
+      if not tables.index_of(crowding.unplaced, unplaced) then
+        table.insert(crowding.unplaced, unplaced)
+      end
+    end
+    overflow.is_incomplete = overflow.is_incomplete or not placed
     for _, part in ipairs(parts) do
       for _, number in ipairs(part.numbers) do
         local claim = crowding.claim_of[part.stage][number]
-        if placed[claim] then part.layout[number] = slot_of(claim, placed[claim]) end
+        if placed and placed[claim] then part.layout[number] = slot_of(claim, placed[claim]) end
       end
     end
   end
@@ -131,34 +139,37 @@ end
 
 ---@param crowding lfx.Crowding
 ---@param parts table[]
----@return lfx.Claim? unplaced
+---@return lfx.Overflow
 local function pack_parts(crowding, parts)
-  if not crowding.recipe.bindings_by_stage then return pack_draw(crowding, parts) end
-  local unplaced = pack_draw(crowding, parts, false)
-  for _, part in ipairs(parts) do
-    unplaced = unplaced or pack_draw(crowding, { part }, true)
+  local overflow, is_by_stage = { limits = {} }, crowding.recipe.bindings_by_stage
+  if is_by_stage then
+    pack_draw(crowding, parts, overflow, false)
+    for _, part in ipairs(parts) do
+      pack_draw(crowding, { part }, overflow, true)
+    end
+  else
+    pack_draw(crowding, parts, overflow)
   end
-  return unplaced
+  return overflow
 end
 
 ---@param claim lfx.Claim
+---@param limit number|false
 ---@param when lfx.Set
 ---@param recipe lfx.Recipe
 ---@param log lfx.Log
-local function report_overflow(claim, when, recipe, log)
+local function report_overflow(claim, limit, when, recipe, log)
   for _, use in ipairs(claim.uses) do
     local here = use.stage.search.job:both(when, use.stage:having(use.number))
     if here ~= 0 then
       local message = "there is no slot for '%s': %s has %s for %s"
+      local is_texture = claim.kind == "texture" and limit == recipe.limits.textures
+      local what = is_texture and "textures" or claim.group:gsub("_", " ")
+      if limit == recipe.limits["all_" .. claim.group] then what = what .. " in all stages" end
       return use.stage:report(log, {
         name = use.stage.described.resources[use.number].name,
         when = here,
-        message = message:format(
-          claim.name,
-          recipe.name,
-          claim.limit,
-          (claim.group:gsub("_", " "))
-        ),
+        message = message:format(claim.name, recipe.name, limit or "none left", what),
         help = "use fewer at once, or rule the combination out with Exclusive or Constraints",
       })
     end
@@ -187,6 +198,7 @@ end
 ---@param crowding lfx.Crowding
 ---@param result table<lfx.CompiledStage, lfx.Layouts>
 ---@param log lfx.Log
+---@return boolean is_complete
 local function pack_each_variant(pass, crowding, result, log)
   local stages = {}
   for _, stage in tables.sorted(pass) do
@@ -195,37 +207,38 @@ local function pack_each_variant(pass, crowding, result, log)
   local search = stages[1].search
   local first, first_lists = project(stages[1], crowding.claim_of)
   local second, second_lists = project(stages[2], crowding.claim_of)
-  local diagram, draws = search.job:pair(first, second)
-  local sides, failures, failed_claims = {}, {}, {}
+  local diagram, meetings = search.job:pair(first, second)
+  local sides, overflows, is_complete = {}, {}, true
+  crowding.unplaced = {}
   for i, stage in ipairs(stages) do
     sides[i] = { base = result[stage].list[1], known = {}, labels = {} }
     result[stage] = { list = {} }
   end
-  for label, draw in ipairs(draws) do
+  for label, draw in ipairs(meetings) do
     local parts = {}
     for i, stage in ipairs(stages) do
       parts[i] =
         { stage = stage, numbers = (i == 1 and first_lists or second_lists)[draw[i]], layout = {} }
     end
-    failures[label] = pack_parts(crowding, parts) or false
-    if failures[label] and not tables.index_of(failed_claims, failures[label]) then
-      table.insert(failed_claims, failures[label])
-    end
+    overflows[label] = pack_parts(crowding, parts)
+    is_complete = is_complete and not overflows[label].is_incomplete
     for i, side in ipairs(sides) do
-      side.labels[label] = failures[label] and 0
+      side.labels[label] = overflows[label].is_incomplete and 0
         or layout_number(result[stages[i]], side.known, side.base, parts[i])
     end
   end
-  for _, claim in ipairs(failed_claims) do
-    local labels = {}
-    for label, failure in ipairs(failures) do
-      labels[label] = failure == claim and 1 or 0
+  for _, claim in ipairs(crowding.unplaced) do
+    local labels, limit = {}, false
+    for label, overflow in ipairs(overflows) do
+      labels[label] = overflow.limits[claim] ~= nil and 1 or 0
+      limit = limit or overflow.limits[claim] or false
     end
-    report_overflow(claim, search.job:relabel(diagram, labels), crowding.recipe, log)
+    report_overflow(claim, limit, search.job:relabel(diagram, labels), crowding.recipe, log)
   end
   for i, stage in ipairs(stages) do
     result[stage].diagram = search.job:relabel(diagram, sides[i].labels)
   end
+  return is_complete
 end
 
 ---@param stages lfx.CompiledStage[] all those of one effect
@@ -233,6 +246,7 @@ end
 ---@param project_slots table
 ---@param log lfx.Log
 ---@return table<lfx.CompiledStage, lfx.Layouts>
+---@return boolean is_complete whether every resource has a number, even if it is past the last
 function slots.assign(stages, recipe, project_slots, log)
   local result, crowding = {}, { spaces = {}, claim_of = {}, recipe = recipe }
   for _, stage in ipairs(stages) do
@@ -259,13 +273,15 @@ function slots.assign(stages, recipe, project_slots, log)
       if placed then warn_if_moved(claim, placed[claim], log) end
     end
   end
+  local is_complete = true
   for _, pass in ipairs(next(crowding.spaces) and Stage.by_pass(stages) or {}) do
-    pack_each_variant(pass, crowding, result, log)
+    is_complete = pack_each_variant(pass, crowding, result, log) and is_complete
   end
   for _, stage in ipairs(recipe.dense_slots and stages or {}) do
-    result[stage].by_interface = sets.dense_layouts(stage, recipe, log)
+    local layouts, has_all = sets.dense_layouts(stage, recipe, log)
+    result[stage].by_interface, is_complete = layouts, is_complete and has_all
   end
-  return result
+  return result, is_complete
 end
 
 return slots

@@ -9,6 +9,7 @@ local packing = {}
 ---@field meets lfx.Meets
 ---@field keeps_apart lfx.Meets at least those that meet
 ---@field size_of (fun(claim: lfx.Claim): integer)?
+---@field limit_of (fun(claim: lfx.Claim): number)?
 
 --- The source may give two names one slot: as the two ends of a varying, or for one descriptor.
 ---@param a lfx.Claim
@@ -35,7 +36,8 @@ function packing.pack(p)
     return p.size_of and p.size_of(claim) or claim.size
   end
   local function fits(claim, slot)
-    return not claim.limit or slot + size_of(claim) <= claim.limit
+    local limit = p.limit_of and p.limit_of(claim) or claim.limit
+    return not limit or slot + size_of(claim) <= limit
   end
   local function is_free(claim, slot, conflict)
     for _, other in ipairs(placed) do

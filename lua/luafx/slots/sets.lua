@@ -88,14 +88,15 @@ end
 ---@param recipe lfx.Recipe
 ---@param log lfx.Log
 ---@return lfx.Layout[]
+---@return boolean has_all whether some row takes every resource
 function sets.dense_layouts(stage, recipe, log)
-  local resources, layouts, overflows = stage.described.resources, {}, {}
+  local resources, layouts, overflows, has_all = stage.described.resources, {}, {}, true
   for number, resource in ipairs(resources) do
     if sets.GROUPS[resource.kind] or resource.kind == "push_constants" then
       local message, help = objection(recipe, stage.shader.stage, resource)
       local fault = message and { name = resource.name, message = message, help = help }
       if fault then
-        fault.when = stage:having(number)
+        fault.when, has_all = stage:having(number), false
         stage:report(log, fault)
       end
     end
@@ -124,7 +125,7 @@ function sets.dense_layouts(stage, recipe, log)
       })
     end
   end
-  return layouts
+  return layouts, has_all
 end
 
 return sets
