@@ -64,7 +64,7 @@ end
 local function dispensable_name(part)
   local head = table.concat(part.lines, " "):match("[^{]*"):gsub("^layout%b()", "")
   head = " " .. head:gsub("__attribute__%b()", ""):gsub("%[%b[]%]", "")
-  if part.lines[#part.lines] == "}" then return head:match("([%w_]+)%(") end
+  if part.lines[#part.lines]:find("}$") then return head:match("([%w_]+)%(") end
   for _, word in ipairs(ALWAYS_MATTER) do
     if head:find("%s" .. word .. "[%s;]") then return nil end
   end
