@@ -72,8 +72,9 @@ function splicing.run(stage, modules, dialect, translate, options)
     for i, position in ipairs(batch) do
       local text = results[i].code or ""
       table.insert(pieces, text)
-      variants[position] =
-        { pieces = string.pack("=I4", #pieces), size = #text, hash = cross.hash(text) }
+      local variant = variants[position]
+      variant.pieces = string.pack("=I4", #pieces)
+      variant.size, variant.hash = #text, cross.hash(text)
     end
   end)
   stage.variants, stage.pieces = variants, pieces
