@@ -106,6 +106,8 @@ static void copy_code(code_cutter *k, lfx_sketch *sketch, lfx_instruction it,
         copy_path(k, sketch, it, end,
                   opcode == SpvOpAccessChain ? lfx_definition(c->module, type)[3] : type);
     }
+    /* From SPIR-V 1.4 this copies a struct out of a block, but only if no member is a bool. */
+    c->cut->units.items[k->unit].is_strict |= opcode == SpvOpCopyLogical;
     k->compares |= opcode == SpvOpLogicalEqual || opcode == SpvOpLogicalNotEqual ||
                    opcode == SpvOpIEqual || opcode == SpvOpINotEqual ||
                    (opcode >= SpvOpFOrdEqual && opcode <= SpvOpFUnordNotEqual);

@@ -100,6 +100,22 @@ void main() { Material own = first; other.base = gl_FragCoord.xyz; c.x = float(o
 ]])
   end)
 
+  it("is copied member by member in the variants that have a bool, for Vulkan 1.2 too", function()
+    local fragment = "struct S { float x;\n#ifdef A\nbool b;\n#else\nfloat y, z;\n#endif\n};\n"
+      .. "uniform S s; out vec4 c;\nvoid main() {\n#ifdef B\nS own = s; c.x = own.x;\n#endif\nc.y = s.x; }"
+    local built = building.ok({
+      fragment = fragment,
+      fields = "Keys = { A = false, B = false }",
+      files = { ["newer.lua"] = 'return { extends = "vulkan", options = { vulkan = "1.2" } }' },
+      project = 'platforms = { "newer.lua" }',
+    }, { platform = "newer" })
+    assert.matches("OpCopyLogical", building.disassembly(built:hit("fragment", { B = true })))
+    assert.not_matches(
+      "OpCopyLogical",
+      building.disassembly(built:hit("fragment", { A = true, B = true }))
+    )
+  end)
+
   it("is constructed in the order of each variant's members", function()
     assert_linked([[
 struct S {
