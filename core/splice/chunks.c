@@ -44,18 +44,19 @@ static bool follows_type(const lfx_token *token) {
 }
 
 /* The members of a block are names too, unless the block has an instance. */
-static void find_names(lfx_arena *arena, lfx_text_chunk *chunk) {
+static void find_names(lfx_arena *arena, lfx_text_chunk *chunk, uint32_t first) {
     const lfx_token *tokens = chunk->tokens.items;
     const uint32_t count = chunk->tokens.count;
     bool is_open_block =
         chunk->kind != LFX_STRUCT_CHUNK && count > 1 && tokens[count - 2].text == '}';
     bool wants_name = true;
     int depth = 0, braces = 0;
-    for (uint32_t at = 0; at + 1 < count; at++) {
+    for (uint32_t at = first; at + 1 < count; at++) {
         lfx_symbol text = tokens[at].text;
         depth += depth_change(text);
         braces += (text == '{') - (text == '}');
-        if (text == '=' || (chunk->kind == LFX_FUNCTION_CHUNK && chunk->names.count))
+        if ((text == '=' && depth == 0) ||
+            (chunk->kind == LFX_FUNCTION_CHUNK && chunk->names.count))
             return;
         wants_name |= text == '{' || text == '}' || text == ';';
         bool is_in_view = depth == 0 || (is_open_block && depth == 1 && braces == 1);
@@ -115,9 +116,11 @@ static void classify(lfx_arena *arena, const lfx_symbols *symbols, lfx_text_chun
         chunk->kind = LFX_INTERFACE_CHUNK;
     else
         chunk->kind = LFX_DECLARATION_CHUNK;
+    /* A template's parameters are on a line of their own, and may have defaults. */
+    bool is_template = lfx_span_is(symbols->spellings.items[first], "template");
     /* `invariant x;` only speaks of a name. */
     if (first != LFX_SYM_INVARIANT || chunk->tokens.count != 3)
-        find_names(arena, chunk);
+        find_names(arena, chunk, is_template ? lfx_line_at(chunk->tokens, 0).count : 0);
     if (!chunk->names.count && first != LFX_SYM_INVARIANT)
         chunk->kind = LFX_SETTING_CHUNK;
 }

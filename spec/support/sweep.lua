@@ -170,4 +170,28 @@ function sweep.run(platform, pattern)
   return result
 end
 
+--- Puts each probe's body under a key, so that its text is spliced, and has luafx verify those that
+--- build. Gives the result of that command, and how many it checked.
+---@param platform string
+function sweep.verify_under_keys(platform)
+  local contents = project_files(platform, "^$")
+  for name, probe in pairs(probes) do
+    local body = ("r += 1.0;\n#ifdef OWN\n{ %s }\n#endif\n"):format(probe.body or "r *= 2.0;")
+    local keyed = tables.merged(probe, { body = body .. "#ifdef OTHER\nr *= v;\n#endif" })
+    add_effect(contents, name, keyed, probe.with)
+    contents[name .. ".effect"] =
+      contents[name .. ".effect"]:gsub(" }$", ", Keys = { OWN = false, OTHER = false } }")
+  end
+  local project <close> = folder.new(contents)
+  local log, count = logs.new(), 0
+  local plan = assert(pipeline.plan({ path = project.root, platforms = { platform } }, log))
+  effects.build(plan.orders, log, {})
+  for _, order in ipairs(plan.orders) do
+    count = count + (order.built and 1 or 0)
+    if not order.built then os.remove(project:path(order.target.name .. ".effect")) end
+  end
+  local built = project:luafx("build", "--no-cache", "-p", platform)
+  return built.status == 0 and project:luafx("verify", "-p", platform) or built, count
+end
+
 return sweep

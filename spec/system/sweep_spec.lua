@@ -14,4 +14,12 @@ describe("every qualifier, built-in variable and built-in function #heavy #slow"
       if not result.is_judged then return pending(judges.absence) end
     end)
   end
+
+  for _, platform in ipairs({ "gl460", "d3d11", "metal" }) do
+    it("is spliced on " .. platform .. " as it is translated whole", function()
+      local result, count = sweep.verify_under_keys(platform)
+      assert.equal(0, result.status, result.err)
+      assert.is_true(count >= LEAST_BUILT, count .. " probes build")
+    end)
+  end
 end)

@@ -112,6 +112,25 @@ describe("luafx verify", function()
     assert.matches("spvInverse%(a%)", built:hit("fragment").code)
   end)
 
+  it("finds a spliced text whole where a declaration has = before its name", function()
+    local fragment = [[
+      uniform Block { vec4 member; }; uniform int n; out vec4 color;
+      void main() {
+        color = member;
+      #ifdef SIGNED
+        color.x = sign(n);
+      #endif
+      }]]
+    local parts = { fragment = fragment, fields = "Keys = { SIGNED = true }" }
+    assert.matches(
+      "inline T sign%(",
+      building.ok(parts, { platform = "metal" }):hit("fragment").code
+    )
+    parts.files = { ["gl420.lua"] = 'return { extends = "gl330", options = { version = 420 } }' }
+    parts.project = 'platforms = { "gl420.lua" }'
+    assert.matches("uniform Block", building.ok(parts, { platform = "gl420" }):hit("fragment").code)
+  end)
+
   it("catches a fault that a fresh build would have too", function()
     local describe = dialect.describe
     finally(function()
