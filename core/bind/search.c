@@ -240,6 +240,24 @@ static void search_job(void *jobs, uint32_t index, uint32_t thread, lfx_arena *s
     }
 }
 
+/* The function is on top of the stack. It catches its own errors. */
+static const char *call_filter(void *state, lfx_arena *arena, const char *path, lfx_span *text) {
+    lua_State *L = state;
+    lua_pushvalue(L, -1);
+    lfx_push_span(L, *text);
+    lua_pushstring(L, path);
+    const bool has_raised = lua_pcall(L, 2, 2, 0) != LUA_OK;
+    if (has_raised)
+        lua_pushvalue(L, -1);
+    const bool has_text = !has_raised && lua_type(L, -2) == LUA_TSTRING;
+    const char *result = lua_tostring(L, has_text ? -2 : -1);
+    result = lfx_string(arena, lfx_span_of(result ? result : "its filter failed"));
+    lua_pop(L, 2);
+    if (has_text)
+        *text = lfx_span_of(result);
+    return has_text ? NULL : result;
+}
+
 static int run_on_jobs(lua_State *L, void (*task)(void *, uint32_t, uint32_t, lfx_arena *)) {
     luaL_checktype(L, 1, LUA_TTABLE);
     luaL_checktype(L, 2, LUA_TTABLE);
@@ -251,6 +269,21 @@ static int run_on_jobs(lua_State *L, void (*task)(void *, uint32_t, uint32_t, lf
         lua_rawgeti(L, 1, i + 1);
         jobs[i] = lfx_check_owner(L, -1, LFX_JOB_TYPE);
         lua_pop(L, 1);
+    }
+    /* Any #include may need the filter, and only this thread may run Lua. The batch then finds
+     * these jobs done. */
+    luaL_checkstack(L, 6, NULL);
+    const bool has_filters = lua_getfield(L, 2, "filters") == LUA_TTABLE;
+    for (uint32_t i = 0; has_filters && i < batch.count; i++) {
+        lfx_sources *sources = &jobs[i]->job.sources;
+        lfx_arena *own_scratch = lfx_push_scratch(L);
+        if (lua_rawgeti(L, -2, i + 1) == LUA_TFUNCTION) {
+            sources->filter = call_filter;
+            sources->filter_context = L;
+            task(jobs, i, 0, own_scratch);
+            sources->filter = NULL;
+        }
+        lua_pop(L, 2);
     }
     batch.context = jobs;
     batch.task = task;

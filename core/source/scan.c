@@ -142,7 +142,7 @@ static void include(lfx_scanner *s, const reading *r, lfx_line words, lfx_place 
 static void read_directive(lfx_scanner *s, reading *r, lfx_line line) {
     lfx_place place = line.items[0].place, end = LFX_LAST(line).place;
     place.inclusion = r->inclusion;
-    if (end.line == place.line)
+    if (end.line == place.line && end.column >= place.column)
         place.length = end.column + end.length - place.column;
     s->current = place;
 

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "source/align.h"
+
 enum { ABSENT = INT32_MAX };
 
 void lfx_sources_init(lfx_sources *sources, lfx_arena *arena) {
@@ -26,6 +28,17 @@ static bool is_readable(const lfx_sources *sources, const char *real) {
     return !sources->readable.count;
 }
 
+static void apply_filter(lfx_sources *sources, lfx_file *file, lfx_span written) {
+    lfx_span text = written;
+    file->problem = sources->filter(sources->filter_context, sources->arena, file->path, &text);
+    if (file->problem) {
+        file->tokens = (lfx_line){0};
+    } else if (text.size != written.size || memcmp(text.data, written.data, text.size) != 0) {
+        const lfx_line filtered = lfx_lex(sources->arena, &sources->symbols, text);
+        file->tokens = lfx_align(sources->arena, &sources->symbols, file->tokens, filtered);
+    }
+}
+
 static uint32_t load(lfx_sources *sources, const char *path) {
     lfx_arena *arena = sources->arena;
     const char *real = lfx_file_kind_of(path) == LFX_PLAIN_FILE ? lfx_real_path(arena, path) : NULL;
@@ -42,6 +55,8 @@ static uint32_t load(lfx_sources *sources, const char *path) {
         file.identity = lfx_source_identity(real, file.problem ? NULL : &text);
         if (!file.problem)
             file.tokens = lfx_lex(arena, &sources->symbols, text);
+        if (!file.problem && sources->filter)
+            apply_filter(sources, &file, text);
         LFX_PUSH(arena, sources->files, file);
     }
     return number;

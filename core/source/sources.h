@@ -28,11 +28,18 @@ typedef struct lfx_composition {
     const char *name, *path;
 } lfx_composition;
 
+/* Replaces `*text`, which has LF line ends and a NUL after it, by another such text in `arena`.
+ * Returns NULL, or why it could not. */
+typedef const char *lfx_text_filter(void *context, lfx_arena *arena, const char *path,
+                                    lfx_span *text);
+
 typedef struct lfx_sources {
     lfx_arena *arena;
     lfx_symbols symbols;
     lfx_names search_folders;
-    lfx_names readable; /* real paths, at or below which every file must be; none allows all */
+    lfx_names readable;      /* real paths, at or below which every file must be; none allows all */
+    lfx_text_filter *filter; /* sees each file once, or is NULL */
+    void *filter_context;
     LFX_VEC(lfx_composition) compositions;
     LFX_VEC(lfx_file) files; /* file 0 is no file */
     LFX_VEC(lfx_inclusion) inclusions;

@@ -53,6 +53,7 @@
 ---@field fallback_place lfx.Place?
 ---@field compose table<string, string> paths
 ---@field readable lfx.Readable empty for a caller's own shader
+---@field source_filter lfx.SourceFilter? the only field that is not plain data
 ---@field search_folders string[] where includes are looked for, after the including file's folder
 ---@field version string
 ---@field missing_extensions table<lfx.StageName, string>? whose macros stay undefined

@@ -31,7 +31,7 @@ local NOT_FOR_COMPILING = {
   place = true, requests = true, rule_places = true, search_folders = true, spelled = true,
   states = true, shared = true, exclusive = true, usual = true, readable = true,
   fallback = true, fallback_place = true, lights = true, lights_place = true, shader_files = true,
-  ties = true, tie_places = true, variables = true,
+  ties = true, tie_places = true, variables = true, source_filter = true,
 }
 
 ---@param value any

@@ -101,11 +101,13 @@ function OrderCache:finish(order)
   return true
 end
 
---- The order's last record, with its code before any `finish`.
+--- The order's last record, with its code before any `finish`. Only running a `source_filter` tells
+--- what it gives, so such an order has none: it is searched in every build, and finds its code.
 ---@param order lfx.Order
 ---@param must_hold boolean?
 ---@return lfx.OrderRecord?
 function OrderCache:record(order, must_hold)
+  if order.target.source_filter then return nil end
   ---@type lfx.OrderRecord?
   local record = self.cache:get(self:record_key(order), self.setting.anchor)
   local entry = record
@@ -158,8 +160,9 @@ end
 ---@param stages lfx.StageCode[]
 ---@param warnings lfx.Diagnostic[] all of the order's
 function OrderCache:keep_record(order, search, stages, warnings)
-  local codes = exchange_code(order.built, {})
   order.inputs = search.job:inputs()
+  if order.target.source_filter then return end
+  local codes = exchange_code(order.built, {})
   self.cache:put(self:record_key(order), {
     inputs = order.inputs,
     code_key = self.code_keys[order],

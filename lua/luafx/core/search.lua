@@ -72,12 +72,12 @@ function search.new_job(desc) end
 
 --- Reads the sources and orders the keys, on all cores. A job's methods work after this.
 ---@param jobs lfx.Job[]
----@param options { jobs: integer? }
+---@param options { jobs: integer?, filters: table<integer, lfx.SourceFilter>? } by job
 function search.open(jobs, options) end
 
 --- Finds the variants of all the jobs' shaders, on all cores.
 ---@param jobs lfx.Job[]
----@param options { jobs: integer?, progress: fun(done: integer, count: integer)? }
+---@param options { jobs: integer?, filters: table?, progress: fun(done: integer, count: integer)? }
 function search.find(jobs, options) end
 
 ---@param desc lfx.ShaderDesc

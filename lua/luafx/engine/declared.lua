@@ -47,6 +47,14 @@ local function scan(text)
   return found
 end
 
+---@param file string
+---@param target lfx.Target
+---@return string
+local function text_of(file, target)
+  local text = files.read_text(file)
+  return text and target.source_filter and target.source_filter(text, file) or text or ""
+end
+
 --- What a lister has read, and the names that anyone has looked for there.
 ---@class lfx.NamesRead
 ---@field scanned table<string, lfx.Mentions> by file
@@ -84,7 +92,7 @@ function declared.lister()
       local file = table.remove(pending)
       local identity = files.real_path(file) or file
       if not seen[identity] and readable.has(target.readable, file) then
-        scanned[file] = scanned[file] or scan(files.read_text(file) or "")
+        scanned[file] = scanned[file] or scan(text_of(file, target))
         seen[identity], all[#all + 1] = true, scanned[file]
         local folders = tables.joined({ paths.folder(file) }, target.search_folders)
         for _, name in ipairs(scanned[file].includes) do

@@ -1,5 +1,6 @@
 --- Opens a project: finds its root, runs its project file, and lists its effect files.
 local files = require("luafx.core.files")
+local filter = require("luafx.project.filter")
 local glob = require("luafx.util.glob")
 local inputs = require("luafx.project.inputs")
 local paths = require("luafx.util.paths")
@@ -26,6 +27,7 @@ local PROJECT_FILE, OUTPUT = "luafx.lua", "out"
 ---@field layer_files table<string, string> by the set-up's name; none when one effect is named
 ---@field is_whole boolean false when one effect file was named
 ---@field fields lfx.Entry? of the project file
+---@field source_filter lfx.SourceFilter?
 ---@field inputs lfx.Inputs
 ---@field environment table the globals of its scripts
 
@@ -224,6 +226,8 @@ function project.open(given_path, parent_log, include_dirs)
     self.fields = schema.check(project_schema.FIELDS, given, root_spot, log)
     self.slots = self.fields and self.fields.value.slots or {}
     log:silence({ names = self.fields and self.fields.value.silence or {} })
+    local own_filter = self.fields and self.fields.value.source_filter
+    self.source_filter = own_filter and filter.new(own_filter, self.root)
     read_include_dirs(self, log)
     read_platforms(self, log)
   end

@@ -53,6 +53,7 @@ local SHADER = types.record("lfx.ShaderFields", {
 ---@field compose table<string, string>
 ---@field search_folders string[]
 ---@field readable lfx.Readable
+---@field source_filter lfx.SourceFilter?
 ---@field version string
 ---@field limit integer
 
@@ -131,6 +132,7 @@ local function target_of(plan, key_list, recipe, log)
     compose = plan.compose,
     search_folders = plan.search_folders,
     readable = plan.readable,
+    source_filter = plan.source_filter,
     version = plan.version,
     missing_extensions = extensions.missing(recipe),
     limit = plan.limit,
@@ -168,6 +170,7 @@ local function plan_of(project, file, effect, options, log)
     compose = shaders.composed(project, compose, log),
     search_folders = tables.joined(project.include_dirs, { project.root }),
     readable = readable,
+    source_filter = project.source_filter,
     version = shaders.version(fields.parts.Version, log),
     limit = options.value.limit or fields.value.Limit or DEFAULT_LIMIT,
   }

@@ -50,7 +50,7 @@ function draft.new(project, stages)
   local folders = tables.joined(project.include_dirs, { project.root })
   local found
   repeat
-    found = survey.of(shaders, folders)
+    found = survey.of(shaders, folders, project.source_filter)
     local folder = folder_of_missing(project, found, folders)
     missing[#missing + 1] = folder
     folders[#folders + 1] = folder and paths.join(project.root, folder)

@@ -312,12 +312,13 @@ end
 
 ---@param shaders string[] paths
 ---@param folders string[] where includes are looked for
+---@param filter lfx.SourceFilter?
 ---@return lfx.Survey
-function survey.of(shaders, folders)
+function survey.of(shaders, folders, filter)
   local desc = { keys = {}, names = {}, groups = {}, readable = {}, compositions = {} }
   desc.files, desc.search_folders = shaders, folders
   local job <close> = core.new_job(desc)
-  core.open({ job }, { jobs = 1 })
+  core.open({ job }, { jobs = 1, filters = { filter } })
   local self, codes = setmetatable({ uses = {}, by_name = {}, includes = {} }, Survey), {}
   self.files, self.types, self.labels, self.numerals = {}, {}, {}, {}
   for i, file in ipairs(job:files()) do

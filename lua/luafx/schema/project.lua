@@ -37,6 +37,11 @@ project.FIELDS = types.record("lfx.ProjectFields", {
   field("effects", types.paths, "The folders, files and patterns to build. Default: all."),
   field("include_dirs", types.paths, "Folders in which to look for shaders and includes."),
   field(
+    "source_filter",
+    types.callback("fun(text: string, path: string): string?, string?"),
+    "Gives [the text to use](#an-engines-own-dialect) for each shader and include."
+  ),
+  field(
     "platforms",
     types.list(types.path, "a list of names and paths"),
     "Built-in platforms, and recipe files. Default: vulkan."

@@ -319,21 +319,21 @@ end
 ---@return lfx.Search[]
 function search.run(targets, log, options)
   options = options or {}
-  local searches, spaces, jobs = {}, {}, {}
+  local searches, spaces, jobs, filters = {}, {}, {}, {}
   for i, target in ipairs(targets) do
     spaces[i] = space.new(target)
-    jobs[i] = spaces[i].job
+    jobs[i], filters[i] = spaces[i].job, target.source_filter
     local fresh = { target = target, job = jobs[i], shaders = {}, states = {}, unread = {} }
     fresh.permitted, fresh.allowed, fresh.combinations, fresh.needs = 0, 0, 0, {}
     searches[i] = setmetatable(fresh, Search)
   end
-  core.open(jobs, { jobs = options.jobs })
+  core.open(jobs, { jobs = options.jobs, filters = filters })
   for i, each in ipairs(searches) do
     attempt(each, log, function(own_log)
       add_shaders(each, spaces[i], own_log, options)
     end)
   end
-  core.find(jobs, options)
+  core.find(jobs, { jobs = options.jobs, progress = options.progress, filters = filters })
   for _, each in ipairs(searches) do
     attempt(each, log, function(own_log)
       gather(each, own_log, options)
