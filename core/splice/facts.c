@@ -1,7 +1,6 @@
 #include "splice/facts.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
-#include <string.h>
 
 #include "spirv/ir.h"
 
@@ -267,7 +266,8 @@ static void read_instruction(finder *f, tagged it) {
 
 static void read_code(finder *f, const lfx_node *node, const lfx_fragment *code) {
     LFX_RESERVE(f->arena, f->own, node->own_count + 1);
-    memset(f->own.items, 0, node->own_count * sizeof *f->own.items);
+    for (uint32_t i = 0; i < f->own.capacity && i < node->own_count; i++)
+        f->own.items[i] = (own_id){0};
     f->loop = 0;
     f->is_stepping = false;
     f->oddities = f->compares_apart && compares_apart(code);
@@ -321,8 +321,8 @@ static void read_node(finder *f, uint32_t index, bool is_fragment) {
     if (node->kind == LFX_STRUCT_NODE || (node->member && node->holds))
         f->facts->trait = add_trait(f, index, (lfx_trait){.roles = LFX_IS_VERSIONED});
     /* MSL has another type for a vec3 that a scalar follows. */
-    if (node->kind == LFX_FIELD_NODE && f->dialect->language == LFX_MSL && node->member->field &&
-        !node->holds && node->member->field->size == 12)
+    if (node->kind == LFX_FIELD_NODE && f->dialect->language == LFX_MSL && node->member &&
+        node->member->field && !node->holds && node->member->field->size == 12)
         f->facts->trait = add_trait(f, index, (lfx_trait){0});
     if (declaration)
         read_declaration(f, index, (tagged){declaration->words.items, declaration->tags.items},

@@ -165,7 +165,7 @@ static lfx_words kept(lesson *l, lfx_words words) {
     return copy;
 }
 
-static uint32_t declaration_of(lesson *l, uint32_t chunk);
+static uint32_t declaration_of(lesson *l, uint32_t number);
 
 /* The frame has all inputs and outputs, so nothing else needs them. */
 static void add_needs(lesson *l, lfx_words *needs, lfx_words mentions, uint32_t before) {

@@ -158,7 +158,7 @@ static void plan_body(planner *p, const lfx_text_function *f) {
         lfx_text_step step = {.kind = stack.count ? LFX_INNER_STEP : LFX_OUTER_STEP,
                               .node = parts.items[part],
                               function};
-        if (part == 0) {
+        if (part == 0 || !stack.count) {
             step.parent = stack.count ? LFX_LAST(stack).first : f->head;
             opened it =
                 open_statement(p, f, parts, stack.count ? LFX_LAST(stack).inner_nest : outermost);
@@ -227,7 +227,7 @@ static void note_slots(planner *p, const lfx_link_order *order) {
 
 /* Outputs that nothing writes are in the frame too, by way of the entry point. */
 static void note_context(planner *p) {
-    const lfx_trait_set reached = p->plan.entry->traits;
+    const uint64_t *reached = p->plan.entry->traits;
     lfx_trait_set declared = lfx_copy(p->arena, reached, p->set_words * sizeof *reached);
     add_traits(declared, p->facts->nodes[LFX_LAST(p->plan.variant->late_nodes)].traits);
     p->context = (lfx_hash){digest(p, reached, LFX_IS_SWEEPING), 0};

@@ -142,7 +142,7 @@ static void add_declarations(assembly *a, lfx_words units) {
 static void add_functions(assembly *a, lfx_words numbers) {
     const lfx_text_unit *units = a->all->stock->units.items;
     lfx_words trailer = {0};
-    for (uint32_t i = 0, declared = 0; i < numbers.count; i++) {
+    for (uint32_t i = 0, declared = 0; numbers.items && i < numbers.count; i++) {
         for (; declared <= i ||
                (declared < numbers.count && units[numbers.items[declared]].kind == LFX_INNER_STEP);
              declared++) {

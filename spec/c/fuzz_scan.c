@@ -89,9 +89,9 @@ static void prepare_variant(trial *t, const lfx_value_index *values, const uint8
     lfx_compile_options options = {.keep_defaults = true, .rewrites = {&rewrite, 1, 1}};
     /* A build outlines a variant before it looks for faults, and again afterwards. */
     lfx_draft draft = lfx_draft_start(&t->scratch, &t->shader, values);
-    lfx_make_outline(&draft, classes, LFX_BY_BLOCK);
+    lfx_make_outline(&draft, classes, (lfx_grain){LFX_BY_BLOCK, true});
     lfx_prepare(&draft, &options);
-    lfx_outline outline = lfx_make_outline(&draft, classes, LFX_BY_BLOCK);
+    lfx_outline outline = lfx_make_outline(&draft, classes, (lfx_grain){LFX_BY_BLOCK, true});
     if (!outline.obstacle)
         lfx_add_markers(&draft, &outline);
     lfx_draft_text(&draft);

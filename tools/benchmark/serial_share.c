@@ -3,7 +3,6 @@
  *
  * A thread that waits for a core counts as ready. So a command that starts 16 threads shows on two
  * cores, however busy, how much of its work more cores could not share. */
-#define _GNU_SOURCE
 #include <dirent.h>
 #include <stdio.h>
 #include <string.h>
