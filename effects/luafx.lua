@@ -9,7 +9,7 @@ return {
   clip_space = "opengl",
 
   -- A descriptor is one byte of states and a path for each shader, which is too little for these.
-  exclude = { descriptor = { "marble", "setups" } },
+  exclude = { descriptor = { "marble", "rock", "wireframe", "setups" } },
 
   -- The game rounds its number of lights up to one of these, so 5 to 16 lights share one shader.
   domains = { LIGHT_COUNT = { 4, 16, 64 } },

@@ -79,7 +79,11 @@ end
 local function write_effect(effect, written, info)
   local passes = effect.techniques[1].passes
   local vertex, fragment = passes[1].stages.vertex, passes[1].stages.fragment
-  if not (vertex and fragment) or passes[2] then
+  local count = 0
+  for _ in pairs(passes[1].stages) do
+    count = count + 1
+  end
+  if not (vertex and fragment) or count > 2 or passes[2] then
     local message = "a descriptor holds one pass, of a vertex and a fragment shader"
     return info.fault(effect, message, "leave this effect out with a recipe's exclude")
   end

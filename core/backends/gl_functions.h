@@ -78,8 +78,9 @@
     LFX_GL_MATRIX(X, 2x3) LFX_GL_MATRIX(X, 2x4) LFX_GL_MATRIX(X, 3x2) \
     LFX_GL_MATRIX(X, 3x4) LFX_GL_MATRIX(X, 4x2) LFX_GL_MATRIX(X, 4x3)
 
-/* Only shaders that have images need this. */
+/* Only shaders that have images, or that tessellate, need these. */
 #define LFX_GL_OPTIONAL(X) \
+    X(void, PatchParameteri, (unsigned, int)) \
     X(void, BindImageTexture, (unsigned, unsigned, int, unsigned char, int, unsigned, unsigned))
 
 #define LFX_GL_ALL(X) LFX_GL_ALWAYS(X) LFX_GL_FROM_3(X) LFX_GL_OPTIONAL(X)
@@ -94,6 +95,8 @@ enum {
     ARRAY_BUFFER = 0x8892, ELEMENT_ARRAY_BUFFER = 0x8893, UNIFORM_BUFFER = 0x8A11,
     SHADER_STORAGE_BUFFER = 0x90D2, STREAM_DRAW = 0x88E0, UNIFORM_BUFFER_OFFSET_ALIGNMENT = 0x8A34,
     VERTEX_SHADER = 0x8B31, FRAGMENT_SHADER = 0x8B30, COMPUTE_SHADER = 0x91B9,
+    TESS_CONTROL_SHADER = 0x8E88, TESS_EVALUATION_SHADER = 0x8E87, GEOMETRY_SHADER = 0x8DD9,
+    PATCH_VERTICES = 0x8E72,
     COMPILE_STATUS = 0x8B81, LINK_STATUS = 0x8B82, VERSION_TEXT = 0x1F02,
     BLEND = 0x0BE2, CULL_FACE = 0x0B44, DEPTH_TEST = 0x0B71, STENCIL_TEST = 0x0B90,
     FRONT = 0x0404, BACK = 0x0405, NEVER = 0x0200, TEXTURE0 = 0x84C0,

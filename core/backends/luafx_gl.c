@@ -111,8 +111,7 @@ static size_t object_size(const lfx_program *program) {
 }
 
 static bool attach(lfx_gl *gl, unsigned name, const lfx_program *program, int stage) {
-    static const unsigned kinds[] = {VERTEX_SHADER, FRAGMENT_SHADER, COMPUTE_SHADER};
-    static const char words[][9] = {"vertex", "fragment", "compute"};
+    static const unsigned kinds[LFX_STAGE_COUNT] = {VERTEX_SHADER, FRAGMENT_SHADER, COMPUTE_SHADER, TESS_CONTROL_SHADER, TESS_EVALUATION_SHADER, GEOMETRY_SHADER};
     const char *text = (const char *)lfx_scratch_code(&gl->renderer, &program->stages[stage]);
     if (!text)
         return false;
@@ -126,7 +125,7 @@ static bool attach(lfx_gl *gl, unsigned name, const lfx_program *program, int st
     GL(AttachShader)(name, shader);
     GL(DeleteShader)(shader);
     return is_compiled || lfx_refuse(&gl->renderer, "the driver refuses the %s shader of '%s': %s",
-                                     words[stage], program->effect.name, log);
+                                     lfx_stage_name((lfx_stage)stage), program->effect.name, log);
 }
 
 static bool link_program(lfx_gl *gl, unsigned name, const lfx_program *program) {
@@ -283,6 +282,8 @@ static bool begin(lfx_renderer *renderer, const lfx_program *program, void *memo
     if (program->stages[LFX_COMPUTE].index != LFX_NONE)
         return true;
     set_states(gl, &program->states);
+    if (program->stages[LFX_TESS_EVALUATION].index != LFX_NONE && GL(PatchParameteri))
+        GL(PatchParameteri)(PATCH_VERTICES, (int)lfx_patch_size(renderer->layout));
     return !renderer->layout || set_vertices(gl, program);
 }
 
@@ -411,7 +412,7 @@ static bool load_functions(lfx_gl *gl, lfx_gl_loader load, int first, int past) 
 #define NAME(result, name, parameters) "gl" #name,
     static const char names[][28] = {LFX_GL_ALL(NAME)};
     for (int i = first; i < past; i++)
-        if ((gl->functions[i] = load(names[i])) == NULL && i != AT_BindImageTexture)
+        if ((gl->functions[i] = load(names[i])) == NULL && i < AT_PatchParameteri)
             return lfx_refuse(&gl->renderer, "the loader has no %s", names[i]);
     return true;
 }

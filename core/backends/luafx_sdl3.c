@@ -28,7 +28,7 @@ typedef struct stage_slots {
 
 typedef struct pipeline_object {
     lfx_sdl_pipeline handles;
-    stage_slots stages[LFX_STAGE_COUNT];
+    stage_slots stages[LFX_SDL_STAGES];
     uint8_t stencil_reference;
 } pipeline_object;
 
@@ -307,7 +307,10 @@ static size_t object_size(const lfx_program *program) {
 static bool create(lfx_renderer *renderer, const lfx_program *program, void *memory) {
     lfx_sdl *sdl = (lfx_sdl *)renderer;
     pipeline_object *object = (pipeline_object *)memory;
-    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++)
+    for (int stage = LFX_SDL_STAGES; stage < LFX_STAGE_COUNT; stage++)
+        if (program->stages[stage].index != LFX_NONE)
+            return lfx_refuse(renderer, "SDL has no %s shaders, which '%s' needs", lfx_stage_name((lfx_stage)stage), program->effect.name);
+    for (int stage = 0; stage < LFX_SDL_STAGES; stage++)
         if (!count_slots(sdl, &program->stages[stage], stage, &object->stages[stage]))
             return false;
     return program->stages[LFX_COMPUTE].index != LFX_NONE ? create_compute(sdl, program, object)
@@ -404,14 +407,14 @@ static void bind_stage(const lfx_sdl *sdl, int stage, const uint32_t *count) {
 static bool end(lfx_renderer *renderer) {
     lfx_sdl *sdl = (lfx_sdl *)renderer;
     const pipeline_object *object = (const pipeline_object *)sdl->object;
-    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++)
+    for (int stage = 0; stage < LFX_SDL_STAGES; stage++)
         for (int kind = 0; kind < UNIFORMS; kind++)
             for (uint32_t i = 0; i < object->stages[stage].count[kind]; i++)
                 if (!sdl->handles[stage][kind][i])
                     return lfx_refuse(renderer, "a texture or a buffer has not been bound");
     if (object->handles.compute)
         begin_compute_pass(sdl, object);
-    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++)
+    for (int stage = 0; stage < LFX_SDL_STAGES; stage++)
         bind_stage(sdl, stage, object->stages[stage].count);
     return true;
 }

@@ -22,6 +22,7 @@ typedef struct lfx_sdl_pipeline {
     SDL_GPUComputePipeline *compute;
 } lfx_sdl_pipeline;
 
+#define LFX_SDL_STAGES 3 /* vertex, fragment and compute */
 #define LFX_SDL_MAX_TARGETS 4u
 
 /* What pipelines are made for. */
@@ -43,7 +44,7 @@ typedef struct lfx_sdl {
     SDL_GPURenderPass *pass;
     lfx_sdl_target target;
     const void *object;
-    void *handles[LFX_STAGE_COUNT][5][16];
+    void *handles[LFX_SDL_STAGES][5][16];
 } lfx_sdl;
 
 bool lfx_sdl_open(lfx_sdl *sdl, SDL_GPUDevice *device, const lfx_renderer_desc *desc);

@@ -68,9 +68,15 @@ static uint32_t find_binding(const pipeline_object *object, const lfx_resource *
 }
 
 static VkShaderStageFlags stage_flags(uint32_t stages) {
-    return (stages >> LFX_VERTEX & 1) * VK_SHADER_STAGE_VERTEX_BIT |
-           (stages >> LFX_FRAGMENT & 1) * VK_SHADER_STAGE_FRAGMENT_BIT |
-           (stages >> LFX_COMPUTE & 1) * VK_SHADER_STAGE_COMPUTE_BIT;
+    /* The bits of task and mesh are Vulkan's own, which older headers do not name. */
+    static const VkShaderStageFlags bits[LFX_TASK] = {
+        VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_FRAGMENT_BIT, VK_SHADER_STAGE_COMPUTE_BIT,
+        VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
+        VK_SHADER_STAGE_GEOMETRY_BIT};
+    VkShaderStageFlags flags = 0;
+    for (int stage = 0; stage <= LFX_MESH; stage++)
+        flags |= (stages >> stage & 1) * (stage < LFX_TASK ? bits[stage] : 1u << stage);
+    return flags;
 }
 
 static size_t object_size(const lfx_program *program) {
@@ -271,7 +277,14 @@ static bool create_graphics(lfx_vk *vk, const lfx_program *program, pipeline_obj
     rendering.depthAttachmentFormat = target->depth_format;
     rendering.stencilAttachmentFormat = target->stencil_format;
 
+    INFO(VkPipelineTessellationStateCreateInfo, patches, PIPELINE_TESSELLATION_STATE_CREATE_INFO);
+    patches.patchControlPoints = lfx_patch_size(vk->renderer.layout);
+
     INFO(VkGraphicsPipelineCreateInfo, info, GRAPHICS_PIPELINE_CREATE_INFO);
+    if (program->stages[LFX_TESS_EVALUATION].index != LFX_NONE) {
+        vertices.assembly.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
+        info.pTessellationState = &patches;
+    }
     info.pNext = target->render_pass ? NULL : &rendering;
     info.stageCount = stage_count;
     info.pStages = stages;
@@ -318,14 +331,14 @@ static bool create(lfx_renderer *renderer, const lfx_program *program, void *mem
     VkPipelineShaderStageCreateInfo stages[LFX_STAGE_COUNT];
     uint32_t count = 0;
     memset(stages, 0, sizeof stages);
+    if (program->stages[LFX_COMPUTE].index == LFX_NONE && program->stages[LFX_VERTEX].index == LFX_NONE && program->stages[LFX_MESH].index == LFX_NONE)
+        return lfx_refuse(renderer, "'%s' has no vertex shader, and no mesh or compute shader", program->effect.name);
     bool is_made = create_layout(vk, program, object);
     for (int stage = 0; is_made && stage < LFX_STAGE_COUNT; stage++)
         if (program->stages[stage].index != LFX_NONE)
             is_made = create_stage(vk, &program->stages[stage], stage, &stages[count++]);
     if (is_made && program->stages[LFX_COMPUTE].index != LFX_NONE)
         is_made = create_compute(vk, object, stages);
-    else if (is_made && program->stages[LFX_VERTEX].index == LFX_NONE)
-        is_made = lfx_refuse(renderer, "'%s' has no vertex shader", program->effect.name);
     else if (is_made)
         is_made = create_graphics(vk, program, object, stages, count);
     while (count > 0)

@@ -131,3 +131,10 @@ lfx_batch lfx_batch_options(lua_State *L, int index, lfx_arena *scratch) {
     }
     return batch;
 }
+
+lfx_stage lfx_check_stage(lua_State *L, int index) {
+    const char *names[LFX_STAGE_COUNT + 1];
+    for (int stage = 0; stage <= LFX_STAGE_COUNT; stage++)
+        names[stage] = lfx_stage_name((lfx_stage)stage);
+    return (lfx_stage)luaL_checkoption(L, index, NULL, names);
+}

@@ -6,6 +6,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#include "runtime/luafx.h"
 #include "base/text.h"
 #include "base/workers.h"
 
@@ -40,3 +41,5 @@ lfx_batch lfx_batch_options(lua_State *L, int index, lfx_arena *scratch);
 
 /* Makes the modules luafx.core.* available to `require`. */
 void lfx_preload_core(lua_State *L);
+
+lfx_stage lfx_check_stage(lua_State *L, int index);

@@ -68,14 +68,13 @@ static void push_tie(lua_State *L, const lfx_bundle *bundle, lfx_record tie) {
 }
 
 static void push_program(lua_State *L, const lfx_bundle *bundle, lfx_record program) {
-    static const char *const stages[] = {"vertex", "fragment", "compute"};
     lua_newtable(L);
     lfx_put_integer(L, "technique", (lua_Integer)lfx_word(program, LFX_PROGRAM_TECHNIQUE) + 1);
     lfx_put_integer(L, "pass", (lua_Integer)lfx_word(program, LFX_PROGRAM_PASS) + 1);
     put_states(L, bundle, program, LFX_PROGRAM_STATES);
     lua_newtable(L);
-    for (size_t stage = 0; stage < LFX_COUNT(stages); stage++)
-        put_unless_none(L, stages[stage], program, LFX_PROGRAM_VARIANTS + stage);
+    for (size_t stage = 0; stage < lfx_stages_in(bundle, LFX_PROGRAMS); stage++)
+        put_unless_none(L, lfx_stage_name((lfx_stage)stage), program, LFX_PROGRAM_VARIANTS + stage);
     lua_setfield(L, -2, "variants");
 }
 

@@ -75,15 +75,14 @@ static void push_stage(const reader *r, lfx_record stage) {
 }
 
 static void push_pass(const reader *r, lfx_record pass) {
-    static const char *const names[] = {"vertex", "fragment", "compute"};
     lua_State *L = r->L;
     lua_newtable(L);
     lua_newtable(L);
-    for (size_t stage = 0; stage < LFX_STAGE_COUNT; stage++) {
+    for (size_t stage = 0; stage < lfx_stages_in(r->bundle, LFX_PASSES); stage++) {
         if (lfx_word(pass, LFX_PASS_STAGES + stage) == LFX_NONE)
             continue;
         push_stage(r, lfx_follow(r->bundle, pass, LFX_PASS_STAGES + stage, LFX_STAGES, 0));
-        lua_setfield(L, -2, names[stage]);
+        lua_setfield(L, -2, lfx_stage_name((lfx_stage)stage));
     }
     lua_setfield(L, -2, "stages");
     push_selecting(r, pass);

@@ -314,6 +314,8 @@ static int l_new_program(lua_State *L) {
     program->options.vulkan = (uint32_t)vulkan;
     program->options.with_lines = lfx_boolean_field(L, 3, "with_lines");
     program->options.epilogue = lfx_string_field(L, 3, "epilogue", &program->arena);
+    program->options.position_matrix = lfx_string_field(L, 3, "position_matrix", &program->arena);
+    program->options.flips_winding = lfx_boolean_field(L, 3, "flips_winding");
     program->direct_reason = lfx_string_field(L, 3, "direct_reason", &program->arena);
     luaL_argcheck(L, program->direct_reason || !program->options.with_lines, 3,
                   "lines need a direct compile");

@@ -77,6 +77,24 @@ const lfx_dialect *lfx_check_dialect(lua_State *L, int index) {
     return &((owned_dialect *)lfx_check_owner(L, index, DIALECT))->dialect;
 }
 
+static lfx_varyings varyings_field(lua_State *L, int index, const char *name, lfx_arena *arena) {
+    lfx_varyings varyings = {0};
+    for (lua_Integer i = 1, count = push_list(L, index, name); i <= count; i++) {
+        lua_geti(L, -1, i);
+        lua_Integer qualifiers = lfx_integer_field(L, -1, "qualifiers", -1);
+        const char *scalar = lfx_string_field(L, -1, "scalar", arena);
+        lfx_varying varying = {.has_qualifiers = qualifiers >= 0,
+                               .qualifiers = qualifiers >= 0 ? qualifiers : 0,
+                               .scalar = *(scalar ? scalar : "f")};
+        varying.name = lfx_string_field(L, -1, "name", arena);
+        varying.is_highp = lfx_boolean_field(L, -1, "highp");
+        LFX_PUSH(arena, varyings, varying);
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+    return varyings;
+}
+
 static const lfx_linkage *check_linkage(lua_State *L, int index, lfx_arena *arena) {
     index = lua_absindex(L, index);
     luaL_checktype(L, index, LUA_TTABLE);
@@ -89,19 +107,10 @@ static const lfx_linkage *check_linkage(lua_State *L, int index, lfx_arena *aren
     linkage->instances_from_zero = lfx_boolean_field(L, index, "instances_from_zero");
     linkage->states_bindings = lfx_boolean_field(L, index, "states_bindings");
     linkage->pad_varyings = lfx_boolean_field(L, index, "pad_varyings");
-    for (lua_Integer i = 1, count = push_list(L, index, "varyings"); i <= count; i++) {
-        lua_geti(L, -1, i);
-        lua_Integer qualifiers = lfx_integer_field(L, -1, "qualifiers", -1);
-        const char *scalar = lfx_string_field(L, -1, "scalar", arena);
-        lfx_varying varying = {.has_qualifiers = qualifiers >= 0,
-                               .qualifiers = qualifiers >= 0 ? qualifiers : 0,
-                               .scalar = *(scalar ? scalar : "f")};
-        varying.is_named_by_slot = lfx_boolean_field(L, -1, "named_by_slot");
-        varying.is_highp = lfx_boolean_field(L, -1, "highp");
-        LFX_PUSH(arena, linkage->varyings, varying);
-        lua_pop(L, 1);
-    }
-    lua_pop(L, 1);
+    linkage->keeps_clip_space = lfx_boolean_field(L, index, "keeps_clip_space");
+    linkage->renamed = dictionary_field(L, index, "renamed", arena);
+    linkage->inputs = varyings_field(L, index, "inputs", arena);
+    linkage->outputs = varyings_field(L, index, "outputs", arena);
     return linkage;
 }
 
@@ -179,8 +188,7 @@ static int l_survey(lua_State *L) {
 }
 
 static int l_check_glsl(lua_State *L) {
-    static const char *const stages[] = {"vertex", "fragment", "compute", NULL};
-    lfx_stage stage = luaL_checkoption(L, 1, NULL, stages);
+    lfx_stage stage = lfx_check_stage(L, 1);
     lfx_batch batch = prepare(L, 2, lfx_push_scratch(L));
     ((work *)batch.context)->stage = stage;
     batch.task = check_one;

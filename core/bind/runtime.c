@@ -183,11 +183,10 @@ static uint32_t opt_position(lua_State *L, int index) {
 }
 
 static int l_lookup(lua_State *L) {
-    static const char *const stages[] = {"vertex", "fragment", "compute", NULL};
     lfx_effect effect;
     if (!find_effect(L, &effect))
         return push_no_effect(L);
-    lfx_stage stage = luaL_checkoption(L, 3, NULL, stages);
+    lfx_stage stage = lfx_check_stage(L, 3);
     lfx_request request;
     lfx_request_init(&request, &effect);
     request.technique = opt_position(L, 5);

@@ -3,6 +3,7 @@
 
 #include "compile/compile.h"
 #include "glsl/classify.h"
+#include "glsl/fixed_function.h"
 #include "source/key_order.h"
 
 /* A job, with what opening it needs. */
@@ -60,16 +61,15 @@ static lfx_words keys_field(lua_State *L, const char *name, lfx_arena *arena, ui
 }
 
 static int l_add_shader(lua_State *L) {
-    static const char *const stages[] = {
-        [LFX_VERTEX] = "vertex", [LFX_FRAGMENT] = "fragment", [LFX_COMPUTE] = "compute", NULL};
     lfx_job *job = lfx_check_job(L, 1);
     lfx_arena *arena = &job->arena;
     lfx_shader *shader = LFX_NEW(arena, lfx_shader, 1);
     shader->sources = &job->sources;
     shader->space = &job->space;
     lua_getfield(L, 2, "stage");
-    shader->stage = (lfx_stage)luaL_checkoption(L, -1, NULL, stages);
+    shader->stage = lfx_check_stage(L, -1);
     shader->classify = lfx_classify;
+    shader->complete = lfx_declare_fixed_function;
     shader->entry =
         lfx_intern(&job->sources.symbols, lfx_span_of(required_string(L, 2, "entry", arena)));
     lua_Integer limit = lfx_integer_field(L, 2, "limit", LFX_MAX_VARIANTS);

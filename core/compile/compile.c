@@ -35,6 +35,8 @@ void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options) {
         lfx_apply_rewrite(draft, rewrite);
     if (options->epilogue)
         lfx_add_epilogue(draft, options->epilogue);
+    if (options->position_matrix)
+        lfx_convert_positions(draft, options->position_matrix);
     lfx_lift_samplers(draft);
     lfx_note_uniforms(draft, options->keep_defaults, options->borrowed);
 }
@@ -54,12 +56,23 @@ static void adopt(void *context) {
         a->words = lfx_copy(a->draft->arena, a->result.words, a->result.count * sizeof(uint32_t));
 }
 
+static void flip_winding(uint32_t *words, size_t count) {
+    for (size_t at = LFX_SPIRV_HEADER_WORDS; at < count; at += lfx_length(words + at)) {
+        if (lfx_opcode(words + at) == SpvOpExecutionMode && words[at + 2] == SpvExecutionModeVertexOrderCw)
+            words[at + 2] = SpvExecutionModeVertexOrderCcw;
+        else if (lfx_opcode(words + at) == SpvOpExecutionMode && words[at + 2] == SpvExecutionModeVertexOrderCcw)
+            words[at + 2] = SpvExecutionModeVertexOrderCw;
+    }
+}
+
 bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_module *module) {
     if (lfx_draft_failed(draft))
         return false;
     adoption a = {.draft = draft,
                   .result = lfx_glslang_compile(lfx_draft_text(draft), draft->shader->stage,
                                                 options->vulkan, options->with_lines)};
+    if (options->flips_winding)
+ flip_winding(a.result.words, a.result.count);
     lfx_failure failure;
     bool adopted = lfx_guard(adopt, &a, &failure);
     free(a.result.words);

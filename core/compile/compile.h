@@ -8,7 +8,9 @@ typedef struct lfx_compile_options {
     uint32_t vulkan;      /* the minor version */
     bool keep_defaults;   /* see lfx_note_uniforms */
     bool with_lines;      /* OpLine gives the lines of the draft's text */
-    const char *epilogue; /* statements that run whenever the entry point returns, or NULL */
+    bool flips_winding;   /* of the triangles that tessellation makes */
+    const char *epilogue; /* see lfx_add_epilogue; or NULL */
+    const char *position_matrix; /* see lfx_convert_positions; or NULL */
     LFX_VEC(lfx_rewrite) rewrites;
     lfx_borrowings borrowed;
 } lfx_compile_options;

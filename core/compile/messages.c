@@ -108,10 +108,8 @@ static void word_at_token(const lfx_draft *draft, const entry *e, uint32_t at, l
     diag->place = token->place;
     if (lfx_starts_with(e->text, "undeclared identifier")) {
         diag->message = lfx_format(draft->arena, "'%s' is not declared", name);
-        diag->help = lfx_starts_with(name, "gl_")
-                         ? "this stage has no such built-in; pass the old fixed-function state in "
-                           "attributes and uniforms"
-                         : declared_elsewhere(draft, token);
+        diag->help = lfx_starts_with(name, "gl_") ? "this stage has no such built-in"
+                                                  : declared_elsewhere(draft, token);
     } else if (lfx_starts_with(e->text, "no matching overloaded function")) {
         diag->message = lfx_format(draft->arena, "no function '%s' takes these arguments", name);
         diag->help = lfx_draft_declaration(draft, name) ? NULL : declared_elsewhere(draft, token);

@@ -5,6 +5,7 @@
 
 #include "glsl/samplers.h"
 #include "glsl/uniforms.h"
+#include "spirv/stages.h"
 
 static spvc_compiler compiler_of(lfx_reflector *r) {
     spvc_parsed_ir ir;
@@ -211,7 +212,7 @@ static uint32_t block_type(const lfx_module *module, uint32_t variable) {
 bool lfx_is_resource(const lfx_module *module, uint32_t variable) {
     SpvStorageClass storage = (SpvStorageClass)lfx_definition(module, variable)[3];
     return (storage <= SpvStorageClassOutput || storage == SpvStorageClassPushConstant ||
-            storage == SpvStorageClassStorageBuffer) &&
+            storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassTaskPayloadWorkgroupEXT) &&
            !lfx_is_built_in(module, variable);
 }
 
@@ -266,6 +267,8 @@ static lfx_resource_kind kind_of(lfx_reflector *r, uint32_t variable) {
         return LFX_INPUT;
     case SpvStorageClassOutput:
         return LFX_OUTPUT;
+    case SpvStorageClassTaskPayloadWorkgroupEXT:
+        return r->draft->shader->stage == LFX_TASK ? LFX_OUTPUT : LFX_INPUT;
     case SpvStorageClassPushConstant:
         return LFX_PUSH_CONSTANTS;
     case SpvStorageClassUniformConstant:
@@ -336,6 +339,26 @@ static void add_qualifiers(lfx_reflector *r, uint32_t variable, lfx_resource_inf
                           is_qualified(r, variable, SpvDecorationNonWritable) * LFX_ACCESS_WRITE;
 }
 
+/* Describes one vertex's value, which is what neighbouring stages must agree on. */
+static void describe_input_or_output(lfx_reflector *r, uint32_t variable, lfx_resource_info *info) {
+    const SpvStorageClass storage = lfx_definition(r->module, variable)[3];
+    const bool is_patch = is_qualified(r, variable, SpvDecorationPatch);
+    const bool is_arrayed = is_qualified(r, variable, SpvDecorationPerVertexKHR) ||
+        (!is_patch && lfx_has_arrayed(LFX_STAGE_ROWS[r->draft->shader->stage].model, storage));
+    lfx_instruction type = lfx_definition(r->module, lfx_variable_type(r->module, variable));
+    describe(r, type[is_arrayed && lfx_opcode(type) == SpvOpTypeArray ? 2 : 1], false, &info->field);
+    info->set = LFX_NONE;
+    find_locations(r, variable, info);
+    if (is_patch)
+        info->note = "patch";
+    if (is_qualified(r, variable, SpvDecorationPerPrimitiveEXT))
+        info->note = "per_primitive";
+    if (storage == SpvStorageClassTaskPayloadWorkgroupEXT) {
+        info->note = "task_payload";
+        info->slot_count = 0;
+    }
+}
+
 lfx_resource_info *lfx_reflect_constant(lfx_reflector *reflector, uint32_t id) {
     const lfx_module *module = reflector->module;
     const uint32_t *constant_id = lfx_decoration_of(module, id, SpvDecorationSpecId);
@@ -364,14 +387,12 @@ lfx_resource_info *lfx_reflect_variable(lfx_reflector *reflector, uint32_t varia
     info->is_relaxed = lfx_decoration_of(module, variable, SpvDecorationRelaxedPrecision) != NULL;
     info->shares_slot = lfx_decoration_of(module, variable, SpvDecorationComponent) ||
                         lfx_decoration_of(module, variable, SpvDecorationIndex);
-    describe(reflector, lfx_variable_type(module, variable), false, &info->field);
     add_qualifiers(reflector, variable, info);
-
     if (info->kind == LFX_INPUT || info->kind == LFX_OUTPUT) {
-        info->set = LFX_NONE;
-        find_locations(reflector, variable, info);
+        describe_input_or_output(reflector, variable, info);
         return info;
     }
+    describe(reflector, lfx_variable_type(module, variable), false, &info->field);
     info->set = lfx_source_slot(reflector->draft, module, variable, SpvDecorationDescriptorSet);
     info->slot = lfx_source_slot(reflector->draft, module, variable, SpvDecorationBinding);
     info->slot_count = elements_of(&info->field);

@@ -61,5 +61,5 @@ lfx_resource_info *lfx_reflect_constant(lfx_reflector *reflector, uint32_t id);
 lfx_field_info *lfx_reflect_member(lfx_reflector *reflector, uint32_t block, uint32_t member,
                                    uint32_t initial);
 
-/* Zeros unless the module is a compute shader. */
+/* Zeros unless the module is a compute, task or mesh shader. */
 void lfx_reflect_workgroup(const lfx_module *module, uint32_t size[3]);

@@ -116,7 +116,8 @@ lfx_crossed lfx_cross(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv,
     lfx_crossing crossing = {.dialect = dialect, .linkage = linkage, .result_arena = arena};
     lfx_ir_read(&crossing.ir, scratch, spirv);
     rewrite(&crossing);
-    change_clip_space(&crossing.ir, dialect);
+    if (!linkage->keeps_clip_space)
+ change_clip_space(&crossing.ir, dialect);
 
     lfx_span code = {0};
     if (crossing.result.faults.count == 0) {

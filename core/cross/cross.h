@@ -73,18 +73,21 @@ enum {
     LFX_NO_PERSPECTIVE = 2,
     LFX_CENTROID = 4,
     LFX_PER_SAMPLE = 8,
-    LFX_INVARIANT = 16
+    LFX_INVARIANT = 16,
+    LFX_PATCH = 32 /* only in a survey */
 };
 
 typedef struct lfx_varying {
-    bool is_named_by_slot;
+    const char *name; /* in place of the source's, or NULL */
     bool is_highp;
     bool has_qualifiers; /* `qualifiers` replace those of the source */
     uint32_t qualifiers;
     char scalar; /* 'f', 'i' or 'u': of a padded slot that this module does not use */
 } lfx_varying;
 
-/* What a module must agree on with its reflection and with the other stage. Names are the
+typedef LFX_VEC(lfx_varying) lfx_varyings; /* by location */
+
+/* What a module must agree on with its reflection and with the other stages. Names are the
  * source's, and a member is "Type.member". */
 typedef struct lfx_linkage {
     lfx_dictionary flattened;      /* blocks whose members become plain uniforms */
@@ -94,8 +97,10 @@ typedef struct lfx_linkage {
     lfx_dictionary defaults;       /* from a flattened uniform to its numbers, between spaces */
     bool states_bindings;          /* GLSL has those of `bindings`, and no others */
     bool instances_from_zero;      /* take the draw's first instance off the instance's index */
-    LFX_VEC(lfx_varying) varyings; /* by location */
-    bool pad_varyings;             /* declare each of `varyings`, four wide, used or not */
+    bool keeps_clip_space; /* a later stage converts it */
+    lfx_dictionary renamed; /* from a block or a sampler to its name in this stage */
+    lfx_varyings inputs, outputs;
+    bool pad_varyings;             /* declare each of those, four wide, used or not */
 } lfx_linkage;
 
 typedef struct lfx_cross_fault {

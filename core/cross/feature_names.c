@@ -25,20 +25,25 @@
     X(WorkgroupSize) X(WorkgroupId) X(LocalInvocationId) X(GlobalInvocationId) \
     X(LocalInvocationIndex) X(BaseVertex) X(BaseInstance) X(DrawIndex) X(ViewIndex) \
     X(SubgroupSize) X(SubgroupLocalInvocationId) X(NumSubgroups) X(SubgroupId) X(SubgroupEqMask) \
-    X(SubgroupGeMask) X(SubgroupGtMask) X(SubgroupLeMask) X(SubgroupLtMask) X(FragStencilRefEXT)
+    X(SubgroupGeMask) X(SubgroupGtMask) X(SubgroupLeMask) X(SubgroupLtMask) X(FragStencilRefEXT) \
+    X(InvocationId) X(TessLevelOuter) X(TessLevelInner) X(TessCoord) X(PatchVertices)
 
 #define DECORATIONS(X) \
     X(RelaxedPrecision) X(SpecId) X(Block) X(BufferBlock) X(RowMajor) X(ColMajor) X(ArrayStride) \
     X(MatrixStride) X(BuiltIn) X(NoPerspective) X(Flat) X(Centroid) X(Sample) X(Invariant) \
     X(Restrict) X(Volatile) X(Coherent) X(NonWritable) X(NonReadable) X(Location) X(Component) \
     X(Index) X(Binding) X(DescriptorSet) X(Offset) X(XfbBuffer) X(XfbStride) X(NoContraction) \
-    X(InputAttachmentIndex) X(NonUniform)
+    X(InputAttachmentIndex) X(NonUniform) X(Patch) X(Stream)
 
 #define MODES(X) \
     X(OriginUpperLeft) X(EarlyFragmentTests) X(DepthReplacing) X(DepthGreater) X(DepthLess) \
     X(DepthUnchanged) X(LocalSize) X(LocalSizeId) X(Xfb) X(PostDepthCoverage) \
     X(StencilRefReplacingEXT) X(PixelInterlockOrderedEXT) X(PixelInterlockUnorderedEXT) \
-    X(SampleInterlockOrderedEXT) X(SampleInterlockUnorderedEXT)
+    X(SampleInterlockOrderedEXT) X(SampleInterlockUnorderedEXT) X(Invocations) X(InputPoints) \
+    X(InputLines) X(InputLinesAdjacency) X(Triangles) X(InputTrianglesAdjacency) X(Quads) \
+    X(Isolines) X(OutputVertices) X(OutputPoints) X(OutputLineStrip) X(OutputTriangleStrip) \
+    X(SpacingEqual) X(SpacingFractionalEven) X(SpacingFractionalOdd) X(VertexOrderCw) \
+    X(VertexOrderCcw) X(PointMode)
 
 /* Each of these only permits types, instructions, built-ins or modes that have names above. */
 #define CAPABILITIES(X) \
@@ -58,7 +63,8 @@
     X(RuntimeDescriptorArray) X(UniformBufferArrayNonUniformIndexing) \
     X(SampledImageArrayNonUniformIndexing) X(StorageBufferArrayNonUniformIndexing) \
     X(StorageImageArrayNonUniformIndexing) X(FragmentShaderSampleInterlockEXT) \
-    X(FragmentShaderPixelInterlockEXT) X(DemoteToHelperInvocation)
+    X(FragmentShaderPixelInterlockEXT) X(DemoteToHelperInvocation) X(Tessellation) \
+    X(TessellationPointSize) X(GeometryPointSize) X(GeometryStreams)
 
 #define GLSL_FUNCTION(name) case GLSLstd450##name: return #name;
 #define BUILTIN(name) case SpvBuiltIn##name: return "BuiltIn." #name;
@@ -108,6 +114,8 @@ const char *lfx_header_feature(const lfx_op *op) {
     }
     if (op->code != SpvOpExecutionMode && op->code != SpvOpExecutionModeId)
         return NULL;
+    if (op->args[1] == SpvExecutionModeInvocations && op->args[2] == 1)
+        return NULL; /* as every geometry shader is */
     switch (op->args[1]) {
         MODES(MODE)
     default:

@@ -53,15 +53,15 @@ static uint64_t bytes_of(const lfx_ir *ir, uint32_t id, bool is_padded) {
 
 static void list_varying(survey *out, const lfx_op *variable, uint32_t member) {
     const lfx_ir *ir = &out->ir;
-    uint32_t id = variable->id, type = lfx_ir_pointee(ir, id);
+    uint32_t id = variable->id, type = lfx_ir_vertex_type(ir, variable);
     uint32_t location = lfx_ir_location(ir, variable);
     if (member != LFX_WHOLE) {
         id = lfx_ir_block(ir, variable)->id;
         type = lfx_ir_part(ir, id, member);
         location = lfx_ir_member_location(ir, variable, member);
     }
-    say(out, "varying %u %s %u %s ", location, lfx_ir_resource_name(ir, variable),
-        lfx_qualifiers_of(ir, id, member), precision(ir, id, member));
+    say(out, "%s %u %s %u %s ", variable->args[0] == SpvStorageClassInput ? "inputs" : "outputs", location, lfx_ir_resource_name(ir, variable),
+        lfx_qualifiers_of(ir, id, member) | (lfx_ir_find(ir, id, member, SpvDecorationPatch) ? LFX_PATCH : 0), precision(ir, id, member));
     list_slots(out, type);
     say(out, "\n");
 }
@@ -71,7 +71,7 @@ static void list_variable(survey *out, const lfx_op *variable) {
     const lfx_op *block = lfx_ir_block(ir, variable);
     const char *name = lfx_ir_resource_name(ir, variable);
     if (lfx_ir_is_varying(ir, variable)) {
-        if (!block || block->id != lfx_ir_pointee(ir, variable->id))
+        if (!block || block->id != lfx_ir_vertex_type(ir, variable))
             list_varying(out, variable, LFX_WHOLE);
         else
             for (uint32_t member = 0; member < block->count; member++)

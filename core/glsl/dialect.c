@@ -219,7 +219,7 @@ void lfx_modernize(lfx_draft *draft) {
     bool is_fragment = draft->shader->stage == LFX_FRAGMENT;
     for (uint32_t at = 0; at < tokens.count; at++) {
         const lfx_token *token = &tokens.items[at];
-        if (token->text == LFX_SYM_ATTRIBUTE && is_fragment)
+        if (token->text == LFX_SYM_ATTRIBUTE && draft->shader->stage != LFX_VERTEX)
             lfx_draft_fault(draft, at, "only a vertex shader has attributes",
                             "pass the value on through a varying");
         else if (token->text == LFX_SYM_LAYOUT && lfx_draft_token(draft, at + 1)->text == '(' &&

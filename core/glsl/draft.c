@@ -174,6 +174,9 @@ lfx_place lfx_draft_place_of(const lfx_draft *draft, const char *name) {
     name = lfx_string(draft->arena, (lfx_span){name, strcspn(name, ". ")});
     if (strcmp(name, "main") == 0)
         name = lfx_spelling(draft->symbols, draft->shader->entry);
+    const char *prefixed = lfx_format(draft->arena, LFX_PREFIX "%s", name);
+    if (lfx_draft_declaration(draft, prefixed))
+        name = prefixed; /* a fixed-function built-in */
     lfx_symbol symbol = lfx_symbol_find(draft->symbols, lfx_span_of(name));
     const lfx_listed *listed = lfx_draft_declaration(draft, name);
     if (listed)

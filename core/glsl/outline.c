@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "spirv/stages.h"
+
 enum { HASH_WORDS = sizeof(lfx_hash) / sizeof(uint32_t), BUFFER_WORDS = 1024 };
 
 static void obstruct(lfx_outliner *o, uint32_t at, const char *reason) {
@@ -71,6 +73,8 @@ void lfx_digest_tokens(lfx_outliner *o, lfx_digest *digest, uint32_t first, uint
             if (token->kind == LFX_PUNCTUATION || (first && token[-1].text == '.')) {
                 if (o->struct_kinds)
                     weigh_members(o, digest, first);
+                if (o->classes[token->text] == LFX_NOTABLE_WORD || o->classes[token->text] == LFX_SWEEPING_WORD)
+                    weigh_word(o, digest, first); /* gl_in[0].gl_ClipDistance */
                 continue;
             }
             if (o->classes[token->text] != LFX_PLAIN_WORD)
@@ -171,13 +175,23 @@ static bool outline_has(const lfx_outliner *o, const lfx_declaration *d, lfx_sym
     return false;
 }
 
+static bool is_per_vertex(const lfx_outliner *o, const lfx_declaration *d) {
+    const lfx_stage_row *row = &LFX_STAGE_ROWS[o->draft->shader->stage];
+    return !outline_has(o, d, LFX_SYM_PATCH) && (d->storage == LFX_SYM_IN ? row->has_arrayed_inputs : d->storage == LFX_SYM_OUT && row->has_arrayed_outputs);
+}
+
+/* An array of vertices has its size from the stage's layout. */
 static bool is_sized_by_use(const lfx_outliner *o, const lfx_listed *listed) {
-    for (uint32_t at = listed->first; at + 2 < listed->end; at++) {
-        if (o->tokens[at].text == '=')
-            return false;
-        if (o->tokens[at].text == '{' && listed->declaration->storage == LFX_SYM_BUFFER)
+    const bool has_vertices = is_per_vertex(o, listed->declaration);
+    for (uint32_t at = listed->first, braces = 0; at + 2 < listed->end; at++) {
+        braces += (o->tokens[at].text == '{') - (o->tokens[at].text == '}');
+        if (o->tokens[at].text == '(')
             at = lfx_draft_closer(o->draft, at);
-        else if (o->tokens[at].text == '[' && o->tokens[at + 1].text == ']')
+        if (lfx_draft_token(o->draft, at)->text == '=')
+            return false;
+        if (braces ? listed->declaration->storage == LFX_SYM_BUFFER : has_vertices)
+            continue;
+        if (at + 2 < listed->end &&o->tokens[at].text == '[' && o->tokens[at + 1].text == ']')
             return !outline_has(o, listed->declaration, '=');
     }
     return false;

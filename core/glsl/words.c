@@ -32,7 +32,10 @@ static const char plain[] =
     "groupMemoryBarrier gl_Position gl_PointSize gl_VertexID gl_VertexIndex gl_InstanceID "
     "gl_InstanceIndex gl_FragCoord gl_FrontFacing gl_PointCoord gl_FragColor gl_NumWorkGroups "
     "gl_WorkGroupSize gl_WorkGroupID gl_LocalInvocationID gl_GlobalInvocationID "
-    "gl_LocalInvocationIndex";
+    "gl_LocalInvocationIndex patch EmitVertex EndPrimitive gl_in gl_out gl_InvocationID "
+    "gl_PrimitiveIDIn gl_PatchVerticesIn gl_TessCoord gl_TessLevelOuter gl_TessLevelInner "
+    "SetMeshOutputsEXT gl_MeshVerticesEXT gl_PrimitiveTriangleIndicesEXT traceRayEXT "
+    "gl_LaunchIDEXT gl_LaunchSizeEXT";
 
 static const char jumps[] = "return discard break continue";
 
@@ -74,7 +77,7 @@ static lfx_word_class class_by_spelling(const char *word) {
     return is_opaque_type(word) ? LFX_OPAQUE_WORD : LFX_UNKNOWN_WORD;
 }
 
-uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols) {
+uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols, lfx_stage stage) {
     uint8_t *classes = LFX_NEW(arena, uint8_t, symbols->spellings.count);
     for (lfx_symbol symbol = 1; symbol < symbols->spellings.count; symbol++)
         classes[symbol] = (uint8_t)class_by_spelling(lfx_spelling(symbols, symbol));
@@ -82,6 +85,8 @@ uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols) {
     mark(classes, symbols, jumps, LFX_JUMP_WORD);
     mark(classes, symbols, sweeping, LFX_SWEEPING_WORD);
     mark(classes, symbols, "demote terminateInvocation", LFX_NOTABLE_WORD);
+    if (stage != LFX_VERTEX) /* it takes a capability there */
+        mark(classes, symbols, "gl_PointSize", LFX_NOTABLE_WORD);
     mark(classes, symbols, "gl_FragData", LFX_BUFFERS_WORD);
     return classes;
 }

@@ -1,5 +1,6 @@
 /* words.h: what a word of the source can do to a module beyond the code that it stands in. */
 #pragma once
+#include "runtime/luafx.h"
 #include "source/symbols.h"
 
 typedef enum lfx_word_class {
@@ -13,4 +14,4 @@ typedef enum lfx_word_class {
 } lfx_word_class;
 
 /* One class for each symbol. */
-uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols);
+uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols, lfx_stage stage);

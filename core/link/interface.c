@@ -7,6 +7,7 @@
 
 #include "link/ids.h"
 #include "link/tally.h"
+#include "spirv/stages.h"
 
 enum { SPIRV_1_4 = 0x10400 };
 
@@ -86,8 +87,6 @@ static lfx_hash sort_and_hash(lfx_words words) {
 }
 
 static uint32_t entry_point(finishing *f) {
-    static const SpvExecutionModel models[] = {SpvExecutionModelVertex, SpvExecutionModelFragment,
-                                               SpvExecutionModelGLCompute};
     lfx_hash variables = sort_and_hash(f->ranks);
     uint32_t known = lfx_table_get(&f->entry_points, variables);
     if (known)
@@ -95,7 +94,7 @@ static uint32_t entry_point(finishing *f) {
     lfx_sketch s = {.arena = f->scratch};
     uint32_t length = 3 + lfx_string_words("main") + f->ranks.count;
     lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_LITERAL, lfx_first_word(SpvOpEntryPoint, length));
-    lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_LITERAL, models[f->program->shader->stage]);
+    lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_LITERAL, LFX_STAGE_ROWS[f->program->shader->stage].model);
     lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_NODE_ID, lfx_function_node(f->store, "main", 0));
     lfx_sketch_string(&s, LFX_ENTRY_POINT, "main");
     LFX_EACH (const uint32_t, rank, f->ranks)

@@ -38,7 +38,7 @@ static void add_decoration(lfx_arena *arena, lfx_words *words, uint32_t target,
 void lfx_write_slot(const lfx_resource_info *resource, uint32_t target, lfx_slot slot,
                     lfx_arena *arena, lfx_words *words) {
     if (resource->kind == LFX_INPUT || resource->kind == LFX_OUTPUT) {
-        if (!resource->has_member_slots)
+        if (!resource->has_member_slots && resource->slot_count)
             add_decoration(arena, words, target, SpvDecorationLocation, slot.slot);
     } else if (resource->kind != LFX_PUSH_CONSTANTS &&
                resource->kind != LFX_SPECIALIZATION_CONSTANT) {

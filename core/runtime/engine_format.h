@@ -53,7 +53,6 @@ enum {
     LFX_USE_STRUCT
 };
 
-enum { LFX_PROGRAM_TECHNIQUE, LFX_PROGRAM_PASS, LFX_PROGRAM_STATES, LFX_PROGRAM_VARIANTS };
 enum { LFX_SETUP_NAME, LFX_SETUP_LAYERS };
 
 enum {
@@ -124,6 +123,11 @@ static inline lfx_record lfx_about_record(const lfx_effect *effect, uint32_t tec
 typedef struct lfx_picks {
     uint32_t variants[LFX_STAGE_COUNT], states;
 } lfx_picks;
+
+/* The stages that the program has. */
+#define LFX_EACH_STAGE(stage, program) \
+    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) \
+        if ((program)->stages[stage].index != LFX_NONE)
 
 static inline uint64_t lfx_stage_hash(const lfx_variant *variant) {
     return lfx_mix(variant->hash, lfx_reflection_hash(variant));

@@ -221,7 +221,7 @@ bool lfx_fill(lfx_binder *binder, const lfx_program *program, const lfx_scope *s
     binder->error.message[0] = 0;
     if (!lfx_check_fresh(program, &binder->error))
         return false;
-    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) {
+    LFX_EACH_STAGE (stage, program) {
         lfx_resource resource;
         for (uint32_t i = 0; lfx_resource_at(&program->stages[stage], i, &resource); i++) {
             if (lfx_is_block(&resource) && !fill_block(&f, (lfx_stage)stage, &resource))

@@ -95,8 +95,9 @@ enum { LFX_VALUE_TEXT, LFX_VALUE_TYPE, LFX_VALUE_NUMBER };
 enum { LFX_IS_TEXT, LFX_IS_BOOLEAN, LFX_IS_INTEGER, LFX_IS_FLOAT };
 enum { LFX_TECHNIQUE_PASSES };
 
-/* A stage is a selector of variants. A pass is a selector of states, then its three stages. */
+/* A stage is a selector of variants. A pass is a selector of states, then its stages. */
 enum { LFX_SELECTOR_ROOT, LFX_SELECTOR_READS, LFX_SELECTOR_CHOICES = 3, LFX_PASS_STAGES = 5 };
+enum { LFX_PROGRAM_TECHNIQUE, LFX_PROGRAM_PASS, LFX_PROGRAM_STATES, LFX_PROGRAM_VARIANTS };
 enum { LFX_READ_KEY, LFX_READ_WHERE };
 
 enum {
@@ -194,6 +195,12 @@ static inline const char *lfx_string_at(const lfx_bundle *bundle, lfx_record rec
 /* For the words that were added to a record within the format. */
 static inline bool lfx_has_word(const lfx_bundle *bundle, lfx_table_id table, size_t word) {
     return bundle->tables[table].stride >= 4 * (word + 1);
+}
+
+/* How many stages the passes, or the programs, have words for. */
+static inline unsigned lfx_stages_in(const lfx_bundle *bundle, lfx_table_id table) {
+    size_t first = table == LFX_PASSES ? 0u + LFX_PASS_STAGES : 0u + LFX_PROGRAM_VARIANTS;
+    return lfx_has_word(bundle, table, first + LFX_STAGE_COUNT - 1) ? LFX_STAGE_COUNT : LFX_COMPUTE + 1;
 }
 
 /* A handle has the stamp of the bytes that its indices refer to. */

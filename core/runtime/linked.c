@@ -110,11 +110,10 @@ uint32_t lfx_program_resources(const lfx_program *program, lfx_linked_resource *
                                uint32_t capacity) {
     uint32_t count = 0;
     lfx_resource resource;
-    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) {
+    LFX_EACH_STAGE (stage, program) {
         const lfx_variant *variant = &program->stages[stage];
-        lfx_resource_kind varying = stage == LFX_VERTEX ? LFX_OUTPUT : LFX_INPUT;
         for (uint32_t i = 0; lfx_resource_at(variant, i, &resource); i++)
-            if (resource.kind != varying)
+            if ((resource.kind != LFX_INPUT || stage == LFX_VERTEX) && (resource.kind != LFX_OUTPUT || stage == LFX_FRAGMENT))
                 count = insert(resources, count, capacity, &resource, stage);
         for (uint32_t i = 0; lfx_constant_at(variant, i, &resource); i++)
             count = insert(resources, count, capacity, &resource, stage);

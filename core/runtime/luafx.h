@@ -14,7 +14,7 @@
 extern "C" {
 #endif
 
-#define LFX_FORMAT_VERSION 1u
+#define LFX_FORMAT_VERSION 2u
 #define LFX_MAX_KEYS 512u
 #define LFX_NONE 0xFFFFFFFFu
 
@@ -147,7 +147,26 @@ size_t lfx_request_name(const lfx_request *request, char *buffer, size_t capacit
 
 /* ---- Variants ---- */
 
-typedef enum lfx_stage { LFX_VERTEX, LFX_FRAGMENT, LFX_COMPUTE, LFX_STAGE_COUNT } lfx_stage;
+typedef enum lfx_stage {
+    LFX_VERTEX,
+    LFX_FRAGMENT,
+    LFX_COMPUTE,
+    LFX_TESS_CONTROL,
+    LFX_TESS_EVALUATION,
+    LFX_GEOMETRY,
+    LFX_TASK,
+    LFX_MESH,
+    LFX_RAY_GENERATION,
+    LFX_INTERSECTION,
+    LFX_ANY_HIT,
+    LFX_CLOSEST_HIT,
+    LFX_RAY_MISS,
+    LFX_CALLABLE,
+    LFX_STAGE_COUNT
+} lfx_stage;
+
+/* As the command line has it: "vertex", "tess_control". NULL past the last. */
+const char *lfx_stage_name(lfx_stage stage);
 
 typedef struct lfx_variant {
     const lfx_bundle *bundle;

@@ -117,7 +117,13 @@ typedef struct lfx_vertex_layout {
     uint32_t strides[LFX_MAX_VERTEX_BUFFERS];
     uint32_t per_instance; /* 1 << buffer, for each that advances once an instance */
     lfx_topology topology;
+    uint32_t patch_size; /* vertices in a patch, for a program that tessellates; 0 means 3 */
 } lfx_vertex_layout;
+
+/* `layout` may be NULL. */
+static inline uint32_t lfx_patch_size(const lfx_vertex_layout *layout) {
+    return layout && layout->patch_size ? layout->patch_size : 3;
+}
 
 typedef struct lfx_vertex_input {
     uint32_t count;

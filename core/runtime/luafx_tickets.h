@@ -68,7 +68,8 @@ lfx_selection lfx_select_lights(const lfx_choice *choice, const lfx_sphere *boun
 
 /* Private: some equal draws of one pass. */
 typedef struct lfx_run {
-    uint32_t variants[2], states;
+    uint32_t variants[5], states;
+    uint16_t stages; /* a bit for each of `variants` */
     uint16_t repeats, lights;
     uint8_t pass, flags;
 } lfx_run;

@@ -127,9 +127,8 @@ static record *create(lfx_renderer *renderer, uint64_t key, const lfx_program *p
         start_record(renderer, key, AN_OBJECT, size > sizeof(lfx_error) ? size : sizeof(lfx_error));
     if (!r)
         return NULL;
-    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++)
-        if (program->stages[stage].index != LFX_NONE)
-            r->stages[stage] = lfx_stage_hash(&program->stages[stage]);
+    LFX_EACH_STAGE (stage, program)
+ r->stages[stage] = lfx_stage_hash(&program->stages[stage]);
     bool is_made = renderer->driver.create(renderer, program, content_of(r));
     renderer->object_count += is_made;
     if (!is_made) {

@@ -23,7 +23,7 @@ void lfx_use_target(lfx_renderer *renderer, uint64_t hash) {
 void lfx_use_layout(lfx_renderer *renderer, const lfx_vertex_layout *layout) {
     uint64_t hash = 0;
     if (layout && renderer->driver.bakes_states) {
-        hash = lfx_hash_more((uint64_t)layout->topology << 32 | layout->per_instance,
+        hash = lfx_hash_more(lfx_mix((uint64_t)layout->topology << 32 | layout->per_instance, layout->patch_size),
                              layout->strides, sizeof layout->strides);
         for (const lfx_attribute *a = layout->attributes; a && a->name; a++)
             hash = lfx_mix(lfx_mix_text(hash, a->name), (uint64_t)a->offset << 32 |
@@ -123,7 +123,7 @@ bool lfx_fill_draw(lfx_renderer *renderer, const lfx_program *program, const lfx
     if (!lfx_fill(&renderer->binder, program, scope, &renderer->desc.filling))
         return !renderer->error.message[0] && /* or the backend has said why */
                lfx_refuse(renderer, "%s", renderer->binder.error.message);
-    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++)
+    LFX_EACH_STAGE (stage, program)
         if (!bind_handles(renderer, program, (lfx_stage)stage, scope))
             return false;
     return true;

@@ -32,6 +32,7 @@ enum { MAX_RECORD_WORDS = 24, FIRST_WORD_TABLE = LFX_NODES };
 #define SELECTOR(choices) DIAGRAM, RANGE(LFX_READS), RANGE(choices)
 #define STAGE {INDEX_OR_NONE, LFX_STAGES}
 #define VARIANT {INDEX_OR_NONE, LFX_VARIANTS}
+#define STAGES(x) x, x, x, LATER, x, x, x, x, x, x, x, x, x, x, x
 #define FACTOR MAX(LFX_ONE_MINUS_DESTINATION_ALPHA)
 #define BLEND FACTOR, FACTOR, MAX(LFX_MAX)
 #define STENCIL_OP MAX(LFX_DECREMENT_WRAP)
@@ -43,7 +44,7 @@ static const rule schema[LFX_TABLE_COUNT - FIRST_WORD_TABLE][MAX_RECORD_WORDS + 
     /* keys           */ {STRING, MAX(LFX_CHOICE), ANY, ANY, RANGE(LFX_VALUES)},
     /* values         */ {STRING, MAX(LFX_IS_FLOAT), ANY, ANY},
     /* techniques     */ {RANGE(LFX_PASSES)},
-    /* passes         */ {SELECTOR(LFX_STATES), STAGE, STAGE, STAGE},
+    /* passes         */ {SELECTOR(LFX_STATES), STAGES(STAGE)},
     /* stages         */ {SELECTOR(LFX_VARIANTS)},
     /* reads          */ {ANY, DIAGRAM},
     /* states         */ {MAX(1), BLEND, BLEND, MAX(15), MAX(LFX_CULL_BACK), MAX(1), MAX(1),
@@ -71,7 +72,7 @@ static const rule schema[LFX_TABLE_COUNT - FIRST_WORD_TABLE][MAX_RECORD_WORDS + 
     /* string lists   */ {STRING},
     /* diagram lists  */ {DIAGRAM},
     /* unread loose   */ {STRING},
-    /* programs       */ {ANY, ANY, INDEX(LFX_STATES), VARIANT, VARIANT, VARIANT},
+    /* programs       */ {ANY, ANY, INDEX(LFX_STATES), STAGES(VARIANT)},
     /* set-ups        */ {STRING, RANGE(LFX_LAYERS)},
     /* layers         */ {STRING, {INDEX_OR_NONE, LFX_EFFECTS}, ANY, ANY, MAX(1),
                           RANGE(LFX_VARIABLES), RANGE(LFX_STRING_LISTS), ANY, INDEX(LFX_STATES)},

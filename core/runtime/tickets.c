@@ -7,7 +7,7 @@
 
 #include "engine_format.h"
 
-enum { RUN_IS_ADDITIVE = 1, RUN_IS_COMPUTE = 2, RUN_STARTS_PASS = 4, MOST_DRAWS = 0xFFFF };
+enum { RUN_IS_ADDITIVE = 1, RUN_STARTS_PASS = 2, MOST_DRAWS = 0xFFFF };
 
 typedef struct planning {
     const lfx_device *device;
@@ -145,15 +145,20 @@ static void add_run(planning *p, const fitting *fit, uint32_t lights, uint32_t r
         p->draw_count = MOST_DRAWS + 1;
         return;
     }
-    bool is_compute = fit->picks.variants[LFX_COMPUTE] != LFX_NONE;
     lfx_run *run = &p->ticket->runs[p->run_count++];
-    run->variants[0] = fit->picks.variants[is_compute ? LFX_COMPUTE : LFX_VERTEX];
-    run->variants[1] = fit->picks.variants[LFX_FRAGMENT];
+    memset(run, 0, sizeof *run);
+    const size_t room = sizeof run->variants / sizeof *run->variants;
+    for (size_t stage = 0, count = 0; stage < LFX_STAGE_COUNT && count < room; stage++) {
+        if (fit->picks.variants[stage] != LFX_NONE) {
+            run->variants[count++] = fit->picks.variants[stage];
+            run->stages |= (uint16_t)(1u << stage);
+        }
+    }
     run->states = fit->picks.states;
     run->repeats = (uint16_t)repeats;
     run->lights = (uint16_t)lights;
     run->pass = (uint8_t)p->request.pass;
-    run->flags = (uint8_t)(flags | (is_compute ? RUN_IS_COMPUTE : 0));
+    run->flags = (uint8_t)flags;
     p->draw_count += repeats;
 }
 
@@ -162,7 +167,10 @@ static bool can_repeat(const planning *p, const fitting *fit) {
     lfx_states states;
     lfx_read_states(lfx_record_at(bundle, LFX_STATES, fit->picks.states), &states);
     lfx_replace_states(bundle, p->scope.layer, &states);
-    return fit->picks.variants[LFX_COMPUTE] == LFX_NONE && lfx_can_add_to(&states);
+    bool draws = fit->picks.variants[LFX_COMPUTE] == LFX_NONE;
+    for (int stage = LFX_RAY_GENERATION; stage < LFX_STAGE_COUNT; stage++)
+        draws = draws && fit->picks.variants[stage] == LFX_NONE;
+    return draws && lfx_can_add_to(&states);
 }
 
 /* The next of the lights from `done` to `lights` that can share a variant. */
@@ -390,8 +398,10 @@ lfx_result lfx_ticket_draw(const lfx_ticket *ticket, uint32_t index, const lfx_s
         run++;
         first_light = run->flags & RUN_STARTS_PASS ? 0 : first_light;
     }
-    lfx_picks picks = {{LFX_NONE, run->variants[1], LFX_NONE}, run->states};
-    picks.variants[run->flags & RUN_IS_COMPUTE ? LFX_COMPUTE : LFX_VERTEX] = run->variants[0];
+    lfx_picks picks;
+    picks.states = run->states;
+    for (int stage = 0, count = 0; stage < LFX_STAGE_COUNT; stage++)
+        picks.variants[stage] = run->stages >> stage & 1 ? run->variants[count++] : LFX_NONE;
     lfx_scope *scope = &draw->scope;
     lfx_effect_at(selection->choice.effect.bundle, ticket->effect, &scope->effect);
     scope->stack = stack;

@@ -99,6 +99,8 @@ bool lfx_ir_is_storage_block(const lfx_ir *ir, const lfx_op *variable);
 bool lfx_ir_is_builtin(const lfx_ir *ir, const lfx_op *variable);
 /* Whether a global passes between the vertex and the fragment stage, and is no built-in. */
 bool lfx_ir_is_varying(const lfx_ir *ir, const lfx_op *global);
+/* What a variable holds, or holds for each vertex. */
+uint32_t lfx_ir_vertex_type(const lfx_ir *ir, const lfx_op *variable);
 uint32_t lfx_ir_location(const lfx_ir *ir, const lfx_op *variable);
 /* Of a member of a block between the stages; in an array of blocks, that of the first. */
 uint32_t lfx_ir_member_location(const lfx_ir *ir, const lfx_op *variable, uint32_t member);

@@ -1,5 +1,6 @@
 /* ir_query.c: questions about a module's names, decorations, types and variables. */
 #include "spirv/ir.h"
+#include "spirv/stages.h"
 
 const char *lfx_ir_name(const lfx_ir *ir, uint32_t id) {
     const char *name = ir->ids.items[id].name;
@@ -114,10 +115,19 @@ bool lfx_ir_is_builtin(const lfx_ir *ir, const lfx_op *variable) {
 }
 
 bool lfx_ir_is_varying(const lfx_ir *ir, const lfx_op *global) {
-    bool is_vertex = lfx_ir_stage(ir) == SpvExecutionModelVertex;
-    return global->code == SpvOpVariable &&
-           global->args[0] == (is_vertex ? SpvStorageClassOutput : SpvStorageClassInput) &&
-           !lfx_ir_is_builtin(ir, global);
+    if (global->code != SpvOpVariable || lfx_ir_is_builtin(ir, global))
+        return false;
+    if (global->args[0] == SpvStorageClassInput)
+        return lfx_ir_stage(ir) != SpvExecutionModelVertex;
+    return global->args[0] == SpvStorageClassOutput && lfx_ir_stage(ir) != SpvExecutionModelFragment;
+}
+
+uint32_t lfx_ir_vertex_type(const lfx_ir *ir, const lfx_op *variable) {
+    const lfx_op *type = lfx_ir_op(ir, lfx_ir_pointee(ir, variable->id));
+    const lfx_op *block = lfx_ir_block(ir, variable);
+    bool is_patch = lfx_ir_has(ir, variable->id, SpvDecorationPatch) || (block && lfx_ir_find(ir, block->id, 0, SpvDecorationPatch));
+    bool is_arrayed = type->code == SpvOpTypeArray && !is_patch && lfx_has_arrayed(lfx_ir_stage(ir), variable->args[0]);
+    return is_arrayed ? type->args[0] : type->id;
 }
 
 uint32_t lfx_ir_location(const lfx_ir *ir, const lfx_op *variable) {

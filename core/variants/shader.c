@@ -46,6 +46,8 @@ static void find_classes(void *context) {
     lfx_shader *shader = ((search *)context)->shader;
     lfx_arena *scratch = ((search *)context)->scratch;
     lfx_space *space = shader->space;
+    if (shader->complete)
+        shader->complete(shader, scratch);
     shader->declarations = lfx_split_declarations(&shader->scan, space, shader->input.allowed,
                                                   &((search *)context)->culprit);
     LFX_EACH (lfx_declaration, declaration, shader->declarations)

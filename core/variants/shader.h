@@ -12,7 +12,9 @@ typedef struct lfx_shader {
     lfx_stage stage;
     lfx_scan_desc input;
     lfx_classifier *classify; /* of its language */
-    lfx_set forbidden;        /* by the constraints, so that no lookup gets there */
+    /* Adds to the scan what the language takes for granted. */
+    void (*complete)(struct lfx_shader *shader, lfx_arena *scratch);
+    lfx_set forbidden; /* by the constraints, so that no lookup gets there */
     lfx_symbol entry;
     uint32_t limit; /* at most LFX_MAX_VARIANTS */
     bool keep_dead_code;

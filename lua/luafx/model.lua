@@ -5,7 +5,7 @@
 ---
 --- Positions count from 1. A path opens from the working folder, and is how diagnostics name it.
 
----@alias lfx.StageName "vertex"|"fragment"|"compute"
+---@alias lfx.StageName string one of luafx.util.stages
 ---@alias lfx.Value boolean|number|string a key's value as it is written in Keys
 
 ---@class lfx.Place

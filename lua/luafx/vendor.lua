@@ -66,7 +66,7 @@ function vendor.command(words, ending)
   words = words_of(words)
   return function(code, info)
     local model = info.language == "hlsl" and info.options.version or 50
-    local profile = ("%s_%d_%d"):format(PROFILES[info.stage], model // 10, model % 10)
+    local profile = ("%s_%d_%d"):format(PROFILES[info.stage] or "", model // 10, model % 10)
     return run(words, code, ending or info.language, { stage = info.stage, profile = profile })
   end
 end

@@ -117,7 +117,7 @@ static void run(void *context) {
                              .limit = 1024};
     add_keys(t);
     lfx_find_variants(&t->shader, &t->scratch);
-    const uint8_t *classes = lfx_classify_words(&t->arena, &t->sources.symbols);
+    const uint8_t *classes = lfx_classify_words(&t->arena, &t->sources.symbols, t->shader.stage);
     for (uint32_t v = 0; v < t->shader.classes.count && v < VARIANTS_PREPARED; v++) {
         lfx_value_index values[KEY_COUNT];
         lfx_variant_example(&t->shader, v, values);

@@ -103,6 +103,7 @@ static const vw_geometry *read_geometry(lua_State *L, int table, const lfx_progr
     geometry->layout = layout_for(program);
     geometry->layout.topology =
         vw_boolean_field(L, table, "is_strip") ? LFX_TRIANGLE_STRIP : LFX_TRIANGLES;
+    geometry->layout.patch_size = program->stages[LFX_TESS_EVALUATION].index != LFX_NONE ? 3 : 0;
     geometry->vertex_count = vw_count_field(L, table, "count");
     geometry->indices = (const void *)vw_string_field(L, table, "indices", &size);
     geometry->index_count = (uint32_t)(size / sizeof *geometry->indices);

@@ -100,20 +100,24 @@ void vw_push_resource(lua_State *L, const lfx_resource *resource) {
     put_string(L, "image_format", resource->image_format);
 }
 
-void vw_push_program(lua_State *L, const lfx_program *program) {
-    static const char *const stages[] = {"vertex", "fragment", "compute"};
+static void put_resources(lua_State *L, const char *name, const lfx_program *program, uint32_t stages) {
     lua_newtable(L);
+    lfx_resource resource;
     for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) {
-        const lfx_variant *variant = &program->stages[stage];
-        if (variant->index == LFX_NONE)
-            continue;
-        lua_newtable(L);
-        lfx_resource resource;
-        for (uint32_t i = 0; lfx_resource_at(variant, i, &resource); i++) {
+        for (uint32_t i = 0; stages >> stage & 1 && lfx_resource_at(&program->stages[stage], i, &resource); i++) {
             vw_push_resource(L, &resource);
-            lua_rawseti(L, -2, i + 1);
+            lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
         }
-        lua_setfield(L, -2, stages[stage]);
     }
+    lua_setfield(L, -2, name);
+}
+
+void vw_push_program(lua_State *L, const lfx_program *program) {
+    lua_newtable(L);
+    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++)
+        if (program->stages[stage].index != LFX_NONE)
+            put_resources(L, lfx_stage_name((lfx_stage)stage), program, 1u << stage);
+    put_resources(L, "resources", program, ~0u);
+    put_resources(L, "placing", program, ~(1u << LFX_FRAGMENT | 1u << LFX_COMPUTE));
     put_string(L, "effect", program->effect.name);
 }

@@ -127,6 +127,7 @@ static void draw_mesh(vw_device *device, const vw_geometry *geometry) {
     (void)device;
     GLenum primitive =
         geometry->layout.topology == LFX_TRIANGLES ? GL_TRIANGLES : GL_TRIANGLE_STRIP;
+    primitive = geometry->layout.patch_size ? GL_PATCHES : primitive;
     check("binding");
     if (geometry->indices) {
         glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)geometry->index_count * 2,

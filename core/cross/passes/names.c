@@ -123,6 +123,8 @@ static void name_interface(naming *job, const lfx_op *variable) {
     lfx_ir *ir = job->ir;
     const lfx_op *block = lfx_ir_block(ir, variable);
     const char *name = lfx_ir_resource_name(ir, variable);
+    const char *renamed = lfx_dictionary_get(&job->crossing->linkage->renamed, name);
+    name = renamed && !is_in_or_out(variable) ? renamed : name;
     uint32_t id = variable->id;
     if (lfx_ir_is_builtin(ir, variable)) {
         job->is_named[id] = job->is_named[block ? block->id : id] = true;
@@ -133,13 +135,15 @@ static void name_interface(naming *job, const lfx_op *variable) {
         bool is_nameless = !*lfx_ir_name(ir, id) && !is_in_or_out(variable);
         bool stays_nameless = is_nameless && language != LFX_MSL &&
                               !(language == LFX_HLSL && lfx_ir_is_storage_block(ir, variable));
-        set_name(job, block->id, claim_for_interface(job, name, block->id));
+        /* A stage in the middle may pass a block on under the name that it came with. */
+        bool is_arriving = variable->args[0] == SpvStorageClassInput && lfx_ir_stage(ir) != SpvExecutionModelFragment;
+        set_name(job, block->id, is_arriving ? verbatim(job, identifier_for(job, name, false)) : claim_for_interface(job, name, block->id));
         name_members(job, block, is_nameless);
         /* Where the stages' blocks are flattened, the instance's name links their members. */
         if (stays_nameless)
             set_name(job, id, lfx_format(ir->arena, LFX_NAMELESS "%ux", id));
         else if (is_nameless || is_in_or_out(variable))
-            ir->ids.items[id].name = suffixed(job, name, "block");
+            ir->ids.items[id].name = suffixed(job, name, is_arriving ? "input" : "block");
     }
 }
 

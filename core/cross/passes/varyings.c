@@ -21,29 +21,26 @@ static void set_qualifiers(lfx_ir *ir, uint32_t id, uint32_t member, uint32_t qu
         lfx_ir_mark(ir, id, member, QUALIFIERS[bit], qualifiers >> bit & 1);
 }
 
-static void link_part(lfx_crossing *crossing, uint32_t id, uint32_t member, uint32_t location) {
-    if (location >= crossing->linkage->varyings.count)
+static void link_part(lfx_ir *ir, lfx_varyings all, uint32_t id, uint32_t member, uint32_t location) {
+    if (location >= all.count)
         return;
-    const lfx_varying *wanted = &crossing->linkage->varyings.items[location];
-    if (wanted->is_highp)
-        lfx_ir_mark(&crossing->ir, id, member, SpvDecorationRelaxedPrecision, false);
-    if (wanted->has_qualifiers)
-        set_qualifiers(&crossing->ir, id, member, wanted->qualifiers);
+    if (all.items[location].is_highp)
+        lfx_ir_mark(ir, id, member, SpvDecorationRelaxedPrecision, false);
+    if (all.items[location].has_qualifiers)
+        set_qualifiers(ir, id, member, all.items[location].qualifiers);
 }
 
-static void link_varying(lfx_crossing *crossing, const lfx_op *variable,
-                         const lfx_varying *wanted) {
-    lfx_ir *ir = &crossing->ir;
+static void link_varying(lfx_ir *ir, lfx_varyings all, const lfx_op *variable) {
     const lfx_op *block = lfx_ir_block(ir, variable);
+    const uint32_t location = lfx_ir_location(ir, variable);
     if (!block)
-        link_part(crossing, variable->id, LFX_WHOLE, lfx_ir_location(ir, variable));
-    bool is_one_block = block && block->id == lfx_ir_pointee(ir, variable->id);
+        link_part(ir, all, variable->id, LFX_WHOLE, location);
+    bool is_one_block = block && block->id == lfx_ir_vertex_type(ir, variable);
     for (uint32_t member = 0; is_one_block && member < block->count; member++)
-        link_part(crossing, block->id, member, lfx_ir_member_location(ir, variable, member));
-    if (!wanted->is_named_by_slot)
+        link_part(ir, all, block->id, member, lfx_ir_member_location(ir, variable, member));
+    if (location >= all.count || !all.items[location].name)
         return;
-    ir->ids.items[block ? block->id : variable->id].name =
-        lfx_format(ir->arena, "lfx_varying%u", lfx_ir_location(ir, variable));
+    ir->ids.items[block ? block->id : variable->id].name = all.items[location].name;
     for (uint32_t member = 0; block && member < block->count; member++)
         lfx_ir_name_member(ir, block->id, member, lfx_format(ir->arena, "member%u", member));
 }
@@ -71,9 +68,7 @@ void lfx_apply_linkage(lfx_crossing *crossing) {
                 if (lfx_dictionary_get(&linkage->highp, lfx_ir_member_path(ir, op->id, member)))
                     lfx_ir_mark(ir, op->id, member, SpvDecorationRelaxedPrecision, false);
         } else if (lfx_ir_is_varying(ir, op)) {
-            uint32_t location = lfx_ir_location(ir, op);
-            if (location < linkage->varyings.count)
-                link_varying(crossing, op, &linkage->varyings.items[location]);
+            link_varying(ir, op->args[0] == SpvStorageClassInput ? linkage->inputs : linkage->outputs, op);
         } else if (op->code == SpvOpVariable) {
             link_resource(ir, linkage, op);
         }
@@ -218,13 +213,20 @@ void lfx_widen_interface(lfx_crossing *crossing) {
     SpvStorageClass between = is_vertex ? SpvStorageClassOutput : SpvStorageClassInput;
     if (crossing->dialect->vec4_outputs)
         widen(ir, SpvStorageClassOutput, is_no_vec4);
+    if (!is_vertex && lfx_ir_stage(ir) != SpvExecutionModelFragment) {
+        LFX_EACH_OP(op, ir->globals)
+        if (crossing->dialect->language == LFX_ESSL && lfx_ir_is_varying(ir, op) && holds_struct(ir, lfx_ir_pointee(ir, op->id)))
+            lfx_cross_refuse(crossing, "Interface.struct", lfx_ir_resource_name(ir, op), 0);
+        return;
+    }
     if (crossing->dialect->language == LFX_ESSL && crossing->dialect->version > 100)
         widen(ir, between, holds_struct);
-    if (!linkage->pad_varyings || linkage->varyings.count == 0)
+    const lfx_varyings varyings = is_vertex ? linkage->outputs : linkage->inputs;
+    if (!linkage->pad_varyings || varyings.count == 0)
         return;
     widening job = widen(ir, between, NULL);
-    for (job.location = 0; job.location < linkage->varyings.count; job.location++) {
-        const lfx_varying *wanted = &linkage->varyings.items[job.location];
+    for (job.location = 0; job.location < varyings.count; job.location++) {
+        const lfx_varying *wanted = &varyings.items[job.location];
         if (job.location < job.is_taken.count && job.is_taken.items[job.location])
             continue;
         uint32_t slot = add_slot(&job, wanted->scalar, wanted->qualifiers);

@@ -3,7 +3,6 @@
 local diagrams = require("luafx.core.diagrams")
 local layout = require("luafx.bundle.layout")
 local promise = require("luafx.engine.promise")
-local stage_list = require("luafx.util.stages")
 local sorted = require("luafx.util.tables").sorted
 local tables = require("luafx.bundle.tables")
 local values = require("luafx.util.values")
@@ -176,7 +175,7 @@ local function add_programs(context, built, variants)
     local states = pick(built, pass.states.selector, positions)
     if not states then return end
     local record = head .. words(context.add_states(pass.states.values[states]))
-    for _, name in ipairs(stage_list.NAMES) do
+    for _, name in ipairs(context.all.stage_names) do
       local stage = pass.stages[name]
       local choice = stage and pick(built, stage.selector, positions)
       if stage and not choice then return end

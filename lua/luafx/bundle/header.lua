@@ -5,6 +5,7 @@
 --- places in which it differs. A struct that differs between variants is named by its size.
 local layout = require("luafx.bundle.layout")
 local paths = require("luafx.util.paths")
+local stage_list = require("luafx.util.stages")
 local structs = require("luafx.bundle.structs")
 local tables = require("luafx.util.tables")
 local values = require("luafx.util.values")
@@ -164,7 +165,7 @@ local function see_resources(built, macro, assertion, unit, see)
     local resource, name = placed.resource, identifier(placed.resource.name)
     local place = { technique = placed.technique, pass = "pass" .. placed.pass - 1 }
     place.stage = placed.stage
-    local is_varying = resource.kind == (placed.stage == "vertex" and "output" or "input")
+    local is_varying = stage_list.is_varying(placed.stage, resource.kind)
     if resource.slot and not is_varying then
       local slot = ("%s_%s_%s"):format(macro, SLOT_WORDS[resource.kind], name)
       see(slot, ("#define @ %du"):format(resource.slot), place)

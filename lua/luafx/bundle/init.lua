@@ -2,6 +2,7 @@
 local diagrams = require("luafx.core.diagrams")
 local engine = require("luafx.bundle.engine")
 local reflection = require("luafx.bundle.reflection")
+local space = require("luafx.search.space")
 local stage_list = require("luafx.util.stages")
 local store = require("luafx.core.store")
 local tables = require("luafx.bundle.tables")
@@ -173,7 +174,7 @@ local function effect_record(context, built, variants, word_of)
   local function pass_record(pass)
     local states = all.states:range(pass.states.values, states_record)
     local record = selector_record(pass.states.selector, states)
-    for _, name in ipairs(stage_list.NAMES) do
+    for _, name in ipairs(all.stage_names) do
       local stage = pass.stages[name]
       local index = stage and all.stages:add(selector_record(stage.selector, variants[stage]))
       record = record .. words(index or tables.NONE)
@@ -198,13 +199,25 @@ local function by_name(list)
   return sorted
 end
 
+--- A runtime that knows only three stages must refuse a bundle that has more, and no other.
+---@param builts lfx.Built[]
+---@return integer
+local function format_for(builts)
+  for _, built in ipairs(builts) do
+    for _, placed in ipairs(space.stages_of(built)) do
+      if stage_list.BY_NAME[placed.name].capability then return 2 end
+    end
+  end
+  return 1
+end
+
 --- The bytes depend on the effects' content, not on their order or the tables that they share.
 ---@param builts lfx.Built[]
 ---@param options lfx.BundleOptions
 ---@return string bytes
 ---@return lfx.StagePlaces
 function bundle.encode(builts, options)
-  local sorted, all = by_name(builts), tables.new()
+  local sorted, all = by_name(builts), tables.new(format_for(builts))
   local reflections, fields = reflection.indices(all)
   local context = { all = all, fields = fields, effects = {} }
   local index_of = {}

@@ -1,14 +1,15 @@
 --- A bundle's tables while they are filled, and the file that holds them.
 --- core/runtime/format.h has the same layout for the reader.
+local stage_list = require("luafx.util.stages")
 local store = require("luafx.core.store")
 local writer = require("luafx.core.writer")
 
 local tables = {}
 
-local MAGIC, VERSION, OPTIMIZED, UNSHARED = "\137FXB\r\n\26\n", 1, 1, 2
-local ABOUT_AT, ABOUT_SIZE = 25, 12 -- in the header: the flags, the platform and the language
+local MAGIC, OPTIMIZED, UNSHARED = "\137FXB\r\n\26\n", 1, 2
+local FORMAT_AT, ABOUT_AT, ABOUT_SIZE = 9, 25, 12 -- in the header: the flags, the platform and the language
 
---- In the directory's order, with the bytes of one record.
+--- In the directory's order, with the bytes of one record, not counting a word for each stage.
 local LAYOUT = {
   { "strings", 1 },
   { "raw_bytes", 1 },
@@ -19,7 +20,7 @@ local LAYOUT = {
   { "keys", 24 },
   { "values", 16 },
   { "techniques", 8 },
-  { "passes", 32 },
+  { "passes", 20, has_stages = true },
   { "stages", 20 },
   { "reads", 8 },
   { "states", 96 },
@@ -40,7 +41,7 @@ local LAYOUT = {
   { "string_lists", 4 },
   { "diagram_lists", 4 },
   { "unread_loose", 4 },
-  { "programs", 24 },
+  { "programs", 12, has_stages = true },
   { "setups", 12 },
   { "layers", 44 },
   { "light_uses", 16 },
@@ -119,17 +120,22 @@ function Table:range(items, encode)
 end
 
 ---@class lfx.BundleTables
+---@field format integer
+---@field stage_names lfx.StageName[] those that the format has room for
 ---@field [string] lfx.BundleTable
 local Tables = {}
 Tables.__index = Tables
 
+---@param format integer
 ---@return lfx.BundleTables
-function tables.new()
-  local all = setmetatable({}, Tables)
+function tables.new(format)
+  local count = format == 1 and stage_list.IN_FORMAT_1 or #stage_list.NAMES
+  local all = { format = format, stage_names = table.move(stage_list.NAMES, 1, count, 1, {}) }
   for _, entry in ipairs(LAYOUT) do
-    all[entry[1]] = setmetatable({ stride = entry[2], count = 0, chunks = {}, known = {} }, Table)
+    local stride = entry[2] + (entry.has_stages and 4 * count or 0)
+    all[entry[1]] = setmetatable({ stride = stride, count = 0, chunks = {}, known = {} }, Table)
   end
-  return all
+  return setmetatable(all, Tables)
 end
 
 ---@param text string
@@ -143,11 +149,11 @@ end
 ---@return lfx.BundleTables
 ---@return string about
 function tables.of_file(bytes)
-  local all, at = tables.new(), ABOUT_AT + ABOUT_SIZE + 4
+  local all, at = tables.new((("<I4"):unpack(bytes, FORMAT_AT))), ABOUT_AT + ABOUT_SIZE + 4
   for _, entry in ipairs(LAYOUT) do
     local offset, count = ("<I4I4"):unpack(bytes, at)
     at = at + 12
-    all[entry[1]]:append(bytes:sub(offset + 1, offset + count * entry[2]))
+    all[entry[1]]:append(bytes:sub(offset + 1, offset + count * all[entry[1]].stride))
   end
   return all, bytes:sub(ABOUT_AT, ABOUT_AT + ABOUT_SIZE - 1)
 end
@@ -163,13 +169,13 @@ end
 ---@return string bytes
 function Tables:seal(about)
   local out <close> = writer.new()
-  out:bytes(MAGIC):u32(VERSION)
+  out:bytes(MAGIC):u32(self.format)
   local size, checksum = out:reserve("u32"), out:reserve("u64")
   out:bytes(about):u32(#LAYOUT)
   local offsets = {}
   for position, entry in ipairs(LAYOUT) do
     offsets[position] = out:reserve("u32")
-    out:u32(self[entry[1]].count, entry[2])
+    out:u32(self[entry[1]].count, self[entry[1]].stride)
   end
   for position, entry in ipairs(LAYOUT) do
     out:align(4):patch(offsets[position]):bytes(table.concat(self[entry[1]].chunks))

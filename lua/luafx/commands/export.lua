@@ -7,13 +7,13 @@ local journal = require("luafx.files.journal")
 local json = require("luafx.util.json")
 local manifest = require("luafx.files.manifest")
 local saving = require("luafx.files.saving")
+local stage_list = require("luafx.util.stages")
 local system = require("luafx.core.system")
 local tables = require("luafx.util.tables")
 
 local export =
   { summary = "Write a bundle's code and reflection as loose files, with a JSON index." }
 
-local STAGE_EXTENSIONS = { vertex = "vert", fragment = "frag", compute = "comp" }
 local LANGUAGE_EXTENSIONS = { spirv = "spv", essl = "glsl", msl = "metal" }
 
 ---@param command table
@@ -66,7 +66,7 @@ function Exporter:variant(index, stage, path)
   local variant, message = self.bundle:variant(index)
   if not variant then return self.log:error({ file = path }, tostring(message)) end
   local hash = ("%016x"):format(variant.hash)
-  local name = ("code/%s.%s.%s"):format(hash, STAGE_EXTENSIONS[stage], self.extension)
+  local name = ("code/%s.%s.%s"):format(hash, stage_list.BY_NAME[stage].extension, self.extension)
   local unread = {}
   for _, resource in ipairs(variant.reflection.resources) do
     local is_loose = resource.kind == "uniform_block" and resource.name == "Globals"

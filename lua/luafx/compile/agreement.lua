@@ -1,8 +1,11 @@
---- Checks that a pass's vertex stage supplies what its fragment stage reads. It works on the sets
---- of assignments that have each input and output, and never on pairs of variants.
+--- Checks that a stage supplies what the next one reads. It works on the sets of assignments that
+--- have each input and output, and never on pairs of variants.
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 
 local agreement = {}
+
+local QUALIFIERS = { patch = "patch", per_primitive = "perprimitiveEXT" }
 
 ---@param field lfx.Field
 ---@return string as GLSL would write it; a struct or a block lists its members
@@ -17,26 +20,35 @@ local function type_of(field)
   return ("{ %s }%s"):format(table.concat(members, " "), length)
 end
 
+--- With `patch` or the like in front, if it has that.
+---@param resource lfx.SourceResource
+---@return string
+local function declared_type(resource)
+  local qualifier = QUALIFIERS[resource.note]
+  return (qualifier and qualifier .. " " or "") .. type_of(resource.field)
+end
+
 --- Locations decide where both have one. Otherwise names do.
 ---@param output lfx.SourceResource
 ---@param input lfx.SourceResource
 ---@return boolean
 function agreement.feeds(output, input)
   if output.kind ~= "output" then return false end
+  if output.note == "task_payload" or input.note == "task_payload" then return output.note == input.note end
   if output.slot and input.slot then return output.slot == input.slot end
   return output.name == input.name
 end
 
----@param vertex lfx.CompiledStage
+---@param earlier lfx.CompiledStage
 ---@param input lfx.SourceResource
 ---@return table<lfx.Interface, string> supplied the wrong type, or "" for none, where it is amiss
-local function shortfalls(vertex, input)
-  local types, wanted = {}, type_of(input.field)
-  for number, output in ipairs(vertex.described.resources) do
-    types[number] = agreement.feeds(output, input) and type_of(output.field) or nil
+local function shortfalls(earlier, input)
+  local types, wanted = {}, declared_type(input)
+  for number, output in ipairs(earlier.described.resources) do
+    types[number] = agreement.feeds(output, input) and declared_type(output) or nil
   end
   local found = {}
-  for _, interface in ipairs(vertex.described.interfaces) do
+  for _, interface in ipairs(earlier.described.interfaces) do
     local supplied = ""
     for _, number in ipairs(interface) do
       if supplied ~= wanted then supplied = types[number] or supplied end
@@ -48,40 +60,41 @@ end
 
 ---@param input lfx.SourceResource
 ---@param supplied string
+---@param from string the stages, in words
+---@param to string
 ---@return string message
 ---@return string help
-local function wording(input, supplied)
+local function wording(input, supplied, from, to)
   if supplied ~= "" then
-    local message = "'%s' is %s here, but %s in the vertex shader"
-    return message:format(input.name, type_of(input.field), supplied),
+    local message = "'%s' is %s here, but %s in the %s shader"
+    return message:format(input.name, declared_type(input), supplied, from),
       "give it one type in both stages"
   end
   local where = input.slot and (" at location %d"):format(input.slot) or ""
-  return ("the fragment shader reads '%s'%s, which the vertex shader does not supply"):format(
-    input.name,
-    where
-  ),
-    "declare it as an output of the vertex shader, under the same keys"
+  local message = "the %s shader reads '%s'%s, which the %s shader does not supply"
+  return message:format(to, input.name, where, from),
+    ("declare it as an output of the %s shader, under the same keys"):format(from)
 end
 
----@param vertex lfx.CompiledStage
----@param fragment lfx.CompiledStage
+---@param earlier lfx.CompiledStage
+---@param later lfx.CompiledStage
 ---@param log lfx.Log
-function agreement.check(vertex, fragment, log)
-  local job = vertex.search.job
-  for number, input in ipairs(fragment.described.resources) do
-    local found, kinds = input.kind == "input" and shortfalls(vertex, input) or {}, {}
+function agreement.check(earlier, later, log)
+  local job = earlier.search.job
+  local from, to = stage_list.in_words(earlier.shader.stage), stage_list.in_words(later.shader.stage)
+  for number, input in ipairs(later.described.resources) do
+    local found, kinds = input.kind == "input" and shortfalls(earlier, input) or {}, {}
     for _, supplied in pairs(found) do
       kinds[supplied] = true
     end
     for supplied in tables.sorted(kinds) do
-      local amiss = vertex:where(function(interface)
+      local amiss = earlier:where(function(interface)
         return found[interface] == supplied
       end)
-      local when = job:both(amiss, fragment:having(number))
+      local when = job:both(amiss, later:having(number))
       if when ~= 0 then
-        local message, help = wording(input, supplied)
-        fragment:report(log, { name = input.name, when = when, message = message, help = help })
+        local message, help = wording(input, supplied, from, to)
+        later:report(log, { name = input.name, when = when, message = message, help = help })
       end
     end
   end

@@ -1,6 +1,7 @@
 --- Changes to the source by which its built-in variables mean the same on every platform.
 local clip_space = require("luafx.project.clip_space")
 local core = require("luafx.core.compile")
+local stage_list = require("luafx.util.stages")
 
 local conventions = {}
 
@@ -8,6 +9,9 @@ local DEPTH_CHANGES = {
   zero_to_one = "gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5;",
   minus_one_to_one = "gl_Position.z = gl_Position.z * 2.0 - gl_Position.w;",
 }
+
+--- The same as elements 10 to 14 of a matrix.
+local DEPTH_ROWS = { zero_to_one = "0.5, 0, 0, 0, 0.5", minus_one_to_one = "2, 0, 0, 0, -1" }
 
 --- A shader that has one of these already needs the device feature that gives the first instance.
 local BASE_INSTANCE_BESIDE = {}
@@ -77,17 +81,28 @@ function conventions.rewrites(recipe, stage, mentions)
   return list
 end
 
---- SPIR-V has its clip space converted in the source, so that its variants still share their code.
---- Text has it done in translation, so that the platforms share their SPIR-V.
+--- The last stage before the fragments converts the clip space. Mostly that is done in the source,
+--- so that the variants still share their code. A vertex shader that becomes text has it done in
+--- translation, so that the platforms share their SPIR-V.
 ---@param recipe lfx.Recipe
+---@param pass table<lfx.StageName, any>
 ---@param stage lfx.StageName
 ---@param mentions fun(word: string): boolean
----@return string?
-function conventions.epilogue(recipe, stage, mentions)
-  if recipe.language ~= "spirv" or stage ~= "vertex" then return nil end
-  local statements = (recipe.flip_y and "gl_Position.y = -gl_Position.y;" or "")
-    .. (DEPTH_CHANGES[recipe.depth_range] or "")
-  return statements ~= "" and mentions("gl_Position") and statements or nil
+---@return lfx.ProgramOptions
+function conventions.for_clip_space(recipe, pass, stage, mentions)
+  local options = {}
+  options.flips_winding = stage == "tess_evaluation" and clip_space.flips_patches(recipe) or nil
+  local is_last = stage_list.after(pass, stage) == "fragment"
+  local is_in_source = recipe.language == "spirv" or stage ~= "vertex"
+  local is_needed = recipe.flip_y or recipe.depth_range
+  if not (is_last and is_in_source and is_needed and mentions("gl_Position")) then return options end
+  if stage == "mesh" then
+    local matrix = "mat4(1, 0, 0, 0, 0, %d, 0, 0, 0, 0, %s, 1)"
+    options.position_matrix = matrix:format(recipe.flip_y and -1 or 1, DEPTH_ROWS[recipe.depth_range] or "1, 0, 0, 0, 0")
+  else
+    options.epilogue = (recipe.flip_y and "gl_Position.y = -gl_Position.y;" or "") .. (DEPTH_CHANGES[recipe.depth_range] or "")
+  end
+  return options
 end
 
 --- Loose uniforms are gathered into a block, which loses their locations. Reflection makes up for

@@ -8,14 +8,22 @@ local initialisers = require("luafx.compile.initialisers")
 local json = require("luafx.util.json")
 local rewording = require("luafx.compile.rewording")
 local rewrites = require("luafx.compile.rewrites")
+local space = require("luafx.search.space")
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 
 local programs = {}
 
+--- The recipe's, unless a stage of the pass came later than that.
 ---@param recipe lfx.Recipe
+---@param pass table<lfx.StageName, any>
 ---@return integer minor version
-function programs.vulkan_of(recipe)
-  return math.tointeger(tostring(recipe.options.vulkan or "1.0"):match("^1%.([0-3])$")) or 0
+function programs.vulkan_of(recipe, pass)
+  local minor = math.tointeger(tostring(recipe.options.vulkan or "1.0"):match("^1%.([0-3])$")) or 0
+  for name in pairs(pass) do
+    minor = math.max(minor, stage_list.BY_NAME[name].vulkan or 0)
+  end
+  return minor
 end
 
 --- glslang takes longer to start than a small effect takes to search, so it starts meanwhile.
@@ -24,9 +32,9 @@ end
 ---@return userdata? close it before the process ends
 function programs.warm_up(target, recipe)
   local stages = target.techniques[1].passes[1].stages
-  local text = files.read_text((stages.fragment or stages.vertex or stages.compute).file) or ""
+  local text = files.read_text(stages[table.remove(stage_list.chain(stages))].file) or ""
   local version = text:match("#%s*version%s+(%d+ es)") or text:match("#%s*version%s+(%d+)")
-  return core.warm_up(version or target.version, programs.vulkan_of(recipe))
+  return core.warm_up(version or target.version, programs.vulkan_of(recipe, stages))
 end
 
 ---@param search lfx.Search
@@ -47,13 +55,13 @@ function programs.options_for(search, shader, recipe, options)
   end
   local borrowed = initialisers.borrow(search, shader)
   local reason = options.share == false and "sharing is turned off" or nil
-  return {
-    vulkan = programs.vulkan_of(recipe),
+  local pass = space.pass_of(search, shader)
+  return tables.merged(conventions.for_clip_space(recipe, pass, shader.stage, mentions), {
+    vulkan = programs.vulkan_of(recipe, pass),
     direct_reason = reason,
     rewrites = needed,
-    epilogue = conventions.epilogue(recipe, shader.stage, mentions),
     initialisers = borrowed and next(borrowed.texts) and borrowed.texts or nil,
-  }
+  })
 end
 
 --- The programs of one batch. Closing it frees them.

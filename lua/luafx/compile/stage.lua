@@ -1,4 +1,5 @@
 --- One shader of one effect on one platform, on its way from compiled to finished.
+local space = require("luafx.search.space")
 
 ---@class lfx.CompiledStage
 ---@field search lfx.Search
@@ -25,6 +26,11 @@ function Stage.new(search, shader, program, described)
   local self = { search = search, shader = shader, program = program, described = described }
   self.interface_diagram = search.job:relabel(shader.diagram, described.interface_of)
   return setmetatable(self, Stage)
+end
+
+---@return table<lfx.StageName, lfx.Stage> stages those of its pass
+function Stage:pass()
+  return space.pass_of(self.search, self.shader)
 end
 
 --- The allowed assignments whose interface passes a test.

@@ -70,7 +70,7 @@ end
 ---@param jobs integer?
 ---@return table<integer, string> problems by position
 local function validate(stage, recipe, positions, jobs)
-  local problems, options = {}, { vulkan = programs.vulkan_of(recipe), jobs = jobs }
+  local problems, options = {}, { vulkan = programs.vulkan_of(recipe, stage:pass()), jobs = jobs }
   for first = 1, #positions, code.BATCH do
     local codes = {}
     for index = first, math.min(first + code.BATCH - 1, #positions) do

@@ -10,7 +10,9 @@ local compile = {}
 ---@field vulkan integer? the minor version
 ---@field direct_reason string? compile every variant on its own, and say that this is why
 ---@field rewrites lfx.Rewrite[]?
----@field epilogue string? statements that run whenever the entry point returns
+---@field epilogue string? statements that run whenever the entry point returns, or emits a vertex
+---@field position_matrix string? by which each gl_Position of a mesh shader is multiplied
+---@field flips_winding boolean? of the triangles that tessellation makes
 ---@field initialisers table<string, string>? for the uniforms that have none of their own
 ---@field only integer? compile this variant and no other
 ---@field with_lines boolean? modules have OpLine, for `fault_at`; needs a direct compile

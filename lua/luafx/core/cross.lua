@@ -36,7 +36,7 @@ local cross = {}
 ---@field text_rules lfx.TextRule[]?
 
 ---@class lfx.LinkedVarying
----@field named_by_slot boolean?
+---@field name string? in place of the source's
 ---@field highp boolean?
 ---@field qualifiers integer?
 ---@field scalar string?
@@ -49,7 +49,10 @@ local cross = {}
 ---@field defaults table<string, string>?
 ---@field states_bindings boolean?
 ---@field instances_from_zero boolean?
----@field varyings lfx.LinkedVarying[]? the first is at location 0
+---@field keeps_clip_space boolean? a later stage converts it
+---@field renamed table<string, string>? blocks and samplers that have another name in this stage
+---@field inputs lfx.LinkedVarying[]? the first is at location 0
+---@field outputs lfx.LinkedVarying[]?
 ---@field pad_varyings boolean?
 
 ---@class lfx.CrossFault

@@ -96,6 +96,13 @@ end
 
 ---@param recipe lfx.Recipe
 ---@param stage lfx.StageName
+---@return boolean
+function dialect.has_stage(recipe, stage)
+  return not dialect.VERSIONS[recipe.language] or features.has_stage(recipe.language, dialect.version(recipe), stage)
+end
+
+---@param recipe lfx.Recipe
+---@param stage lfx.StageName
 ---@return table<string, lfx.IndexKind>
 local function indices(recipe, stage)
   local language, version = recipe.language, dialect.version(recipe)

@@ -83,7 +83,7 @@ function extensions.missing(recipe)
   if not dialect.VERSIONS[recipe.language] or known[recipe] then return known[recipe] end
   known[recipe] = {}
   for _, stage in ipairs(stage_list.NAMES) do
-    known[recipe][stage] = missing_in(recipe, stage)
+    known[recipe][stage] = dialect.has_stage(recipe, stage) and missing_in(recipe, stage) or nil
   end
   return known[recipe]
 end

@@ -1,5 +1,6 @@
 --- Everything that a module may hold on its way to text, and the languages that keep it. core/cross
 --- names the features. One that is not here, and is neither lowered nor dropped, is refused.
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 
 local features = {}
@@ -16,6 +17,9 @@ local NEVER = math.huge
 ---@field extension string? which gives it to GLSL or ESSL
 ---@field vertex table? fields that hold in this stage instead
 ---@field fragment table?
+---@field geometry table?
+---@field tess_control table?
+---@field tess_evaluation table?
 ---@field words string? by one of which the source asks for it, if no instruction shows where
 ---@field is_gap boolean? a language may have it, but SPIRV-Cross does not write it well
 ---@field help string?
@@ -41,7 +45,7 @@ local PLAIN = [[
   Sqrt InverseSqrt FMin UMin FMax UMax FClamp UClamp FMix Step SmoothStep Length Distance Cross
   Normalize FaceForward Reflect Refract
 
-  BuiltIn.Position BuiltIn.PointSize BuiltIn.FragCoord BuiltIn.FrontFacing BuiltIn.WorkgroupSize
+  BuiltIn.Position BuiltIn.FragCoord BuiltIn.FrontFacing BuiltIn.WorkgroupSize
   BuiltIn.WorkgroupId BuiltIn.LocalInvocationId BuiltIn.GlobalInvocationId
   BuiltIn.LocalInvocationIndex
 
@@ -53,6 +57,13 @@ local PLAIN = [[
 
   Capability Mode.OriginUpperLeft Mode.DepthReplacing Mode.DepthGreater Mode.DepthLess
   Mode.LocalSize Mode.LocalSizeId
+
+  EmitVertex EndPrimitive Decoration.Patch BuiltIn.TessLevelOuter BuiltIn.TessLevelInner
+  BuiltIn.TessCoord BuiltIn.PatchVertices Mode.InputPoints Mode.InputLines Mode.InputLinesAdjacency
+  Mode.Triangles Mode.InputTrianglesAdjacency Mode.Quads Mode.Isolines Mode.OutputVertices
+  Mode.OutputPoints Mode.OutputLineStrip Mode.OutputTriangleStrip Mode.SpacingEqual
+  Mode.SpacingFractionalEven Mode.SpacingFractionalOdd Mode.VertexOrderCw Mode.VertexOrderCcw
+  Mode.PointMode
 ]]
 
 --- Missing from ESSL 100 and Cg.
@@ -142,7 +153,7 @@ local ROWS = {
     msl = NEVER,
     help = "use a storage block",
   }),
-  ControlBarrier = since("barrier", 430, 310),
+  ControlBarrier = modern("barrier", { glsl = 430, essl = 310, tess_control = { glsl = 400 } }),
   MemoryBarrier = since("memory barriers", 420, 310),
   PackDouble2x32 = only("packDouble2x32", { glsl = 400 }),
   UnpackDouble2x32 = only("unpackDouble2x32", { glsl = 400 }),
@@ -272,11 +283,13 @@ local ROWS = {
   ["BuiltIn.Layer"] = only("gl_Layer", {
     msl = 20000,
     fragment = { glsl = 430, essl = 320 },
+    geometry = { glsl = 150, essl = 320 },
     vertex = { extension = VERTEX_LAYERS },
   }),
   ["BuiltIn.ViewportIndex"] = only("gl_ViewportIndex", {
     msl = 20000,
     fragment = { glsl = 430 },
+    geometry = { glsl = 410 },
     vertex = { extension = VERTEX_LAYERS },
   }),
   ["BuiltIn.SampleId"] = since("gl_SampleID", 400, 320),
@@ -297,13 +310,29 @@ local ROWS = {
     { glsl = 460, essl = NEVER, hlsl = NEVER, msl = NEVER }
   ),
   ["BuiltIn.ViewIndex"] = only("gl_ViewIndex"),
-  ["Stage.compute"] = modern("compute shaders", {
-    words = "main",
-    glsl = 430,
-    essl = 310,
-    help = "leave the effect out with exclude, in luafx.lua or in a recipe",
-  }),
+  ["BuiltIn.PointSize"] = { "gl_PointSize in this stage", essl = NEVER, vertex = { essl = 100 } },
+  ["BuiltIn.InvocationId"] = since("gl_InvocationID", 400, 320),
+  ["Mode.Invocations"] = modern("instanced geometry shaders", { glsl = 400, words = "invocations" }),
+  ["Interface.struct"] = only("structs between these stages"),
 }
+
+--- SPIRV-Cross writes the stages that are not here for no language, or only as compute shaders.
+local STAGES = {
+  vertex = { "" },
+  fragment = { "" },
+  compute = since("", 430, 310),
+  tess_control = only("", { glsl = 400, essl = 320 }),
+  tess_evaluation = only("", { glsl = 400, essl = 320 }),
+  geometry = only("", { glsl = 150, essl = 320 }),
+}
+for _, stage in ipairs(stage_list.ROWS) do
+  local help = "leave the effect out with exclude, in luafx.lua or in a recipe"
+  if stage.capability then
+    help = ('put it in a technique with Needs = { Capability = "%s" }, or %s'):format(stage.capability, help)
+  end
+  local own = { stage_list.in_words(stage.name) .. " shaders", words = "main", help = help }
+  ROWS["Stage." .. stage.name] = tables.merged(STAGES[stage.name] or only(""), own)
+end
 
 for feature, what in pairs({
   BitCount = "bitCount",
@@ -358,6 +387,11 @@ local function share(prefix, names, row)
   end
 end
 
+share(
+  "",
+  "EmitStreamVertex EndStreamPrimitive Decoration.Stream",
+  only("streams of vertices", { glsl = 400, words = "stream" })
+)
 share(
   "Atomic",
   "Load Store Exchange CompareExchange IAdd SMin UMin SMax UMax And Or Xor",
@@ -430,6 +464,14 @@ local FAULTS = {
   },
   Other = { "this shader cannot be translated for %s: %s" },
 }
+
+---@param language string
+---@param version integer
+---@param stage lfx.StageName
+---@return boolean
+function features.has_stage(language, version, stage)
+  return version >= (ROWS["Stage." .. stage][language] or 0)
+end
 
 --- The features that a stage can have as they are.
 ---@param language string

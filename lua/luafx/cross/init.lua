@@ -5,6 +5,7 @@ local dialect = require("luafx.cross.dialect")
 local features = require("luafx.cross.features")
 local linkage = require("luafx.cross.linkage")
 local reflection = require("luafx.cross.reflection")
+local uniforms = require("luafx.cross.uniforms")
 
 local cross = {}
 
@@ -40,7 +41,7 @@ end
 function Translator:stage(stage)
   if not self.stages[stage] then
     local description = dialect.describe(self.recipe, stage)
-    local is_refused = stage == "compute" and not description.kept["Stage.compute"]
+    local is_refused = not dialect.has_stage(self.recipe, stage)
     self.stages[stage] = { dialect = core.dialect(description), is_refused = is_refused }
   end
   return self.stages[stage]
@@ -86,7 +87,14 @@ function Translator:link(stages, linker, jobs)
   end
   linkage.link(linker, surveys)
   if recipe.language == "glsl" or recipe.language == "essl" then
-    linkage.check_uniforms(linker, stages)
+    local any = select(2, next(describers))
+    local renamed = uniforms.renamed(stages, function(resource)
+      return not any:is_flattened(resource)
+    end)
+    uniforms.check(linker, stages, renamed)
+    for stage, describer in pairs(describers) do
+      describer.renamed = next(renamed[stage]) and renamed[stage] or nil
+    end
   end
   for stage, describer in pairs(describers) do
     for _, shape in ipairs(surveys[stage].shapes) do

@@ -1,11 +1,12 @@
 --- Makes the stages of a pass agree, although each is translated alone: on the names, qualifiers
 --- and precision of varyings, on the precision of uniforms, and on Direct3D's signatures.
 local dialect = require("luafx.cross.dialect")
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 
 local linkage = {}
 
-local FLAT, NO_PERSPECTIVE, INVARIANT = 1, 2, 16
+local FLAT, NO_PERSPECTIVE, INVARIANT, PATCH = 1, 2, 16, 32
 local INTERPOLATION = FLAT | NO_PERSPECTIVE
 
 ---@class lfx.SurveyedVarying
@@ -18,7 +19,8 @@ local INTERPOLATION = FLAT | NO_PERSPECTIVE
 
 --- The modules of a stage whose surveys agree in all but precisions.
 ---@class lfx.Shape
----@field varyings lfx.SurveyedVarying[]
+---@field inputs lfx.SurveyedVarying[]
+---@field outputs lfx.SurveyedVarying[]
 ---@field nameless table<string, true>
 ---@field readonly table<string, true>
 ---@field modules lfx.CrossModule[]
@@ -40,19 +42,19 @@ local INTERPOLATION = FLAT | NO_PERSPECTIVE
 ---@field sets lfx.SetAlgebra
 ---@field set_of fun(stage: lfx.StageName, modules: lfx.CrossModule[]): integer
 ---@field mentions fun(stage: lfx.StageName, word: string): boolean
----@field report fun(fault: lfx.StageFault, stage: lfx.StageName?) by default, the fragment stage
+---@field report fun(fault: lfx.StageFault, stage: lfx.StageName)
 
 ---@param survey string without precisions
 ---@return lfx.Shape
 local function read_shape(survey)
-  local shape = { varyings = {}, nameless = {}, readonly = {}, shared = {}, modules = {} }
+  local shape = { inputs = {}, outputs = {}, nameless = {}, readonly = {}, shared = {}, modules = {} }
   for kind, rest in survey:gmatch("(%a+) ([^\n]*)") do
-    if kind == "varying" then
+    if kind == "inputs" or kind == "outputs" then
       local location, name, qualifiers, precision, scalars =
         rest:match("(%d+) (.*) (%d+) (%a+) (%a*)")
       local varying = { name = name, precision = precision, scalars = scalars }
       varying.location, varying.qualifiers = tonumber(location), tonumber(qualifiers)
-      table.insert(shape.varyings, varying)
+      table.insert(shape[kind], varying)
     else
       shape[kind][rest] = true
     end
@@ -85,12 +87,13 @@ end
 
 --- The distinct varyings of a stage, by location, each with the set in which it is there.
 ---@param shapes lfx.Shape[]
+---@param side "inputs"|"outputs"
 ---@param sets lfx.SetAlgebra
 ---@return table<integer, lfx.SurveyedVarying[]>
-local function gather(shapes, sets)
+local function gather(shapes, side, sets)
   local by_location, known = {}, {}
   for _, shape in ipairs(shapes) do
-    for _, it in ipairs(shape.varyings) do
+    for _, it in ipairs(shape[side]) do
       local key =
         table.concat({ it.location, it.name, it.qualifiers, it.precision, it.scalars }, " ")
       if not known[key] then
@@ -104,18 +107,25 @@ local function gather(shapes, sets)
   return by_location
 end
 
---- The uniforms and members that both stages have, and that do not have one precision.
----@param vertex table<string, string>
----@param fragment table<string, string>
+--- The uniforms and members that several stages have, and that do not have one precision.
+---@param surveys table<lfx.StageName, lfx.StageSurvey>
 ---@return table<string, true>
-local function mixed_precisions(vertex, fragment)
-  local mixed = {}
-  for name, precision in pairs(vertex) do
-    local other = fragment[name]
-    if other and (other ~= precision or other == "mixed") then mixed[name] = true end
+local function mixed_precisions(surveys)
+  local mixed, seen = {}, {}
+  for _, survey in pairs(surveys) do
+    for name, precision in pairs(survey.precisions) do
+      local other = seen[name]
+      if other and (other ~= precision or other == "mixed") then mixed[name] = true end
+      seen[name] = precision
+    end
   end
   return mixed
 end
+
+--- Two neighbouring stages, of which one may be absent.
+---@class lfx.Hop
+---@field from lfx.StageName?
+---@field to lfx.StageName
 
 --- What holds for each slot in every variant.
 ---@param outputs table<integer, lfx.SurveyedVarying[]>
@@ -151,35 +161,37 @@ local function common_slots(outputs, inputs, sets)
   return slots
 end
 
---- The fragment stage says how a varying is interpolated, and GLSL wants the same of the other.
+--- The later stage says how a varying is interpolated, and GLSL wants the same of the other.
 --- Invariance goes the other way.
 ---@param linker lfx.Linker
 ---@param varying lfx.SurveyedVarying
 ---@param set integer of its module
----@param stage lfx.StageName
+---@param hop lfx.Hop
+---@param is_output boolean
 ---@param others lfx.SurveyedVarying[] the other stage's, at its location
 ---@return integer
-local function qualifiers_for(linker, varying, set, stage, others)
+local function qualifiers_for(linker, varying, set, hop, is_output, others)
   local recipe, qualifiers, met = linker.recipe, varying.qualifiers, nil
   local is_gl = recipe.language == "glsl" or recipe.language == "essl"
   for _, other in ipairs(others) do
     if linker.sets:meets(set, other.set) then
-      if is_gl and stage == "vertex" and met and (met ~ other.qualifiers) & INTERPOLATION ~= 0 then
-        local message = "on %s, one variant of the vertex shader cannot feed '%s' to fragment "
+      if is_gl and is_output and met and (met ~ other.qualifiers) & INTERPOLATION ~= 0 then
+        local message = "on %s, one variant of the %s shader cannot feed '%s' to %s "
           .. "shaders that interpolate it differently"
+        local from = stage_list.in_words(assert(hop.from))
         linker.report({
           name = other.name,
           when = linker.sets:both(set, other.set),
-          message = message:format(recipe.name, other.name),
-          help = "give the vertex shader's output the same qualifiers, under the same #if",
-        })
+          message = message:format(recipe.name, from, other.name, stage_list.in_words(hop.to)),
+          help = ("give the %s shader's output the same qualifiers, under the same #if"):format(from),
+        }, hop.to)
       end
       met = other.qualifiers
     end
   end
   -- ESSL wants an integer to be flat even if nothing reads it.
   local unread = varying.scalars:find("[iu]") and qualifiers & ~INTERPOLATION | FLAT or qualifiers
-  if stage == "vertex" then return (met or unread) & ~INVARIANT | qualifiers & INVARIANT end
+  if is_output then return (met or unread) & ~INVARIANT | qualifiers & INVARIANT end
   local inputs_may_be_invariant = recipe.language == "glsl" or dialect.is_legacy(recipe)
   return qualifiers & ~INVARIANT | (inputs_may_be_invariant and met or 0) & INVARIANT
 end
@@ -212,109 +224,57 @@ local function link_by_name(outputs, inputs, slots)
   return feeding, fed
 end
 
---- Gives every shape its linkage.
+--- Gives the earlier stage's shapes their `outputs`, and the later stage's their `inputs`.
 ---@param linker lfx.Linker
+---@param hop lfx.Hop
 ---@param surveys table<lfx.StageName, lfx.StageSurvey>
-function linkage.link(linker, surveys)
+local function link_hop(linker, hop, surveys)
   local language, sets, none = linker.recipe.language, linker.sets, linkage.read({}, {})
-  for stage, survey in tables.sorted(surveys) do
-    for _, shape in ipairs(survey.shapes) do
-      shape.set = linker.set_of(stage, shape.modules)
-    end
-  end
-  local vertex, fragment = surveys.vertex or none, surveys.fragment or none
-  local outputs, inputs = gather(vertex.shapes, sets), gather(fragment.shapes, sets)
+  local shapes = { outputs = (surveys[hop.from] or none).shapes, inputs = (surveys[hop.to] or none).shapes }
+  local outputs, inputs = gather(shapes.outputs, "outputs", sets), gather(shapes.inputs, "inputs", sets)
   local slots = common_slots(outputs, inputs, sets)
   if linker.recipe.separate_stages then
     outputs, inputs = link_by_name(outputs, inputs, slots)
   end
-  local from_zero = language == "msl"
-    and surveys.vertex
-    and linker.mentions("vertex", "gl_InstanceID")
-  local highp = mixed_precisions(vertex.precisions, fragment.precisions)
-  for stage, survey in tables.sorted(surveys) do
-    for _, shape in ipairs(survey.shapes) do
-      local varyings = {}
+  local is_gl = language == "glsl" or language == "essl"
+  local stem = hop.to == "fragment" and "lfx_varying" or "lfx_to_" .. hop.to
+  for side, list in tables.sorted(shapes) do
+    for _, shape in ipairs(list) do
+      local varyings, is_output = {}, side == "outputs"
       for index, slot in ipairs(slots) do
-        varyings[index] =
-          tables.merged(slot, { qualifiers = (slot.scalar or "f") ~= "f" and FLAT or 0 })
-        if language ~= "glsl" and language ~= "essl" then varyings[index].named_by_slot = nil end
+        varyings[index] = { scalar = slot.scalar, highp = slot.highp }
+        varyings[index].qualifiers = (slot.scalar or "f") ~= "f" and FLAT or 0
+        varyings[index].name = is_gl and slot.named_by_slot and stem .. index - 1 or nil
       end
-      for _, it in ipairs(shape.varyings) do
-        local others = (stage == "vertex" and inputs or outputs)[it.location] or {}
-        varyings[it.location + 1].qualifiers = qualifiers_for(linker, it, shape.set, stage, others)
+      for _, it in ipairs(shape[side]) do
+        local others = (is_output and inputs or outputs)[it.location] or {}
+        -- What a patch has is not interpolated, and GLSL forbids it to say so.
+        varyings[it.location + 1].qualifiers = it.qualifiers & PATCH ~= 0 and 0 or qualifiers_for(linker, it, shape.set, hop, is_output, others)
       end
-      shape.linkage = { varyings = varyings, highp = highp, pad_varyings = language == "hlsl" }
-      shape.linkage.instances_from_zero = stage == "vertex" and from_zero or nil
+      shape.linkage[side] = varyings
     end
   end
 end
 
----@param field lfx.Field
----@return string
-local function spelling(field)
-  local members = {}
-  for index, member in ipairs(field.members or {}) do
-    members[index] = (" %s %s;"):format(spelling(member), member.name)
-  end
-  local length = field.array_length > 0 and ("[%d]"):format(field.array_length) or ""
-  return field.type .. (#members > 0 and " {" .. table.concat(members) .. " }" or "") .. length
-end
-
---- The uniforms and blocks of a stage: from name, to type, to the resources that declare it so.
----@param modules lfx.CrossModule[]
----@return table<string, table<string, table<lfx.Resource, true>>>
-local function uniform_types(modules)
-  local types, seen = {}, {}
-  for _, module in ipairs(modules) do
-    for _, resource in ipairs(module.reflection.resources) do
-      if not seen[resource] and resource.kind ~= "input" and resource.kind ~= "output" then
-        seen[resource] = true
-        -- Each stage may declare its own part of these.
-        local is_split = resource.is_loose or resource.kind == "push_constants"
-        for _, field in ipairs(is_split and resource.field.members or { resource.field }) do
-          local name, type = resource.is_loose and field.name or resource.name, spelling(field)
-          if is_split and not resource.is_loose then name = name .. "." .. field.name end
-          types[name] = types[name] or {}
-          types[name][type] = types[name][type] or {}
-          types[name][type][resource] = true
-        end
-      end
-    end
-  end
-  return types
-end
-
---- A GL program has one uniform of each name, so the stages must give it one type.
+--- Gives every shape its linkage.
 ---@param linker lfx.Linker
----@param stages table<lfx.StageName, lfx.CrossModule[]>
-function linkage.check_uniforms(linker, stages)
-  local function having(stage, resources)
-    local modules = {}
-    for _, module in ipairs(stages[stage]) do
-      for _, resource in ipairs(module.reflection.resources) do
-        if resources[resource] then table.insert(modules, module) end
-      end
+---@param surveys table<lfx.StageName, lfx.StageSurvey>
+function linkage.link(linker, surveys)
+  local language, highp, chain = linker.recipe.language, mixed_precisions(surveys), stage_list.chain(surveys)
+  for _, stage in ipairs(chain) do
+    local from_zero = language == "msl" and stage == "vertex" and linker.mentions(stage, "gl_InstanceID")
+    local is_followed = (stage_list.after(surveys, stage) or "fragment") ~= "fragment"
+    for _, shape in ipairs(surveys[stage].shapes) do
+      shape.set = linker.set_of(stage, shape.modules)
+      shape.linkage = { highp = highp, pad_varyings = language == "hlsl" }
+      shape.linkage.instances_from_zero = from_zero or nil
+      shape.linkage.keeps_clip_space = is_followed or nil
     end
-    return linker.set_of(stage, modules)
   end
-  local message = "on %s the stages share '%s', but it is %s here and %s in the vertex shader"
-  local theirs = uniform_types(stages.fragment or {})
-  for name, types in tables.sorted(uniform_types(stages.vertex or {})) do
-    for type, resources in tables.sorted(types) do
-      for other, others in tables.sorted(theirs[name] or {}) do
-        local when = type == other and 0
-          or linker.sets:both(having("vertex", resources), having("fragment", others))
-        if when ~= 0 then
-          linker.report({
-            name = name,
-            when = when,
-            message = message:format(linker.recipe.name, name, other, type),
-            help = "declare it alike in both, or rename one",
-          })
-        end
-      end
-    end
+  if chain[1] ~= "vertex" then link_hop(linker, { to = chain[1] }, surveys) end
+  for _, stage in ipairs(chain) do
+    local following = stage_list.after(surveys, stage)
+    if following then link_hop(linker, { from = stage, to = following }, surveys) end
   end
 end
 

@@ -1,5 +1,6 @@
 --- Adds to a module's reflection the names and slots under which the platform's API finds things.
 local dialect = require("luafx.cross.dialect")
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 
 local reflection = {}
@@ -20,6 +21,7 @@ local FIRST_READONLY_REGISTER = 64
 ---@field known table<lfx.Resource, table<string, lfx.Resource>>
 ---@field bools table<lfx.Resource, string[]>
 ---@field defaults table<lfx.Resource, table<string, string>|false>
+---@field renamed table<string, string>? blocks and samplers that have another name in this stage
 ---@field faults table<string, true> those that are reported
 local Describer = {}
 Describer.__index = Describer
@@ -78,16 +80,17 @@ end
 ---@return string
 function Describer:api_name(resource, shape)
   local language, kind, slot = self.recipe.language, resource.kind, resource.slot
-  local is_varying = kind == (self.stage == "vertex" and "output" or "input")
+  local is_varying = stage_list.is_varying(self.stage, kind)
   if self:is_flattened(resource) then return "" end
-  if kind ~= "input" and kind ~= "output" then return self.dialect:name(resource.name) end
+  if kind ~= "input" and kind ~= "output" then return self.dialect:name((self.renamed or {})[resource.name] or resource.name) end
+  if not slot then return "" end -- a task's payload
   if language == "hlsl" or language == "cg" then
     if is_varying then return "TEXCOORD" .. slot end
     if kind == "output" then return (language == "cg" and "COLOR" or "SV_Target") .. slot end
     return (self.recipe.options.attribute_semantics or {})[slot + 1] or ("TEXCOORD" .. slot)
   end
-  local linked = is_varying and shape.linkage.varyings[slot + 1]
-  if linked and linked.named_by_slot then return "lfx_varying" .. slot end
+  local linked = is_varying and (shape.linkage[kind .. "s"] or {})[slot + 1]
+  if linked and linked.name then return linked.name end
   if kind == "output" and not is_varying and dialect.is_legacy(self.recipe) then
     local has_several = tables.index_of(self.recipe.options.extensions or {}, "GL_EXT_draw_buffers")
     return has_several and ("gl_FragData[%d]"):format(slot) or "gl_FragColor"
@@ -304,7 +307,7 @@ end
 function Describer:describe(original, shape)
   local resources, flattened, bools, bindings = {}, {}, {}, {}
   local variant, recipe = { original = original, shape = shape }, self.recipe
-  local own = { flattened = flattened, bools = bools, bindings = bindings }
+  local own = { flattened = flattened, bools = bools, bindings = bindings, renamed = self.renamed }
   for index, resource in ipairs(original.resources) do
     resources[index] = self:resource(resource, variant)
     if resources[index].slot ~= resource.slot then

@@ -26,9 +26,10 @@ end
 local function shapes_of(modules)
   local shapes, known = {}, {}
   for position, module in ipairs(modules) do
-    local varyings = module.linkage.varyings or known
-    known[varyings] = known[varyings] or code.hash(json.encode(module.linkage.varyings or {}))
-    shapes[position] = known[varyings]
+    local inputs, outputs = module.linkage.inputs, module.linkage.outputs
+    local shape = inputs or outputs or known -- each shape has lists of its own
+    known[shape] = known[shape] or code.hash(json.encode({ inputs or {}, outputs or {} }))
+    shapes[position] = known[shape]
   end
   return shapes
 end

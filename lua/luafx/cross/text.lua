@@ -56,7 +56,7 @@ local function linker_for(job, pass)
     return core.mentions(sets, pass[name].shader.index, word)
   end
   function linker.report(fault, name)
-    pass[name or "fragment"]:report(job.log, fault)
+    pass[name]:report(job.log, fault)
   end
   return linker
 end

@@ -38,21 +38,36 @@ function shaders.are_named(fields)
   return false
 end
 
+---@param named table<lfx.StageName, lfx.Entry> the stages of one pass
+---@param log lfx.Log
+local function check_company(named, log)
+  local chain, rows = stage_list.chain(named), stage_list.BY_NAME
+  for position, name in ipairs(chain) do
+    local own, previous, place = rows[name], rows[chain[position - 1]], named[name].spot:name()
+    local is_other_feed = previous and own.feed and previous.feed ~= own.feed
+    if previous and not own.place then
+      local message = own.field .. " cannot be in one effect with " .. previous.field
+      log:error(place, message, "give it an effect file, or a pass, of its own")
+    elseif is_other_feed then
+      local message = own.field .. " cannot be in one pass with " .. previous.field
+      log:error(place, message, "put it in a technique of its own, and set the other to false there")
+    elseif chain[2] and own.partner and not named[own.partner] then
+      log:error(place, ("%s needs a %s beside it"):format(own.field, rows[own.partner].field))
+    end
+  end
+end
+
 ---@param project lfx.Project
 ---@param fields lfx.Entry
 ---@param log lfx.Log
 ---@return lfx.StageSource[]
 function shaders.stages(project, fields, log)
-  local found, drawing = {}, nil
+  local found, named = {}, {}
   for _, stage in ipairs(stage_list.ROWS) do
     local entry = fields.parts[stage.field]
     local path = path_of(entry)
     if path then
-      if stage.stands_alone and drawing then
-        local message = stage.field .. " cannot be in one effect with " .. drawing
-        log:error(entry.spot:name(), message, "give it an effect file of its own")
-      end
-      drawing = stage.field
+      named[stage.name] = entry
       table.insert(found, {
         name = stage.name,
         file = effect.find_file(project, path, "shader", log),
@@ -64,6 +79,7 @@ function shaders.stages(project, fields, log)
       log:error(entry.spot:name(), stage.field .. " names no file", 'add File = "..."')
     end
   end
+  check_company(named, log)
   return found
 end
 

@@ -1,4 +1,5 @@
 --- Spells out an effect's techniques and passes, and keeps those that a platform can run.
+local dialect = require("luafx.cross.dialect")
 local effect_defines = require("luafx.effect.defines")
 local faults = require("luafx.script.faults")
 local recipes = require("luafx.project.recipe")
@@ -163,17 +164,33 @@ local function names_platform(entry, recipe)
   return false
 end
 
+--- Whether the technique has a stage that goes by this capability, and that the platform lacks.
+---@param source lfx.TechniqueSource
+---@param capability string
+---@param recipe lfx.Recipe
+---@return boolean
+local function lacks_stage(source, capability, recipe)
+  for _, pass in ipairs(source.passes) do
+    for _, stage in ipairs(pass.stages) do
+      local is_meant = stage_list.BY_NAME[stage.name].capability == capability
+      if is_meant and not dialect.has_stage(recipe, stage.name) then return true end
+    end
+  end
+  return false
+end
+
 --- The capabilities that only the device can tell of; nil if the platform rules the technique out.
----@param needs table<string, lfx.Entry>
+---@param source lfx.TechniqueSource
 ---@param recipe lfx.Recipe
 ---@return string[]?
-local function open_needs(needs, recipe)
+local function open_needs(source, recipe)
+  local needs = source.needs
   if needs.Platform and not names_platform(needs.Platform, recipe) then return nil end
   if needs.NotPlatform and names_platform(needs.NotPlatform, recipe) then return nil end
   local open = {}
   for _, item in ipairs(items_of(needs.Capability)) do
     local has = (recipe.capabilities or {})[item.value]
-    if has == false then return nil end
+    if has == false or lacks_stage(source, item.value, recipe) then return nil end
     if not has then table.insert(open, item.value) end
   end
   return open
@@ -236,7 +253,7 @@ function techniques.for_platform(plan, recipe, jobs)
   for _, source in ipairs(plan.techniques) do
     local technique = { name = source.name, priority = source.priority, passes = {} }
     technique.max_passes, technique.place = source.max_passes, source.place
-    technique.capabilities = open_needs(source.needs, recipe)
+    technique.capabilities = open_needs(source, recipe)
     if technique.capabilities then
       for index, pass in ipairs(source.passes) do
         technique.passes[index] = pass_of(pass)

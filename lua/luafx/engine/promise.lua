@@ -1,4 +1,5 @@
 --- The light promise: derives it where none is written, and holds every technique to it.
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 local variables = require("luafx.effect.variables")
 local wording = require("luafx.log.wording")
@@ -45,7 +46,8 @@ local function shortfall(technique, count)
     local own = most > 0 and math.max(1, (count + most - 1) // most) or 1
     if own > 1 and not pass.can_repeat then
       local reason = "pass %d handles %d at once, and %s"
-      local cause = pass.stages.compute and "a compute pass is not repeated"
+      local first = stage_list.BY_NAME[stage_list.chain(pass.stages)[1]]
+      local cause = not first.place and ("a %s pass is not repeated"):format(stage_list.in_words(first.name))
         or "more draws cannot be added to its blending"
       return reason:format(index, most, cause), "lower Lights, or let the pass hold more"
     end

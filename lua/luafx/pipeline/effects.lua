@@ -12,6 +12,7 @@ local programs = require("luafx.compile.programs")
 local recipes = require("luafx.project.recipe")
 local searches = require("luafx.search")
 local slots = require("luafx.slots")
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 local validity = require("luafx.compile.validity")
 
@@ -112,10 +113,13 @@ end
 ---@return lfx.StageCode[]?
 local function code_of(order, search, stages, log, options)
   for _, pass in ipairs(Stage.by_pass(stages)) do
-    if pass.vertex and pass.fragment then
-      agreement.check(pass.vertex, pass.fragment, log)
-      initialisers.check(pass.vertex, pass.fragment, log)
-      initialisers.check(pass.fragment, pass.vertex, log)
+    local chain = stage_list.chain(pass)
+    for position, name in ipairs(chain) do
+      local earlier = pass[chain[position - 1]]
+      if earlier then agreement.check(earlier, pass[name], log) end
+    end
+    for _, name in ipairs(chain) do
+      initialisers.check(pass[name], pass, log)
     end
   end
   for _, stage in ipairs(stages) do

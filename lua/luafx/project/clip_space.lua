@@ -64,6 +64,14 @@ function clip_space.is_upside_down(recipe)
   return clip_space.has_first_row_on_top(recipe) ~= own.shows_first_row_on_top
 end
 
+--- OpenGL alone counts a patch's coordinates from the bottom, which turns `cw` into `ccw`.
+---@param recipe lfx.Recipe
+---@return boolean
+function clip_space.flips_patches(recipe)
+  local source = CONVENTIONS[recipe.clip_space]
+  return source ~= nil and (source == CONVENTIONS.opengl) ~= (convention_of(recipe) == CONVENTIONS.opengl)
+end
+
 --- Warns once if the platforms differ, and nothing says which of them the shaders are written for.
 ---@param project lfx.Project
 ---@param orders lfx.Order[]

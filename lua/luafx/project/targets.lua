@@ -382,7 +382,7 @@ function targets.single(shader, recipe, parent_log)
   local given = fields.value
   if log:failed() then return nil end
   if not (given.file and given.stage) then
-    return log:error(nil, 'a shader needs a file, and a stage: "vertex", "fragment" or "compute"')
+    return log:error(nil, 'a shader needs a file, and a stage such as "vertex" or "fragment"')
   end
   local file, help = paths.find(given.file, tables.joined({ "." }, given.include_dirs))
   if not file then

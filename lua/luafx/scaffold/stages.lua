@@ -1,12 +1,11 @@
 --- Tells which stage each shader on the command line is.
 local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
+local stage_list = require("luafx.util.stages")
 local survey = require("luafx.scaffold.survey")
 local tables = require("luafx.util.tables")
 
 local stages = {}
-
-local ORDER = { "vertex", "fragment", "compute" }
 
 -- stylua: ignore
 local WORDS = {
@@ -14,9 +13,22 @@ local WORDS = {
   frag = "fragment", fragment = "fragment", fs = "fragment", fsh = "fragment", fp = "fragment",
   pixel = "fragment", ps = "fragment", psh = "fragment",
   comp = "compute", compute = "compute", cs = "compute", csh = "compute",
+  geom = "geometry", geometry = "geometry", gs = "geometry", gsh = "geometry", gp = "geometry",
+  tesc = "tess_control", tcs = "tess_control", tese = "tess_evaluation", tes = "tess_evaluation",
 }
 
+--- Words such as "mesh" and "task" name a stage only as a file's extension.
+local EXTENSIONS = {}
+for _, row in ipairs(stage_list.ROWS) do
+  EXTENSIONS[row.extension] = row.name
+end
+
 local SIGNS = {
+  { "EmitVertex", "geometry" },
+  { "gl_TessCoord", "tess_evaluation" },
+  { "gl_TessLevel", "tess_control" },
+  { "SetMeshOutputs", "mesh" },
+  { "EmitMeshTasks", "task" },
   { "local_size_x", "compute" },
   { "gl_Position", "vertex" },
   { "gl_Frag", "fragment" },
@@ -38,15 +50,15 @@ end
 ---@param source string
 ---@return lfx.StageName?
 local function stage_of(path, source)
-  local stage = named_in(path:match("[^/]*$"))
+  local stage = EXTENSIONS[path:match("%.(%a+)$")] or named_in(path:match("[^/]*$"))
   for _, sign in ipairs(SIGNS) do
     stage = stage or source:find(sign[1], 1, true) and sign[2]
   end
   return stage or named_in(paths.folder(path):match("[^/]*$"))
 end
 
---- The stages that a macro may select and an effect cannot have.
-local OTHERS = { "geometry", "geom", "gs", "tess", "tessellation", "hull", "domain" }
+--- The stages that a macro may select, and that no one word names.
+local OTHERS = { "tess", "tessellation", "hull", "domain" }
 --- What else the name of a macro that selects a stage may hold.
 -- stylua: ignore
 local FILLERS = {
@@ -150,15 +162,12 @@ function stages.of(given, log)
       log:error({ file = path }, "cannot tell which stage this shader is", help)
     end
   end
-  for _, stage in ipairs(ORDER) do
-    list[#list + 1] = by_stage[stage] and { stage = stage, file = by_stage[stage] }
-  end
-  if by_stage.compute and list[2] then
-    log:error(
-      { file = by_stage.compute },
-      "a compute shader stands alone",
-      "give it its own effect"
-    )
+  for position, stage in ipairs(stage_list.chain(by_stage)) do
+    list[position] = { stage = stage, file = by_stage[stage] }
+    if position > 1 and not stage_list.BY_NAME[stage].place then
+      local message = ("a %s shader stands alone"):format(stage_list.in_words(stage))
+      log:error({ file = by_stage[stage] }, message, "give it its own effect")
+    end
   end
   return not log:failed() and list or nil
 end

@@ -1,11 +1,11 @@
 --- The text of a drafted effect, and of a new project file.
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 local value_text = require("luafx.util.values").text
 
 local text = {}
 
 local WIDTH = 100
-local FIELDS = { vertex = "VertexShader", fragment = "FragmentShader", compute = "ComputeShader" }
 
 ---@class lfx.Draft: lfx.Guess
 ---@field stages { stage: lfx.StageName, path: string, defines: table? }[] paths from its folder
@@ -81,7 +81,7 @@ function text.effect(draft)
     if defines[1] then
       value = ("{ File = %s, Defines = { %s } }"):format(value, table.concat(defines, ", "))
     end
-    table.insert(lines, ("  %s = %s,"):format(FIELDS[each.stage], value))
+    table.insert(lines, ("  %s = %s,"):format(stage_list.BY_NAME[each.stage].field, value))
   end
   if draft.version then table.insert(lines, ("  Version = %s,"):format(literal(draft.version))) end
   if draft.usage then

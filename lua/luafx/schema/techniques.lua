@@ -1,4 +1,5 @@
 --- The fields of techniques, passes and render layers.
+local stage_list = require("luafx.util.stages")
 local states = require("luafx.schema.states")
 local tables = require("luafx.util.tables")
 local types = require("luafx.schema.types")
@@ -35,9 +36,6 @@ techniques.TEXTURE = types.record("lfx.TextureFields", {
 })
 
 local DRAWING = {
-  field("VertexShader", STAGE, "Replaces the one above."),
-  field("FragmentShader", STAGE, "Replaces the one above.", { mistaken = { "PixelShader" } }),
-  field("ComputeShader", STAGE, "Replaces the one above."),
   field(
     "RenderStates",
     either(states.FIELDS, techniques.of_the_keys("lfx.StateFields?")),
@@ -45,6 +43,10 @@ local DRAWING = {
   ),
   field("Defines", types.defines, "Merged over those above, and over the keys."),
 }
+for position, stage in ipairs(stage_list.ROWS) do
+  local more = stage.name == "fragment" and { mistaken = { "PixelShader" } } or nil
+  table.insert(DRAWING, position, field(stage.field, STAGE, "Replaces the one above.", more))
+end
 
 techniques.PASS = types.record(
   "lfx.PassFields",

@@ -1,5 +1,6 @@
 --- Works out, from the finished variants, how many lights each pass holds.
 local space = require("luafx.search.space")
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 local variables = require("luafx.effect.variables")
 
@@ -336,7 +337,7 @@ local function pass_lights(search, pass, rooms, number)
   end
   local most, lit = most_held(job, held, shader.allowed, number)
   local states = search.states[shader.technique][shader.pass]
-  local can_repeat = not pass.compute and can_add_to(job, states, lit)
+  local can_repeat = stage_list.BY_NAME[next(pass)].place ~= nil and can_add_to(job, states, lit)
   return { diagram = diagram, most = most, can_repeat = can_repeat, uses = uses }
 end
 

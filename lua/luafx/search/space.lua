@@ -45,15 +45,20 @@ function space.stages_of(target)
   local list = {}
   for t, technique in ipairs(target.techniques) do
     for p, pass in ipairs(technique.passes) do
-      for _, name in ipairs(stage_list.NAMES) do
-        local stage = pass.stages[name]
-        if stage then
-          table.insert(list, { technique = t, pass = p, name = name, stage = stage })
-        end
+      for _, name in ipairs(stage_list.chain(pass.stages)) do
+        table.insert(list, { technique = t, pass = p, name = name, stage = pass.stages[name] })
       end
     end
   end
   return list
+end
+
+--- The stages of the pass that a shader is in.
+---@param search lfx.Search
+---@param shader lfx.Shader
+---@return table<lfx.StageName, lfx.Stage>
+function space.pass_of(search, shader)
+  return search.target.techniques[shader.technique].passes[shader.pass].stages
 end
 
 --- The sorted numbers of the keys that any of some cases names.

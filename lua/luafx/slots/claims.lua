@@ -1,6 +1,7 @@
 --- What an effect's resources ask of a platform's slots. All the uses of one name, in all stages
 --- and variants, make one claim, unless the source gives them different slots.
 local sets = require("luafx.slots.sets")
+local stage_list = require("luafx.util.stages")
 
 local claims = {}
 
@@ -10,6 +11,7 @@ local claims = {}
 
 ---@class lfx.Claim
 ---@field space string the numbering that it is in
+---@field is_descriptor boolean
 ---@field name string
 ---@field kind lfx.ResourceKind
 ---@field group string the name of its limit, and of its table in the project's slots
@@ -33,8 +35,9 @@ local KINDS = {
 ---@param stage lfx.StageName
 ---@return string? nil for push constants, which have no slot
 local function group_of(kind, stage)
-  if kind == "input" then return stage == "vertex" and "attributes" or "varyings" end
-  if kind == "output" then return stage == "vertex" and "varyings" or "outputs" end
+  if stage_list.is_varying(stage, kind) then return "varyings" end
+  if kind == "input" then return "attributes" end
+  if kind == "output" then return "outputs" end
   return sets.GROUPS[kind]
 end
 
@@ -102,8 +105,15 @@ local function claim_of(use, group, recipe, slots, log)
   local row = sets.row_of(recipe, use.stage.shader.stage, resource)
   set = resource.set or set or row and row.set or 0
   local is_renumbered = KINDS[group] ~= nil and recipe.binding_spaces ~= nil
+  local space, stage = space_of(recipe, group, resource.kind, set), use.stage.shader.stage
+  if group == "varyings" then
+    -- Each pair of neighbours numbers its own.
+    local taker = resource.kind == "input" and stage or stage_list.after(use.stage:pass(), stage)
+    space = taker == "fragment" and space or ("%s to %s"):format(space, taker)
+  end
   return {
-    space = space_of(recipe, group, resource.kind, set),
+    space = space,
+    is_descriptor = KINDS[group] ~= nil,
     name = name,
     kind = resource.kind,
     group = group,
@@ -139,7 +149,7 @@ function claims.collect(stages, recipe, slots, log)
     for number, resource in ipairs(stage.described.resources) do
       local group, use =
         group_of(resource.kind, stage.shader.stage), { stage = stage, number = number }
-      if group and not (recipe.dense_slots and KINDS[group]) then
+      if group and resource.note ~= "task_payload" and not (recipe.dense_slots and KINDS[group]) then
         local fresh = claim_of(use, group, recipe, slots, log)
         local key = ("%s %s %s %s %s"):format(
           fresh.space,

@@ -64,12 +64,11 @@ local function warn_if_moved(claim, slot, log)
 end
 
 --- A stage's interfaces, told apart only by the crowded claims that they have.
----@param stage lfx.CompiledStage?
+---@param stage lfx.CompiledStage
 ---@param claim_of table<lfx.CompiledStage, table<integer, lfx.Claim>>
 ---@return lfx.Labelled
 ---@return integer[][] resources by label
 local function project(stage, claim_of)
-  if not stage then return 1, { {} } end
   local labels, lists, known = {}, {}, {}
   for i, interface in ipairs(stage.described.interfaces) do
     local crowded = {}
@@ -114,10 +113,10 @@ local function pack_draw(crowding, parts, overflow, only_bindings)
       end
     end
   end
-  for space, all in tables.sorted(crowding.spaces) do
+  for _, all in tables.sorted(crowding.spaces) do
     local present = {}
     for _, claim in ipairs(all) do
-      local is_wanted = only_bindings == nil or only_bindings == (space ~= claim.group)
+      local is_wanted = only_bindings == nil or only_bindings == claim.is_descriptor
       present[#present + 1] = needs[claim] and is_wanted and claim or nil
     end
     local placed, unplaced, limit = draws.pack(present, needs, crowding.recipe)
@@ -194,6 +193,25 @@ local function layout_number(layouts, known, base, part)
   return known[key]
 end
 
+--- The ways in which the stages' crowded resources come together.
+---@param stages lfx.CompiledStage[]
+---@param claim_of table<lfx.CompiledStage, table<integer, lfx.Claim>>
+---@return lfx.Labelled
+---@return integer[][][] meetings by label, then by stage: the resources
+local function meetings_of(stages, claim_of)
+  local diagram, meetings = 1, { {} }
+  for _, stage in ipairs(stages) do
+    local own, lists = project(stage, claim_of)
+    local paired, found = stage.search.job:pair(diagram, own)
+    local longer = {}
+    for label, pair in ipairs(found) do
+      longer[label] = tables.joined(meetings[pair[1]], { lists[pair[2]] })
+    end
+    diagram, meetings = paired, longer
+  end
+  return diagram, meetings
+end
+
 ---@param pass table<lfx.StageName, lfx.CompiledStage>
 ---@param crowding lfx.Crowding
 ---@param result table<lfx.CompiledStage, lfx.Layouts>
@@ -205,9 +223,7 @@ local function pack_each_variant(pass, crowding, result, log)
     table.insert(stages, stage)
   end
   local search = stages[1].search
-  local first, first_lists = project(stages[1], crowding.claim_of)
-  local second, second_lists = project(stages[2], crowding.claim_of)
-  local diagram, meetings = search.job:pair(first, second)
+  local diagram, meetings = meetings_of(stages, crowding.claim_of)
   local sides, overflows, is_complete = {}, {}, true
   crowding.unplaced = {}
   for i, stage in ipairs(stages) do
@@ -218,7 +234,7 @@ local function pack_each_variant(pass, crowding, result, log)
     local parts = {}
     for i, stage in ipairs(stages) do
       parts[i] =
-        { stage = stage, numbers = (i == 1 and first_lists or second_lists)[draw[i]], layout = {} }
+        { stage = stage, numbers = draw[i], layout = {} }
     end
     overflows[label] = pack_parts(crowding, parts)
     is_complete = is_complete and not overflows[label].is_incomplete

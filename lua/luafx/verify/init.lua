@@ -10,6 +10,7 @@ local recipes = require("luafx.project.recipe")
 local runtime = require("luafx.core.runtime")
 local spirv = require("luafx.core.spirv")
 local splices = require("luafx.verify.splices")
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 local texts = require("luafx.verify.texts")
 
@@ -98,7 +99,7 @@ end
 ---@param is_as_linked boolean
 local function judge_modules(v, order, stage, code_of, is_as_linked)
   local problems, count = {}, #stage.variants
-  local options = { jobs = v.options.jobs, vulkan = programs.vulkan_of(order.recipe) }
+  local options = { jobs = v.options.jobs, vulkan = programs.vulkan_of(order.recipe, stage:pass()) }
   for first = 1, count, code.BATCH do
     local positions, origins, codes = {}, {}, {}
     for position = first, math.min(first + code.BATCH - 1, count) do
@@ -134,7 +135,7 @@ local function judge_texts(v, recipe, stage)
   for position = 1, #stage.variants do
     local positions = example_of(stage, position)
     local hit = look_up(v, stage, positions)
-    local vertex = shader.stage == "fragment"
+    local vertex = shader.stage == "fragment" and stage_list.after(stage:pass(), "vertex") == "fragment"
       and v.bundle:lookup(
         search.target.name,
         "vertex",

@@ -67,7 +67,7 @@ end
 --- The first row that matches wins: words, what that is, and each vertex's numbers.
 local ROWS = {
   { " morph pos| target pos| morph target ", "a squashed shape", squash },
-  { " morph| target ", "zero", constant(0, 0, 0, 0) },
+  { " morph| target |^ gl fog coord |^ gl secondary ", "zero", constant(0, 0, 0, 0) },
   { " instance| inst ", "one instance, at the origin", constant(0, 0, 0, 1) },
   { " weights? [1-9]| joints? [1-9]", "zero", constant(0, 0, 0, 0) },
   { "weight", "a blend of two joints", two_weights },

@@ -49,6 +49,8 @@ local core = {}
 ---@field vertex viewer.Resource[]?
 ---@field fragment viewer.Resource[]?
 ---@field compute viewer.Resource[]?
+---@field resources viewer.Resource[] of all its stages
+---@field placing viewer.Resource[] of the stages before the fragments
 ---@field technique string
 ---@field lights integer
 

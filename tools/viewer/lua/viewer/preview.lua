@@ -29,8 +29,7 @@ local preview = {}
 ---@param loaded viewer.Variables
 local function load_textures(job, programs, loaded)
   for _, program in ipairs(programs) do
-    for _, stage in ipairs({ "vertex", "fragment", "compute" }) do
-      for _, resource in ipairs(program[stage] or {}) do
+      for _, resource in ipairs(program.resources) do
         local file = job.textures[resource.name]
         if file and resource.type:find("Shadow$") then
           core.fail(
@@ -40,7 +39,6 @@ local function load_textures(job, programs, loaded)
           loaded[resource.name] = core.texture({ file = file, shape = textures.shape_of(resource) })
         end
       end
-    end
   end
 end
 

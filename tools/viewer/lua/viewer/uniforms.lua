@@ -185,15 +185,27 @@ local ROWS = {
   { "brightness|contrast|saturation|tiling| size ", { 1 } },
 }
 
+--- OpenGL's fixed-function state, where the words alone would mislead.
+local FIXED_ROWS = {
+  { "^ gl depth range near|^ gl fog start|^ gl fog density|spot exponent", { 0 } },
+  { "^ gl depth range", { 1 } },
+  { "^ gl fog scale", { 1 / stages.FAR } },
+  { "spot cos cutoff", { -1 } },
+  { "spot cutoff", { 180 } },
+  { "half vector", { 0, 0, 1, 0 } },
+  { "light model.* ambient|scene color", { 0.15, 0.15, 0.18, 1 } },
+}
+
 ---@param words string
 ---@param field viewer.Field
 ---@param context viewer.GuessContext
 ---@return number[]
 ---@return string? what nil if the name says nothing
 local function vector(words, field, context)
-  local of_light = has(words, " lights? | sun ") and of_a_light(words, field, context)
+  local fixed = context.name:find("^gl_") and names.first(FIXED_ROWS, words)
+  local of_light = not fixed and has(words, " lights? | sun ") and of_a_light(words, field, context)
   if of_light then return of_light, "from the three lights" end
-  local row = names.first(ROWS, words)
+  local row = fixed or names.first(ROWS, words)
   if not row then return { 0 }, nil end
   local value = row[2]
   if type(value) == "function" then return value(context.stage), row[3] end
@@ -229,7 +241,7 @@ end
 ---@return viewer.GuessContext
 function uniforms.context(program, stage)
   local context = { stage = stage, matrices = {}, light_room = #stages.LIGHTS }
-  uniforms.each(program.vertex, function(name, field)
+  uniforms.each(program.placing, function(name, field)
     local words = names.words(name)
     if
       field.rows == 4
@@ -239,13 +251,11 @@ function uniforms.context(program, stage)
       table.insert(context.matrices, words)
     end
   end)
-  for _, stage_name in ipairs({ "vertex", "fragment" }) do
-    uniforms.each(program[stage_name], function(name, field)
+    uniforms.each(program.resources, function(name, field)
       if field.array_length > 0 and has(names.words(name), " lights? ") then
         context.light_room = math.min(context.light_room, field.array_length)
       end
     end)
-  end
   return context
 end
 
@@ -305,8 +315,7 @@ function uniforms.lights(count, program, stage)
       light.variables[variable] = uniforms.guess(indexed, one, uniforms.context(program, stage))
     end
   end
-  uniforms.each(program.vertex, add_variable)
-  uniforms.each(program.fragment, add_variable)
+  uniforms.each(program.resources, add_variable)
   return lights
 end
 
