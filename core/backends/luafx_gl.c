@@ -111,7 +111,9 @@ static size_t object_size(const lfx_program *program) {
 }
 
 static bool attach(lfx_gl *gl, unsigned name, const lfx_program *program, int stage) {
-    static const unsigned kinds[LFX_STAGE_COUNT] = {VERTEX_SHADER, FRAGMENT_SHADER, COMPUTE_SHADER, TESS_CONTROL_SHADER, TESS_EVALUATION_SHADER, GEOMETRY_SHADER};
+    static const unsigned kinds[LFX_STAGE_COUNT] = {VERTEX_SHADER,          FRAGMENT_SHADER,
+                                                    COMPUTE_SHADER,         TESS_CONTROL_SHADER,
+                                                    TESS_EVALUATION_SHADER, GEOMETRY_SHADER};
     const char *text = (const char *)lfx_scratch_code(&gl->renderer, &program->stages[stage]);
     if (!text)
         return false;

@@ -309,7 +309,8 @@ static bool create(lfx_renderer *renderer, const lfx_program *program, void *mem
     pipeline_object *object = (pipeline_object *)memory;
     for (int stage = LFX_SDL_STAGES; stage < LFX_STAGE_COUNT; stage++)
         if (program->stages[stage].index != LFX_NONE)
-            return lfx_refuse(renderer, "SDL has no %s shaders, which '%s' needs", lfx_stage_name((lfx_stage)stage), program->effect.name);
+            return lfx_refuse(renderer, "SDL has no %s shaders, which '%s' needs",
+                              lfx_stage_name((lfx_stage)stage), program->effect.name);
     for (int stage = 0; stage < LFX_SDL_STAGES; stage++)
         if (!count_slots(sdl, &program->stages[stage], stage, &object->stages[stage]))
             return false;

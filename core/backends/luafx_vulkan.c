@@ -69,10 +69,12 @@ static uint32_t find_binding(const pipeline_object *object, const lfx_resource *
 
 static VkShaderStageFlags stage_flags(uint32_t stages) {
     /* The bits of task and mesh are Vulkan's own, which older headers do not name. */
-    static const VkShaderStageFlags bits[LFX_TASK] = {
-        VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_FRAGMENT_BIT, VK_SHADER_STAGE_COMPUTE_BIT,
-        VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
-        VK_SHADER_STAGE_GEOMETRY_BIT};
+    static const VkShaderStageFlags bits[LFX_TASK] = {VK_SHADER_STAGE_VERTEX_BIT,
+                                                      VK_SHADER_STAGE_FRAGMENT_BIT,
+                                                      VK_SHADER_STAGE_COMPUTE_BIT,
+                                                      VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
+                                                      VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
+                                                      VK_SHADER_STAGE_GEOMETRY_BIT};
     VkShaderStageFlags flags = 0;
     for (int stage = 0; stage <= LFX_MESH; stage++)
         flags |= (stages >> stage & 1) * (stage < LFX_TASK ? bits[stage] : 1u << stage);
@@ -331,8 +333,11 @@ static bool create(lfx_renderer *renderer, const lfx_program *program, void *mem
     VkPipelineShaderStageCreateInfo stages[LFX_STAGE_COUNT];
     uint32_t count = 0;
     memset(stages, 0, sizeof stages);
-    if (program->stages[LFX_COMPUTE].index == LFX_NONE && program->stages[LFX_VERTEX].index == LFX_NONE && program->stages[LFX_MESH].index == LFX_NONE)
-        return lfx_refuse(renderer, "'%s' has no vertex shader, and no mesh or compute shader", program->effect.name);
+    if (program->stages[LFX_COMPUTE].index == LFX_NONE &&
+        program->stages[LFX_VERTEX].index == LFX_NONE &&
+        program->stages[LFX_MESH].index == LFX_NONE)
+        return lfx_refuse(renderer, "'%s' has no vertex shader, and no mesh or compute shader",
+                          program->effect.name);
     bool is_made = create_layout(vk, program, object);
     for (int stage = 0; is_made && stage < LFX_STAGE_COUNT; stage++)
         if (program->stages[stage].index != LFX_NONE)

@@ -6,9 +6,9 @@
 #include <lauxlib.h>
 #include <lua.h>
 
-#include "runtime/luafx.h"
 #include "base/text.h"
 #include "base/workers.h"
+#include "runtime/luafx.h"
 
 /* Call this, or lfx_push_scratch, before anything that may give up. */
 void lfx_enter(lua_State *L);

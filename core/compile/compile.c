@@ -58,9 +58,11 @@ static void adopt(void *context) {
 
 static void flip_winding(uint32_t *words, size_t count) {
     for (size_t at = LFX_SPIRV_HEADER_WORDS; at < count; at += lfx_length(words + at)) {
-        if (lfx_opcode(words + at) == SpvOpExecutionMode && words[at + 2] == SpvExecutionModeVertexOrderCw)
+        if (lfx_opcode(words + at) == SpvOpExecutionMode &&
+            words[at + 2] == SpvExecutionModeVertexOrderCw)
             words[at + 2] = SpvExecutionModeVertexOrderCcw;
-        else if (lfx_opcode(words + at) == SpvOpExecutionMode && words[at + 2] == SpvExecutionModeVertexOrderCcw)
+        else if (lfx_opcode(words + at) == SpvOpExecutionMode &&
+                 words[at + 2] == SpvExecutionModeVertexOrderCcw)
             words[at + 2] = SpvExecutionModeVertexOrderCw;
     }
 }
@@ -72,7 +74,7 @@ bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_modul
                   .result = lfx_glslang_compile(lfx_draft_text(draft), draft->shader->stage,
                                                 options->vulkan, options->with_lines)};
     if (options->flips_winding)
- flip_winding(a.result.words, a.result.count);
+        flip_winding(a.result.words, a.result.count);
     lfx_failure failure;
     bool adopted = lfx_guard(adopt, &a, &failure);
     free(a.result.words);

@@ -5,11 +5,11 @@
 #include "spirv/module.h"
 
 typedef struct lfx_compile_options {
-    uint32_t vulkan;      /* the minor version */
-    bool keep_defaults;   /* see lfx_note_uniforms */
-    bool with_lines;      /* OpLine gives the lines of the draft's text */
-    bool flips_winding;   /* of the triangles that tessellation makes */
-    const char *epilogue; /* see lfx_add_epilogue; or NULL */
+    uint32_t vulkan;             /* the minor version */
+    bool keep_defaults;          /* see lfx_note_uniforms */
+    bool with_lines;             /* OpLine gives the lines of the draft's text */
+    bool flips_winding;          /* of the triangles that tessellation makes */
+    const char *epilogue;        /* see lfx_add_epilogue; or NULL */
     const char *position_matrix; /* see lfx_convert_positions; or NULL */
     LFX_VEC(lfx_rewrite) rewrites;
     lfx_borrowings borrowed;

@@ -101,9 +101,10 @@ void mend(glslang::TIntermediate &) {}
 
 const auto RULES = EShMessages(EShMsgSpvRules | EShMsgVulkanRules | EShMsgCascadingErrors);
 
-const EShLanguage LANGUAGES[] = {EShLangVertex, EShLangFragment, EShLangCompute, EShLangTessControl,
- EShLangTessEvaluation, EShLangGeometry, EShLangTask, EShLangMesh, EShLangRayGen, EShLangIntersect, EShLangAnyHit,
- EShLangClosestHit, EShLangMiss, EShLangCallable};
+const EShLanguage LANGUAGES[] = {
+    EShLangVertex,   EShLangFragment,   EShLangCompute, EShLangTessControl, EShLangTessEvaluation,
+    EShLangGeometry, EShLangTask,       EShLangMesh,    EShLangRayGen,      EShLangIntersect,
+    EShLangAnyHit,   EShLangClosestHit, EShLangMiss,    EShLangCallable};
 static_assert(std::size(LANGUAGES) == LFX_STAGE_COUNT);
 
 #ifdef LFX_WRAPS_BUILT_INS

@@ -212,7 +212,8 @@ static uint32_t block_type(const lfx_module *module, uint32_t variable) {
 bool lfx_is_resource(const lfx_module *module, uint32_t variable) {
     SpvStorageClass storage = (SpvStorageClass)lfx_definition(module, variable)[3];
     return (storage <= SpvStorageClassOutput || storage == SpvStorageClassPushConstant ||
-            storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassTaskPayloadWorkgroupEXT) &&
+            storage == SpvStorageClassStorageBuffer ||
+            storage == SpvStorageClassTaskPayloadWorkgroupEXT) &&
            !lfx_is_built_in(module, variable);
 }
 
@@ -343,10 +344,12 @@ static void add_qualifiers(lfx_reflector *r, uint32_t variable, lfx_resource_inf
 static void describe_input_or_output(lfx_reflector *r, uint32_t variable, lfx_resource_info *info) {
     const SpvStorageClass storage = lfx_definition(r->module, variable)[3];
     const bool is_patch = is_qualified(r, variable, SpvDecorationPatch);
-    const bool is_arrayed = is_qualified(r, variable, SpvDecorationPerVertexKHR) ||
+    const bool is_arrayed =
+        is_qualified(r, variable, SpvDecorationPerVertexKHR) ||
         (!is_patch && lfx_has_arrayed(LFX_STAGE_ROWS[r->draft->shader->stage].model, storage));
     lfx_instruction type = lfx_definition(r->module, lfx_variable_type(r->module, variable));
-    describe(r, type[is_arrayed && lfx_opcode(type) == SpvOpTypeArray ? 2 : 1], false, &info->field);
+    describe(r, type[is_arrayed && lfx_opcode(type) == SpvOpTypeArray ? 2 : 1], false,
+             &info->field);
     info->set = LFX_NONE;
     find_locations(r, variable, info);
     if (is_patch)

@@ -117,7 +117,7 @@ lfx_crossed lfx_cross(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv,
     lfx_ir_read(&crossing.ir, scratch, spirv);
     rewrite(&crossing);
     if (!linkage->keeps_clip_space)
- change_clip_space(&crossing.ir, dialect);
+        change_clip_space(&crossing.ir, dialect);
 
     lfx_span code = {0};
     if (crossing.result.faults.count == 0) {

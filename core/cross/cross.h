@@ -90,17 +90,17 @@ typedef LFX_VEC(lfx_varying) lfx_varyings; /* by location */
 /* What a module must agree on with its reflection and with the other stages. Names are the
  * source's, and a member is "Type.member". */
 typedef struct lfx_linkage {
-    lfx_dictionary flattened;      /* blocks whose members become plain uniforms */
-    lfx_dictionary bools;          /* members that blocks store as uint */
-    lfx_dictionary highp;          /* members and samplers */
-    lfx_dictionary bindings;       /* from a resource to a number that replaces its binding */
-    lfx_dictionary defaults;       /* from a flattened uniform to its numbers, between spaces */
-    bool states_bindings;          /* GLSL has those of `bindings`, and no others */
-    bool instances_from_zero;      /* take the draw's first instance off the instance's index */
-    bool keeps_clip_space; /* a later stage converts it */
-    lfx_dictionary renamed; /* from a block or a sampler to its name in this stage */
+    lfx_dictionary flattened; /* blocks whose members become plain uniforms */
+    lfx_dictionary bools;     /* members that blocks store as uint */
+    lfx_dictionary highp;     /* members and samplers */
+    lfx_dictionary bindings;  /* from a resource to a number that replaces its binding */
+    lfx_dictionary defaults;  /* from a flattened uniform to its numbers, between spaces */
+    bool states_bindings;     /* GLSL has those of `bindings`, and no others */
+    bool instances_from_zero; /* take the draw's first instance off the instance's index */
+    bool keeps_clip_space;    /* a later stage converts it */
+    lfx_dictionary renamed;   /* from a block or a sampler to its name in this stage */
     lfx_varyings inputs, outputs;
-    bool pad_varyings;             /* declare each of those, four wide, used or not */
+    bool pad_varyings; /* declare each of those, four wide, used or not */
 } lfx_linkage;
 
 typedef struct lfx_cross_fault {

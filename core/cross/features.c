@@ -194,7 +194,9 @@ static void check_builtin(checking *job, uint32_t variable, const lfx_decoration
         const char *name =
             builtin->member == LFX_WHOLE
                 ? lfx_ir_name(job->ir, variable)
-                : lfx_ir_member_name(job->ir, lfx_ir_element(job->ir, lfx_ir_pointee(job->ir, variable))->id, builtin->member);
+                : lfx_ir_member_name(job->ir,
+                                     lfx_ir_element(job->ir, lfx_ir_pointee(job->ir, variable))->id,
+                                     builtin->member);
         lfx_cross_refuse(job->crossing, feature, name, job->line);
     }
 }
@@ -205,9 +207,11 @@ static void check_use(checking *job, const lfx_op *user, uint32_t pointer) {
     if (variable->code != SpvOpVariable)
         return;
     const lfx_decoration *builtin = lfx_ir_find(ir, pointer, LFX_WHOLE, SpvDecorationBuiltIn);
-    const uint32_t type = lfx_ir_vertex_type(ir, variable), member_at = type == lfx_ir_pointee(ir, pointer) ? 1 : 2;
+    const uint32_t type = lfx_ir_vertex_type(ir, variable),
+                   member_at = type == lfx_ir_pointee(ir, pointer) ? 1 : 2;
     if (!builtin && lfx_ir_is_chain(user) && user->count > member_at)
-        builtin = lfx_ir_find(ir, type, lfx_ir_number(ir, user->args[member_at]), SpvDecorationBuiltIn);
+        builtin =
+            lfx_ir_find(ir, type, lfx_ir_number(ir, user->args[member_at]), SpvDecorationBuiltIn);
     if (builtin)
         check_builtin(job, pointer, builtin);
     check_variable(job, variable);

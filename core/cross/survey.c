@@ -60,8 +60,11 @@ static void list_varying(survey *out, const lfx_op *variable, uint32_t member) {
         type = lfx_ir_part(ir, id, member);
         location = lfx_ir_member_location(ir, variable, member);
     }
-    say(out, "%s %u %s %u %s ", variable->args[0] == SpvStorageClassInput ? "inputs" : "outputs", location, lfx_ir_resource_name(ir, variable),
-        lfx_qualifiers_of(ir, id, member) | (lfx_ir_find(ir, id, member, SpvDecorationPatch) ? LFX_PATCH : 0), precision(ir, id, member));
+    say(out, "%s %u %s %u %s ", variable->args[0] == SpvStorageClassInput ? "inputs" : "outputs",
+        location, lfx_ir_resource_name(ir, variable),
+        lfx_qualifiers_of(ir, id, member) |
+            (lfx_ir_find(ir, id, member, SpvDecorationPatch) ? LFX_PATCH : 0),
+        precision(ir, id, member));
     list_slots(out, type);
     say(out, "\n");
 }

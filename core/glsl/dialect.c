@@ -15,6 +15,7 @@ static const vocabulary keywords[] = {
     {130, 300,
      " flat smooth noperspective centroid uint uvec2 uvec3 uvec4 filter active common "
      "partition "},
+    {120, 300, " mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4 "},
     {140, 300, " layout "},
     {400, 300, " patch subroutine precise "},
     {420, 300, " coherent restrict readonly writeonly resource "},

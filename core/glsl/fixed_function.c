@@ -31,7 +31,7 @@ typedef struct built_in {
 #define STRUCT(name, members)                                                                      \
     { EVERY, name, "struct @ { " members " };", NULL }
 #define UNUSED_OUTPUT(name)                                                                        \
-    { VERTEX, name, "highp vec4 @;", NULL }
+    { EVERY & ~FRAGMENT, name, "highp vec4 @;", NULL }
 #define COUNT(name)                                                                                \
     { EVERY, name, "const int @ = 8;", NULL }
 

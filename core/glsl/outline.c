@@ -73,7 +73,8 @@ void lfx_digest_tokens(lfx_outliner *o, lfx_digest *digest, uint32_t first, uint
             if (token->kind == LFX_PUNCTUATION || (first && token[-1].text == '.')) {
                 if (o->struct_kinds)
                     weigh_members(o, digest, first);
-                if (o->classes[token->text] == LFX_NOTABLE_WORD || o->classes[token->text] == LFX_SWEEPING_WORD)
+                if (o->classes[token->text] == LFX_NOTABLE_WORD ||
+                    o->classes[token->text] == LFX_SWEEPING_WORD)
                     weigh_word(o, digest, first); /* gl_in[0].gl_ClipDistance */
                 continue;
             }
@@ -177,7 +178,9 @@ static bool outline_has(const lfx_outliner *o, const lfx_declaration *d, lfx_sym
 
 static bool is_per_vertex(const lfx_outliner *o, const lfx_declaration *d) {
     const lfx_stage_row *row = &LFX_STAGE_ROWS[o->draft->shader->stage];
-    return !outline_has(o, d, LFX_SYM_PATCH) && (d->storage == LFX_SYM_IN ? row->has_arrayed_inputs : d->storage == LFX_SYM_OUT && row->has_arrayed_outputs);
+    return !outline_has(o, d, LFX_SYM_PATCH) &&
+           (d->storage == LFX_SYM_IN ? row->has_arrayed_inputs
+                                     : d->storage == LFX_SYM_OUT && row->has_arrayed_outputs);
 }
 
 /* An array of vertices has its size from the stage's layout. */
@@ -191,7 +194,7 @@ static bool is_sized_by_use(const lfx_outliner *o, const lfx_listed *listed) {
             return false;
         if (braces ? listed->declaration->storage == LFX_SYM_BUFFER : has_vertices)
             continue;
-        if (at + 2 < listed->end &&o->tokens[at].text == '[' && o->tokens[at + 1].text == ']')
+        if (at + 2 < listed->end && o->tokens[at].text == '[' && o->tokens[at + 1].text == ']')
             return !outline_has(o, listed->declaration, '=');
     }
     return false;

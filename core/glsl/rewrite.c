@@ -210,12 +210,15 @@ static uint32_t end_of_expression(const lfx_draft *draft, uint32_t at) {
 
 void lfx_convert_positions(lfx_draft *draft, const char *matrix) {
     for (uint32_t at = 1; at < draft->listing.tokens.count; at++) {
-        if (lfx_draft_token(draft, at - 1)->text != '.' || strcmp(lfx_draft_spelling(draft, at), "gl_Position") != 0)
+        if (lfx_draft_token(draft, at - 1)->text != '.' ||
+            strcmp(lfx_draft_spelling(draft, at), "gl_Position") != 0)
             continue;
         const uint32_t end = end_of_expression(draft, at);
         if (lfx_draft_token(draft, at + 1)->text != '=' || end >= draft->listing.tokens.count) {
-            lfx_draft_fault(draft, at, "the clip space can be converted only where gl_Position is assigned whole",
-                            "work the position out in a local, and assign that");
+            lfx_draft_fault(
+                draft, at,
+                "the clip space can be converted only where gl_Position is assigned whole",
+                "work the position out in a local, and assign that");
             return;
         }
         lfx_draft_add_after(draft, at + 1, lfx_format(draft->arena, "%s * (", matrix));
@@ -226,15 +229,21 @@ void lfx_convert_positions(lfx_draft *draft, const char *matrix) {
 static void add_before_emissions(lfx_draft *draft, const char *statements) {
     for (uint32_t at = 0; at < draft->listing.tokens.count; at++) {
         const char *name = lfx_draft_spelling(draft, at);
-        if ((strcmp(name, "EmitVertex") != 0 && strcmp(name, "EmitStreamVertex") != 0) || lfx_draft_token(draft, at + 1)->text != '(')
+        if ((strcmp(name, "EmitVertex") != 0 && strcmp(name, "EmitStreamVertex") != 0) ||
+            lfx_draft_token(draft, at + 1)->text != '(')
             continue;
         /* Shaders often emit one position twice, though GLSL does not promise that it stays. */
-        draft->edits[at].text = lfx_format(draft->arena, "{ highp vec4 " LFX_PREFIX "position = gl_Position; %s %s", statements, name);
+        draft->edits[at].text =
+            lfx_format(draft->arena, "{ highp vec4 " LFX_PREFIX "position = gl_Position; %s %s",
+                       statements, name);
         const uint32_t end = lfx_draft_closer(draft, at + 1) + 1;
         if (lfx_draft_token(draft, end)->text == ';')
             draft->edits[end].text = "; gl_Position = " LFX_PREFIX "position; }";
         else
-            lfx_draft_fault(draft, at, "the clip space can be converted only where this call is a statement of its own", NULL);
+            lfx_draft_fault(
+                draft, at,
+                "the clip space can be converted only where this call is a statement of its own",
+                NULL);
     }
 }
 

@@ -22,7 +22,8 @@ typedef struct lfx_rewrite {
 
 void lfx_apply_rewrite(lfx_draft *draft, const lfx_rewrite *rewrite);
 
-/* Has the entry point run `statements` wherever it returns; a geometry shader, before each vertex that it emits. */
+/* Has the entry point run `statements` wherever it returns; a geometry shader, before each vertex
+ * that it emits. */
 void lfx_add_epilogue(lfx_draft *draft, const char *statements);
 
 /* Multiplies what is assigned to gl_Position. A mesh shader cannot read it back to change it. */

@@ -94,7 +94,8 @@ static uint32_t entry_point(finishing *f) {
     lfx_sketch s = {.arena = f->scratch};
     uint32_t length = 3 + lfx_string_words("main") + f->ranks.count;
     lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_LITERAL, lfx_first_word(SpvOpEntryPoint, length));
-    lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_LITERAL, LFX_STAGE_ROWS[f->program->shader->stage].model);
+    lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_LITERAL,
+                    LFX_STAGE_ROWS[f->program->shader->stage].model);
     lfx_sketch_word(&s, LFX_ENTRY_POINT, LFX_NODE_ID, lfx_function_node(f->store, "main", 0));
     lfx_sketch_string(&s, LFX_ENTRY_POINT, "main");
     LFX_EACH (const uint32_t, rank, f->ranks)

@@ -39,7 +39,8 @@ static bool is_read_only(const lfx_ssa *ssa, const lfx_ssa_op *variable) {
     const uint32_t *built_in = decoration_of(ssa, variable, SpvDecorationBuiltIn);
     if (variable->args[0] == SpvStorageClassInput)
         return !decoration_of(ssa, variable, SpvDecorationVolatile) &&
-               !(built_in && (*built_in == SpvBuiltInHelperInvocation || *built_in == SpvBuiltInRayTmaxKHR));
+               !(built_in &&
+                 (*built_in == SpvBuiltInHelperInvocation || *built_in == SpvBuiltInRayTmaxKHR));
     const lfx_ssa_op *type = lfx_ssa_get(ssa, lfx_ssa_get(ssa, variable->type)->args[1]);
     while (type->code == SpvOpTypeArray || type->code == SpvOpTypeRuntimeArray)
         type = lfx_ssa_get(ssa, type->args[0]);

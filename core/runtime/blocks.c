@@ -164,9 +164,10 @@ static bool find_block(found_block *block) {
     bool exists = false;
     for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) {
         const lfx_variant *variant = &block->program->stages[stage];
-        block->in_stage[stage] = variant->index != LFX_NONE && (
-            lfx_resource_find(variant, LFX_UNIFORM_BLOCK, block->name, &block->stages[stage]) ||
-            lfx_resource_find(variant, LFX_PUSH_CONSTANTS, block->name, &block->stages[stage]));
+        block->in_stage[stage] =
+            variant->index != LFX_NONE &&
+            (lfx_resource_find(variant, LFX_UNIFORM_BLOCK, block->name, &block->stages[stage]) ||
+             lfx_resource_find(variant, LFX_PUSH_CONSTANTS, block->name, &block->stages[stage]));
         exists = exists || block->in_stage[stage];
     }
     block->is_loose = strcmp(block->name, LFX_LOOSE_BLOCK) == 0;

@@ -125,8 +125,8 @@ typedef struct lfx_picks {
 } lfx_picks;
 
 /* The stages that the program has. */
-#define LFX_EACH_STAGE(stage, program) \
-    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) \
+#define LFX_EACH_STAGE(stage, program)                                                             \
+    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++)                                          \
         if ((program)->stages[stage].index != LFX_NONE)
 
 static inline uint64_t lfx_stage_hash(const lfx_variant *variant) {

@@ -200,7 +200,8 @@ static inline bool lfx_has_word(const lfx_bundle *bundle, lfx_table_id table, si
 /* How many stages the passes, or the programs, have words for. */
 static inline unsigned lfx_stages_in(const lfx_bundle *bundle, lfx_table_id table) {
     size_t first = table == LFX_PASSES ? 0u + LFX_PASS_STAGES : 0u + LFX_PROGRAM_VARIANTS;
-    return lfx_has_word(bundle, table, first + LFX_STAGE_COUNT - 1) ? LFX_STAGE_COUNT : LFX_COMPUTE + 1;
+    return lfx_has_word(bundle, table, first + LFX_STAGE_COUNT - 1) ? LFX_STAGE_COUNT
+                                                                    : LFX_COMPUTE + 1;
 }
 
 /* A handle has the stamp of the bytes that its indices refer to. */

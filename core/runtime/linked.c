@@ -113,7 +113,8 @@ uint32_t lfx_program_resources(const lfx_program *program, lfx_linked_resource *
     LFX_EACH_STAGE (stage, program) {
         const lfx_variant *variant = &program->stages[stage];
         for (uint32_t i = 0; lfx_resource_at(variant, i, &resource); i++)
-            if ((resource.kind != LFX_INPUT || stage == LFX_VERTEX) && (resource.kind != LFX_OUTPUT || stage == LFX_FRAGMENT))
+            if ((resource.kind != LFX_INPUT || stage == LFX_VERTEX) &&
+                (resource.kind != LFX_OUTPUT || stage == LFX_FRAGMENT))
                 count = insert(resources, count, capacity, &resource, stage);
         for (uint32_t i = 0; lfx_constant_at(variant, i, &resource); i++)
             count = insert(resources, count, capacity, &resource, stage);

@@ -39,7 +39,8 @@ bool lfx_stage_variant_at(const lfx_effect *effect, uint32_t technique, uint32_t
                           lfx_stage stage, uint32_t index, lfx_variant *variant) {
     lfx_record record = lfx_pass_record(effect, technique, pass);
     size_t word = LFX_PASS_STAGES + (size_t)stage;
-    if (!record || (unsigned)stage >= lfx_stages_in(effect->bundle, LFX_PASSES) || lfx_word(record, word) == LFX_NONE)
+    if (!record || (unsigned)stage >= lfx_stages_in(effect->bundle, LFX_PASSES) ||
+        lfx_word(record, word) == LFX_NONE)
         return false;
     lfx_record selector = lfx_follow(effect->bundle, record, word, LFX_STAGES, 0);
     return index < lfx_range_count(selector, LFX_SELECTOR_CHOICES) &&
@@ -54,7 +55,9 @@ bool lfx_listed_program_at(const lfx_effect *effect, uint32_t index, lfx_program
         return false;
     lfx_picks picks;
     for (size_t stage = 0; stage < LFX_STAGE_COUNT; stage++)
-        picks.variants[stage] = stage < lfx_stages_in(effect->bundle, LFX_PROGRAMS) ? lfx_word(record, LFX_PROGRAM_VARIANTS + stage) : LFX_NONE;
+        picks.variants[stage] = stage < lfx_stages_in(effect->bundle, LFX_PROGRAMS)
+                                    ? lfx_word(record, LFX_PROGRAM_VARIANTS + stage)
+                                    : LFX_NONE;
     picks.states = lfx_word(record, LFX_PROGRAM_STATES);
     lfx_make_program(effect, lfx_word(record, LFX_PROGRAM_TECHNIQUE),
                      lfx_word(record, LFX_PROGRAM_PASS), &picks, program);

@@ -80,8 +80,9 @@ static lfx_result find_pass(const lfx_request *request, lfx_record *pass) {
 
 const char *lfx_stage_name(lfx_stage stage) {
     static const char names[LFX_STAGE_COUNT][16] = {
-        "vertex", "fragment", "compute", "tess_control", "tess_evaluation", "geometry", "task",
-        "mesh", "ray_generation", "intersection", "any_hit", "closest_hit", "miss", "callable"};
+        "vertex",   "fragment",    "compute", "tess_control",   "tess_evaluation",
+        "geometry", "task",        "mesh",    "ray_generation", "intersection",
+        "any_hit",  "closest_hit", "miss",    "callable"};
     return (unsigned)stage < LFX_STAGE_COUNT ? names[stage] : NULL;
 }
 
@@ -91,7 +92,8 @@ static lfx_result find_stage(const lfx_request *request, lfx_stage stage, lfx_re
     if (result != LFX_OK)
         return result;
     size_t word = LFX_PASS_STAGES + (size_t)stage;
-    if ((unsigned)stage >= lfx_stages_in(request->effect.bundle, LFX_PASSES) || lfx_word(pass, word) == LFX_NONE)
+    if ((unsigned)stage >= lfx_stages_in(request->effect.bundle, LFX_PASSES) ||
+        lfx_word(pass, word) == LFX_NONE)
         return LFX_NO_SUCH_STAGE;
     *selector = lfx_follow(request->effect.bundle, pass, word, LFX_STAGES, 0);
     return LFX_OK;

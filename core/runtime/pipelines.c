@@ -128,7 +128,7 @@ static record *create(lfx_renderer *renderer, uint64_t key, const lfx_program *p
     if (!r)
         return NULL;
     LFX_EACH_STAGE (stage, program)
- r->stages[stage] = lfx_stage_hash(&program->stages[stage]);
+        r->stages[stage] = lfx_stage_hash(&program->stages[stage]);
     bool is_made = renderer->driver.create(renderer, program, content_of(r));
     renderer->object_count += is_made;
     if (!is_made) {

@@ -23,8 +23,9 @@ void lfx_use_target(lfx_renderer *renderer, uint64_t hash) {
 void lfx_use_layout(lfx_renderer *renderer, const lfx_vertex_layout *layout) {
     uint64_t hash = 0;
     if (layout && renderer->driver.bakes_states) {
-        hash = lfx_hash_more(lfx_mix((uint64_t)layout->topology << 32 | layout->per_instance, layout->patch_size),
-                             layout->strides, sizeof layout->strides);
+        hash = lfx_hash_more(
+            lfx_mix((uint64_t)layout->topology << 32 | layout->per_instance, layout->patch_size),
+            layout->strides, sizeof layout->strides);
         for (const lfx_attribute *a = layout->attributes; a && a->name; a++)
             hash = lfx_mix(lfx_mix_text(hash, a->name), (uint64_t)a->offset << 32 |
                                                             a->buffer << 16 | a->format.count << 8 |

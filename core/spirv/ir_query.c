@@ -119,14 +119,17 @@ bool lfx_ir_is_varying(const lfx_ir *ir, const lfx_op *global) {
         return false;
     if (global->args[0] == SpvStorageClassInput)
         return lfx_ir_stage(ir) != SpvExecutionModelVertex;
-    return global->args[0] == SpvStorageClassOutput && lfx_ir_stage(ir) != SpvExecutionModelFragment;
+    return global->args[0] == SpvStorageClassOutput &&
+           lfx_ir_stage(ir) != SpvExecutionModelFragment;
 }
 
 uint32_t lfx_ir_vertex_type(const lfx_ir *ir, const lfx_op *variable) {
     const lfx_op *type = lfx_ir_op(ir, lfx_ir_pointee(ir, variable->id));
     const lfx_op *block = lfx_ir_block(ir, variable);
-    bool is_patch = lfx_ir_has(ir, variable->id, SpvDecorationPatch) || (block && lfx_ir_find(ir, block->id, 0, SpvDecorationPatch));
-    bool is_arrayed = type->code == SpvOpTypeArray && !is_patch && lfx_has_arrayed(lfx_ir_stage(ir), variable->args[0]);
+    bool is_patch = lfx_ir_has(ir, variable->id, SpvDecorationPatch) ||
+                    (block && lfx_ir_find(ir, block->id, 0, SpvDecorationPatch));
+    bool is_arrayed = type->code == SpvOpTypeArray && !is_patch &&
+                      lfx_has_arrayed(lfx_ir_stage(ir), variable->args[0]);
     return is_arrayed ? type->args[0] : type->id;
 }
 

@@ -30,6 +30,7 @@ static inline bool lfx_has_arrayed(SpvExecutionModel model, SpvStorageClass stor
     const lfx_stage_row *row = LFX_STAGE_ROWS;
     while (row < LFX_STAGE_ROWS + LFX_STAGE_COUNT - 1 && row->model != model)
         row++;
-    return storage == SpvStorageClassInput ? row->has_arrayed_inputs
-                                           : storage == SpvStorageClassOutput && row->has_arrayed_outputs;
+    return storage == SpvStorageClassInput
+               ? row->has_arrayed_inputs
+               : storage == SpvStorageClassOutput && row->has_arrayed_outputs;
 }

@@ -62,10 +62,14 @@ static bool assigns(const char *op) {
 
 /* A built-in function that writes to an argument or to memory, or that waits. */
 static bool has_effect(const char *name) {
-    static const char *const starts[] = {
-        "modf",         "frexp",   "uaddCarry",     "usubBorrow",         "umulExtended",
-        "imulExtended", "atomic",  "imageAtomic",   "imageStore",         "sparse",
-        "rayQuery",     "barrier", "memoryBarrier", "groupMemoryBarrier", "debugPrintf", "reportIntersection"};
+    static const char *const starts[] = {"modf",          "frexp",
+                                         "uaddCarry",     "usubBorrow",
+                                         "umulExtended",  "imulExtended",
+                                         "atomic",        "imageAtomic",
+                                         "imageStore",    "sparse",
+                                         "rayQuery",      "barrier",
+                                         "memoryBarrier", "groupMemoryBarrier",
+                                         "debugPrintf",   "reportIntersection"};
     for (size_t i = 0; i < LFX_COUNT(starts); i++)
         if (lfx_starts_with(name, starts[i]))
             return true;

@@ -24,6 +24,7 @@ workloads.ENGINES = {
   "playcanvas/lit",
   "darkplaces/surface",
   "ioquake3/lightall",
+  "openmw/objects",
 }
 
 --- glslc tells a file's stage by its extension.

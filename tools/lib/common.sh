@@ -132,3 +132,12 @@ build() {
     if [[ ${*:2} == luafx ]] && is_fresh "$1"; then return; fi
     locked make build_unlocked "$@"
 }
+
+# download_debian PACKAGE: puts its .deb in the current folder.
+download_debian() {
+    have apt-get || die "these shaders come from Debian's $1, by apt-get"
+    if ! apt-get -qq download "$1" 2>/dev/null; then
+        apt_get update || true
+        apt-get -qq download "$1"
+    fi
+}

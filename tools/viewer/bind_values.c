@@ -100,11 +100,13 @@ void vw_push_resource(lua_State *L, const lfx_resource *resource) {
     put_string(L, "image_format", resource->image_format);
 }
 
-static void put_resources(lua_State *L, const char *name, const lfx_program *program, uint32_t stages) {
+static void put_resources(lua_State *L, const char *name, const lfx_program *program,
+                          uint32_t stages) {
     lua_newtable(L);
     lfx_resource resource;
     for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) {
-        for (uint32_t i = 0; stages >> stage & 1 && lfx_resource_at(&program->stages[stage], i, &resource); i++) {
+        for (uint32_t i = 0;
+             stages >> stage & 1 && lfx_resource_at(&program->stages[stage], i, &resource); i++) {
             vw_push_resource(L, &resource);
             lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
         }

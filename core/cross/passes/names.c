@@ -136,8 +136,11 @@ static void name_interface(naming *job, const lfx_op *variable) {
         bool stays_nameless = is_nameless && language != LFX_MSL &&
                               !(language == LFX_HLSL && lfx_ir_is_storage_block(ir, variable));
         /* A stage in the middle may pass a block on under the name that it came with. */
-        bool is_arriving = variable->args[0] == SpvStorageClassInput && lfx_ir_stage(ir) != SpvExecutionModelFragment;
-        set_name(job, block->id, is_arriving ? verbatim(job, identifier_for(job, name, false)) : claim_for_interface(job, name, block->id));
+        bool is_arriving = variable->args[0] == SpvStorageClassInput &&
+                           lfx_ir_stage(ir) != SpvExecutionModelFragment;
+        set_name(job, block->id,
+                 is_arriving ? verbatim(job, identifier_for(job, name, false))
+                             : claim_for_interface(job, name, block->id));
         name_members(job, block, is_nameless);
         /* Where the stages' blocks are flattened, the instance's name links their members. */
         if (stays_nameless)

@@ -21,7 +21,8 @@ static void set_qualifiers(lfx_ir *ir, uint32_t id, uint32_t member, uint32_t qu
         lfx_ir_mark(ir, id, member, QUALIFIERS[bit], qualifiers >> bit & 1);
 }
 
-static void link_part(lfx_ir *ir, lfx_varyings all, uint32_t id, uint32_t member, uint32_t location) {
+static void link_part(lfx_ir *ir, lfx_varyings all, uint32_t id, uint32_t member,
+                      uint32_t location) {
     if (location >= all.count)
         return;
     if (all.items[location].is_highp)
@@ -68,7 +69,8 @@ void lfx_apply_linkage(lfx_crossing *crossing) {
                 if (lfx_dictionary_get(&linkage->highp, lfx_ir_member_path(ir, op->id, member)))
                     lfx_ir_mark(ir, op->id, member, SpvDecorationRelaxedPrecision, false);
         } else if (lfx_ir_is_varying(ir, op)) {
-            link_varying(ir, op->args[0] == SpvStorageClassInput ? linkage->inputs : linkage->outputs, op);
+            link_varying(
+                ir, op->args[0] == SpvStorageClassInput ? linkage->inputs : linkage->outputs, op);
         } else if (op->code == SpvOpVariable) {
             link_resource(ir, linkage, op);
         }
@@ -215,7 +217,8 @@ void lfx_widen_interface(lfx_crossing *crossing) {
         widen(ir, SpvStorageClassOutput, is_no_vec4);
     if (!is_vertex && lfx_ir_stage(ir) != SpvExecutionModelFragment) {
         LFX_EACH_OP(op, ir->globals)
-        if (crossing->dialect->language == LFX_ESSL && lfx_ir_is_varying(ir, op) && holds_struct(ir, lfx_ir_pointee(ir, op->id)))
+        if (crossing->dialect->language == LFX_ESSL && lfx_ir_is_varying(ir, op) &&
+            holds_struct(ir, lfx_ir_pointee(ir, op->id)))
             lfx_cross_refuse(crossing, "Interface.struct", lfx_ir_resource_name(ir, op), 0);
         return;
     }

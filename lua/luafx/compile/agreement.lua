@@ -34,7 +34,9 @@ end
 ---@return boolean
 function agreement.feeds(output, input)
   if output.kind ~= "output" then return false end
-  if output.note == "task_payload" or input.note == "task_payload" then return output.note == input.note end
+  if output.note == "task_payload" or input.note == "task_payload" then
+    return output.note == input.note
+  end
   if output.slot and input.slot then return output.slot == input.slot end
   return output.name == input.name
 end
@@ -81,7 +83,8 @@ end
 ---@param log lfx.Log
 function agreement.check(earlier, later, log)
   local job = earlier.search.job
-  local from, to = stage_list.in_words(earlier.shader.stage), stage_list.in_words(later.shader.stage)
+  local from, to =
+    stage_list.in_words(earlier.shader.stage), stage_list.in_words(later.shader.stage)
   for number, input in ipairs(later.described.resources) do
     local found, kinds = input.kind == "input" and shortfalls(earlier, input) or {}, {}
     for _, supplied in pairs(found) do

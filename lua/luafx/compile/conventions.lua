@@ -95,12 +95,16 @@ function conventions.for_clip_space(recipe, pass, stage, mentions)
   local is_last = stage_list.after(pass, stage) == "fragment"
   local is_in_source = recipe.language == "spirv" or stage ~= "vertex"
   local is_needed = recipe.flip_y or recipe.depth_range
-  if not (is_last and is_in_source and is_needed and mentions("gl_Position")) then return options end
+  if not (is_last and is_in_source and is_needed and mentions("gl_Position")) then
+    return options
+  end
   if stage == "mesh" then
     local matrix = "mat4(1, 0, 0, 0, 0, %d, 0, 0, 0, 0, %s, 1)"
-    options.position_matrix = matrix:format(recipe.flip_y and -1 or 1, DEPTH_ROWS[recipe.depth_range] or "1, 0, 0, 0, 0")
+    options.position_matrix =
+      matrix:format(recipe.flip_y and -1 or 1, DEPTH_ROWS[recipe.depth_range] or "1, 0, 0, 0, 0")
   else
-    options.epilogue = (recipe.flip_y and "gl_Position.y = -gl_Position.y;" or "") .. (DEPTH_CHANGES[recipe.depth_range] or "")
+    options.epilogue = (recipe.flip_y and "gl_Position.y = -gl_Position.y;" or "")
+      .. (DEPTH_CHANGES[recipe.depth_range] or "")
   end
   return options
 end

@@ -8,12 +8,14 @@ local initialisers = {}
 
 ---@param search lfx.Search
 ---@param shader lfx.Shader
----@return table[] uniforms with initialisers, of the other stages of its pass, each with its `shader`
+---@return table[] the initialised uniforms of its pass's other stages, each with its `shader`
 local function lent_to(search, shader)
   local lent = {}
   for _, other in ipairs(search.shaders) do
     local is_in_pass = other.technique == shader.technique and other.pass == shader.pass
-    for _, it in ipairs(is_in_pass and other ~= shader and core.uniforms(search.job, other.index, true) or {}) do
+    for _, it in
+      ipairs(is_in_pass and other ~= shader and core.uniforms(search.job, other.index, true) or {})
+    do
       table.insert(lent, tables.merged(it, { shader = other }))
     end
   end
@@ -51,7 +53,10 @@ function initialisers.borrow(search, shader)
   end
   for _, own in ipairs(uniforms) do
     if covered[own.name] and covered[own.name] ~= wanted[own.name] then
-      table.insert(found.unclear, { name = own.name, when = covered[own.name], other = lender[own.name] })
+      table.insert(
+        found.unclear,
+        { name = own.name, when = covered[own.name], other = lender[own.name] }
+      )
     end
   end
   return found

@@ -98,7 +98,8 @@ end
 ---@param stage lfx.StageName
 ---@return boolean
 function dialect.has_stage(recipe, stage)
-  return not dialect.VERSIONS[recipe.language] or features.has_stage(recipe.language, dialect.version(recipe), stage)
+  return not dialect.VERSIONS[recipe.language]
+    or features.has_stage(recipe.language, dialect.version(recipe), stage)
 end
 
 ---@param recipe lfx.Recipe

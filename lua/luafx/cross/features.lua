@@ -21,7 +21,7 @@ local NEVER = math.huge
 ---@field tess_control table?
 ---@field tess_evaluation table?
 ---@field words string? by one of which the source asks for it, if no instruction shows where
----@field is_gap boolean? a language may have it, but SPIRV-Cross does not write it well
+---@field is_gap (true|table<string, boolean>)? where only SPIRV-Cross lacks it
 ---@field help string?
 
 --- What every language keeps.
@@ -312,7 +312,10 @@ local ROWS = {
   ["BuiltIn.ViewIndex"] = only("gl_ViewIndex"),
   ["BuiltIn.PointSize"] = { "gl_PointSize in this stage", essl = NEVER, vertex = { essl = 100 } },
   ["BuiltIn.InvocationId"] = since("gl_InvocationID", 400, 320),
-  ["Mode.Invocations"] = modern("instanced geometry shaders", { glsl = 400, words = "invocations" }),
+  ["Mode.Invocations"] = modern(
+    "instanced geometry shaders",
+    { glsl = 400, words = "invocations" }
+  ),
   ["Interface.struct"] = only("structs between these stages"),
 }
 
@@ -328,9 +331,13 @@ local STAGES = {
 for _, stage in ipairs(stage_list.ROWS) do
   local help = "leave the effect out with exclude, in luafx.lua or in a recipe"
   if stage.capability then
-    help = ('put it in a technique with Needs = { Capability = "%s" }, or %s'):format(stage.capability, help)
+    help = ('put it in a technique with Needs = { Capability = "%s" }, or %s'):format(
+      stage.capability,
+      help
+    )
   end
   local own = { stage_list.in_words(stage.name) .. " shaders", words = "main", help = help }
+  own.is_gap = stage.capability and { hlsl = true, msl = stage.name ~= "geometry" }
   ROWS["Stage." .. stage.name] = tables.merged(STAGES[stage.name] or only(""), own)
 end
 
@@ -532,7 +539,9 @@ function features.explain(fault, platform, language)
     return ("luafx cannot translate %s for %s"):format(what, platform), guard
   end
   local message = ("%s has no %s"):format(platform, row[1])
-  if row.is_gap then message = ("luafx cannot translate %s for %s"):format(row[1], platform) end
+  if row.is_gap == true or (row.is_gap or {})[language] then
+    message = ("luafx cannot translate %s for %s"):format(row[1], platform)
+  end
   if fault.detail and not fault.feature:find("^BuiltIn") then
     message = ("%s, which '%s' needs"):format(message, fault.detail)
   end

@@ -47,7 +47,8 @@ local INTERPOLATION = FLAT | NO_PERSPECTIVE
 ---@param survey string without precisions
 ---@return lfx.Shape
 local function read_shape(survey)
-  local shape = { inputs = {}, outputs = {}, nameless = {}, readonly = {}, shared = {}, modules = {} }
+  local shape =
+    { inputs = {}, outputs = {}, nameless = {}, readonly = {}, shared = {}, modules = {} }
   for kind, rest in survey:gmatch("(%a+) ([^\n]*)") do
     if kind == "inputs" or kind == "outputs" then
       local location, name, qualifiers, precision, scalars =
@@ -183,7 +184,9 @@ local function qualifiers_for(linker, varying, set, hop, is_output, others)
           name = other.name,
           when = linker.sets:both(set, other.set),
           message = message:format(recipe.name, from, other.name, stage_list.in_words(hop.to)),
-          help = ("give the %s shader's output the same qualifiers, under the same #if"):format(from),
+          help = ("give the %s shader's output the same qualifiers, under the same #if"):format(
+            from
+          ),
         }, hop.to)
       end
       met = other.qualifiers
@@ -230,8 +233,10 @@ end
 ---@param surveys table<lfx.StageName, lfx.StageSurvey>
 local function link_hop(linker, hop, surveys)
   local language, sets, none = linker.recipe.language, linker.sets, linkage.read({}, {})
-  local shapes = { outputs = (surveys[hop.from] or none).shapes, inputs = (surveys[hop.to] or none).shapes }
-  local outputs, inputs = gather(shapes.outputs, "outputs", sets), gather(shapes.inputs, "inputs", sets)
+  local shapes =
+    { outputs = (surveys[hop.from] or none).shapes, inputs = (surveys[hop.to] or none).shapes }
+  local outputs, inputs =
+    gather(shapes.outputs, "outputs", sets), gather(shapes.inputs, "inputs", sets)
   local slots = common_slots(outputs, inputs, sets)
   if linker.recipe.separate_stages then
     outputs, inputs = link_by_name(outputs, inputs, slots)
@@ -249,7 +254,8 @@ local function link_hop(linker, hop, surveys)
       for _, it in ipairs(shape[side]) do
         local others = (is_output and inputs or outputs)[it.location] or {}
         -- What a patch has is not interpolated, and GLSL forbids it to say so.
-        varyings[it.location + 1].qualifiers = it.qualifiers & PATCH ~= 0 and 0 or qualifiers_for(linker, it, shape.set, hop, is_output, others)
+        varyings[it.location + 1].qualifiers = it.qualifiers & PATCH ~= 0 and 0
+          or qualifiers_for(linker, it, shape.set, hop, is_output, others)
       end
       shape.linkage[side] = varyings
     end
@@ -260,9 +266,12 @@ end
 ---@param linker lfx.Linker
 ---@param surveys table<lfx.StageName, lfx.StageSurvey>
 function linkage.link(linker, surveys)
-  local language, highp, chain = linker.recipe.language, mixed_precisions(surveys), stage_list.chain(surveys)
+  local language, highp, chain =
+    linker.recipe.language, mixed_precisions(surveys), stage_list.chain(surveys)
   for _, stage in ipairs(chain) do
-    local from_zero = language == "msl" and stage == "vertex" and linker.mentions(stage, "gl_InstanceID")
+    local from_zero = language == "msl"
+      and stage == "vertex"
+      and linker.mentions(stage, "gl_InstanceID")
     local is_followed = (stage_list.after(surveys, stage) or "fragment") ~= "fragment"
     for _, shape in ipairs(surveys[stage].shapes) do
       shape.set = linker.set_of(stage, shape.modules)

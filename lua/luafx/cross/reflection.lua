@@ -82,7 +82,9 @@ function Describer:api_name(resource, shape)
   local language, kind, slot = self.recipe.language, resource.kind, resource.slot
   local is_varying = stage_list.is_varying(self.stage, kind)
   if self:is_flattened(resource) then return "" end
-  if kind ~= "input" and kind ~= "output" then return self.dialect:name((self.renamed or {})[resource.name] or resource.name) end
+  if kind ~= "input" and kind ~= "output" then
+    return self.dialect:name((self.renamed or {})[resource.name] or resource.name)
+  end
   if not slot then return "" end -- a task's payload
   if language == "hlsl" or language == "cg" then
     if is_varying then return "TEXCOORD" .. slot end

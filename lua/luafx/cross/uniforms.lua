@@ -99,7 +99,13 @@ function uniforms.check(linker, stages, renamed)
           linker.report({
             name = name,
             when = when,
-            message = message:format(linker.recipe.name, name, other, type, stage_list.in_words(earlier)),
+            message = message:format(
+              linker.recipe.name,
+              name,
+              other,
+              type,
+              stage_list.in_words(earlier)
+            ),
             help = "declare it alike in both, or rename one",
           }, later)
         end

@@ -50,7 +50,11 @@ local function check_company(named, log)
       log:error(place, message, "give it an effect file, or a pass, of its own")
     elseif is_other_feed then
       local message = own.field .. " cannot be in one pass with " .. previous.field
-      log:error(place, message, "put it in a technique of its own, and set the other to false there")
+      log:error(
+        place,
+        message,
+        "put it in a technique of its own, and set the other to false there"
+      )
     elseif chain[2] and own.partner and not named[own.partner] then
       log:error(place, ("%s needs a %s beside it"):format(own.field, rows[own.partner].field))
     end

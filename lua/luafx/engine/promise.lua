@@ -47,7 +47,8 @@ local function shortfall(technique, count)
     if own > 1 and not pass.can_repeat then
       local reason = "pass %d handles %d at once, and %s"
       local first = stage_list.BY_NAME[stage_list.chain(pass.stages)[1]]
-      local cause = not first.place and ("a %s pass is not repeated"):format(stage_list.in_words(first.name))
+      local cause = not first.place
+          and ("a %s pass is not repeated"):format(stage_list.in_words(first.name))
         or "more draws cannot be added to its blending"
       return reason:format(index, most, cause), "lower Lights, or let the pass hold more"
     end

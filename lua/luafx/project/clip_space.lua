@@ -69,7 +69,8 @@ end
 ---@return boolean
 function clip_space.flips_patches(recipe)
   local source = CONVENTIONS[recipe.clip_space]
-  return source ~= nil and (source == CONVENTIONS.opengl) ~= (convention_of(recipe) == CONVENTIONS.opengl)
+  return source ~= nil
+    and (source == CONVENTIONS.opengl) ~= (convention_of(recipe) == CONVENTIONS.opengl)
 end
 
 --- Warns once if the platforms differ, and nothing says which of them the shaders are written for.

@@ -35,10 +35,25 @@ effect.FIELDS = types.record("lfx.EffectFields", {
   field("VertexShader", STAGE, "The vertex stage."),
   field("FragmentShader", STAGE, "The fragment stage.", { mistaken = { "PixelShader" } }),
   field("ComputeShader", STAGE, "The compute stage, which stands alone."),
-  field("TessControlShader", STAGE, "The stage that says how finely to divide a patch.", { mistaken = { "HullShader" } }),
-  field("TessEvaluationShader", STAGE, "The stage that places the new vertices.", { mistaken = { "DomainShader" } }),
+  field(
+    "TessControlShader",
+    STAGE,
+    "The stage that says how finely to divide a patch.",
+    { mistaken = { "HullShader" } }
+  ),
+  field(
+    "TessEvaluationShader",
+    STAGE,
+    "The stage that places the new vertices.",
+    { mistaken = { "DomainShader" } }
+  ),
   field("GeometryShader", STAGE, "The geometry stage."),
-  field("TaskShader", STAGE, "The stage that starts mesh shaders.", { mistaken = { "AmplificationShader" } }),
+  field(
+    "TaskShader",
+    STAGE,
+    "The stage that starts mesh shaders.",
+    { mistaken = { "AmplificationShader" } }
+  ),
   field("MeshShader", STAGE, "The mesh stage, in place of a vertex shader."),
   field("RayGenerationShader", STAGE, "The stage that casts rays. Each ray stage stands alone."),
   field("IntersectionShader", STAGE, "The ray stage that finds hits on a shape of your own."),

@@ -149,7 +149,11 @@ function claims.collect(stages, recipe, slots, log)
     for number, resource in ipairs(stage.described.resources) do
       local group, use =
         group_of(resource.kind, stage.shader.stage), { stage = stage, number = number }
-      if group and resource.note ~= "task_payload" and not (recipe.dense_slots and KINDS[group]) then
+      if
+        group
+        and resource.note ~= "task_payload"
+        and not (recipe.dense_slots and KINDS[group])
+      then
         local fresh = claim_of(use, group, recipe, slots, log)
         local key = ("%s %s %s %s %s"):format(
           fresh.space,

@@ -233,8 +233,7 @@ local function pack_each_variant(pass, crowding, result, log)
   for label, draw in ipairs(meetings) do
     local parts = {}
     for i, stage in ipairs(stages) do
-      parts[i] =
-        { stage = stage, numbers = draw[i], layout = {} }
+      parts[i] = { stage = stage, numbers = draw[i], layout = {} }
     end
     overflows[label] = pack_parts(crowding, parts)
     is_complete = is_complete and not overflows[label].is_incomplete

@@ -24,7 +24,7 @@ end
 ---@param claim lfx.Claim
 ---@return boolean
 local function is_pinned(claim)
-  return claim.given ~= nil and claim.space == claim.group
+  return claim.given ~= nil and not claim.is_descriptor
 end
 
 ---@param p lfx.Packing

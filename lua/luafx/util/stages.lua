@@ -44,7 +44,8 @@ stages.ROWS = {
     { place = 4, feed = "vertices", capability = "geometry" }),
   row("task", "TaskShader", "task",
     { place = 5, feed = "meshes", partner = "mesh", capability = "mesh", vulkan = 2 }),
-  row("mesh", "MeshShader", "mesh", { place = 6, feed = "meshes", capability = "mesh", vulkan = 2 }),
+  row("mesh", "MeshShader", "mesh",
+    { place = 6, feed = "meshes", capability = "mesh", vulkan = 2 }),
   ray("ray_generation", "RayGenerationShader", "rgen"),
   ray("intersection", "IntersectionShader", "rint"),
   ray("any_hit", "AnyHitShader", "rahit"),
@@ -105,11 +106,11 @@ function stages.is_varying(stage, kind)
   return kind == "input" and stage ~= "vertex" or kind == "output" and stage ~= "fragment"
 end
 
---- As a message has it: "tess control".
+--- As a message has it: "tessellation control".
 ---@param name lfx.StageName
 ---@return string
 function stages.in_words(name)
-  return (name:gsub("_", " "))
+  return (name:gsub("^tess_", "tessellation_"):gsub("_", " "))
 end
 
 return stages

@@ -135,7 +135,8 @@ local function judge_texts(v, recipe, stage)
   for position = 1, #stage.variants do
     local positions = example_of(stage, position)
     local hit = look_up(v, stage, positions)
-    local vertex = shader.stage == "fragment" and stage_list.after(stage:pass(), "vertex") == "fragment"
+    local vertex = shader.stage == "fragment"
+      and stage_list.after(stage:pass(), "vertex") == "fragment"
       and v.bundle:lookup(
         search.target.name,
         "vertex",

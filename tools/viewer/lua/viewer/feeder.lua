@@ -99,16 +99,16 @@ end
 
 ---@param program viewer.Program
 function Guesser:learn_names(program)
-    uniforms.each(program.resources, function(name)
-      self.names[name] = true
-    end)
-    for _, resource in ipairs(program.resources) do
-      if resource.kind == "storage_block" then
-        self:note(resource.name, "zero", false)
-      elseif resource.kind == "sampler" or resource.kind == "texture" then
-        self.names[resource.name] = true
-      end
+  uniforms.each(program.resources, function(name)
+    self.names[name] = true
+  end)
+  for _, resource in ipairs(program.resources) do
+    if resource.kind == "storage_block" then
+      self:note(resource.name, "zero", false)
+    elseif resource.kind == "sampler" or resource.kind == "texture" then
+      self.names[resource.name] = true
     end
+  end
 end
 
 ---@param program viewer.Program

@@ -29,16 +29,16 @@ local preview = {}
 ---@param loaded viewer.Variables
 local function load_textures(job, programs, loaded)
   for _, program in ipairs(programs) do
-      for _, resource in ipairs(program.resources) do
-        local file = job.textures[resource.name]
-        if file and resource.type:find("Shadow$") then
-          core.fail(
-            ("'%s' is a %s, which cannot be read from a file"):format(resource.name, resource.type)
-          )
-        elseif file and textures.shape_of(resource) ~= "2d" then
-          loaded[resource.name] = core.texture({ file = file, shape = textures.shape_of(resource) })
-        end
+    for _, resource in ipairs(program.resources) do
+      local file = job.textures[resource.name]
+      if file and resource.type:find("Shadow$") then
+        core.fail(
+          ("'%s' is a %s, which cannot be read from a file"):format(resource.name, resource.type)
+        )
+      elseif file and textures.shape_of(resource) ~= "2d" then
+        loaded[resource.name] = core.texture({ file = file, shape = textures.shape_of(resource) })
       end
+    end
   end
 end
 

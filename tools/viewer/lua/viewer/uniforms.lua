@@ -251,11 +251,11 @@ function uniforms.context(program, stage)
       table.insert(context.matrices, words)
     end
   end)
-    uniforms.each(program.resources, function(name, field)
-      if field.array_length > 0 and has(names.words(name), " lights? ") then
-        context.light_room = math.min(context.light_room, field.array_length)
-      end
-    end)
+  uniforms.each(program.resources, function(name, field)
+    if field.array_length > 0 and has(names.words(name), " lights? ") then
+      context.light_room = math.min(context.light_room, field.array_length)
+    end
+  end)
   return context
 end
 
