@@ -7,7 +7,7 @@ local writer = require("luafx.core.writer")
 local tables = {}
 
 local MAGIC, OPTIMIZED, UNSHARED = "\137FXB\r\n\26\n", 1, 2
-local FORMAT_AT, ABOUT_AT, ABOUT_SIZE = 9, 25, 12 -- in the header: the flags, the platform and the language
+local FORMAT_AT, ABOUT_AT, ABOUT_SIZE = 9, 25, 12 -- in the header; see `seal`
 
 --- In the directory's order, with the bytes of a record, less its words for the stages.
 local LAYOUT = {

@@ -76,6 +76,13 @@ void main() { gl_FragColor = vec4(sample(input), inverse(mat2(patch.shared))[0],
     assert.not_matches("MatrixInverse", building.disassembly(built:hit("fragment")))
   end)
 
+  it("may call a variable mat4x2 in version 110", function()
+    local built = building.ok({
+      fragment = "#version 110\nuniform float mat4x2;\nvoid main() { gl_FragColor = vec4(mat4x2); }",
+    })
+    assert.equal("float", built:member("fragment", "Globals", "mat4x2").type)
+  end)
+
   it("gets one output for each gl_FragData that it writes", function()
     local built = building.ok({
       fragment = "#version 120\nvoid main() { gl_FragData[0] = vec4(0.0); gl_FragData[2] = vec4(1.0); }",
