@@ -68,13 +68,20 @@ static lfx_result check_header(const unsigned char *bytes, size_t size) {
     return LFX_OK;
 }
 
+/* The checksum leaves out the format's number, so it is checked against what tells formats apart. */
+static bool has_its_format(const lfx_bundle *bundle, lfx_record header) {
+    bool has_every_stage = lfx_stages_in(bundle, LFX_PASSES) == LFX_STAGE_COUNT;
+    return has_every_stage == (lfx_word(header, LFX_HEADER_VERSION) > 1);
+}
+
 lfx_result lfx_bundle_open(lfx_bundle *bundle, const void *bytes, size_t size) {
     lfx_record header = (const unsigned char *)bytes;
     memset(bundle, 0, sizeof *bundle);
     lfx_result result = check_header(header, size);
     if (result != LFX_OK)
         return result;
-    if (!lfx_load_tables(bundle, header, lfx_word(header, LFX_HEADER_SIZE))) {
+    if (!lfx_load_tables(bundle, header, lfx_word(header, LFX_HEADER_SIZE)) ||
+        !has_its_format(bundle, header)) {
         memset(bundle, 0, sizeof *bundle);
         return LFX_MALFORMED;
     }

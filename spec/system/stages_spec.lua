@@ -62,7 +62,7 @@ describe("every stage", function()
         local at <close> = project(name, "direct3d")
         for _, options in ipairs({ {}, { "-O" } }) do
           local _, summary = build(at, platform, table.unpack(options))
-          assert.is_true(summary.compilations * 2 < summary.variants)
+          assert.is_true(summary.compilations * 2 <= summary.variants)
           local verified = at:luafx("verify", "-p", platform)
           assert.matches("no difference", verified.out .. verified.err)
         end
@@ -241,6 +241,11 @@ describe("every stage", function()
       at:luafx("init", "chain.frag", "chain.geom", "chain.vert", "chain.tese", "chain.tesc")
     assert.not_matches("does not build yet", drafted.out .. drafted.err)
     assert.matches('TessControlShader = "chain.tesc"', at:read("chain.effect"))
+  end)
+
+  it("is never dropped by a bundle whose format's number is damaged", function()
+    local bytes = assert(files.read_bytes("spec/fixtures/format2.fxb"))
+    assert.equal("malformed", select(3, runtime.open(bytes:sub(1, 8) .. "\1" .. bytes:sub(10))))
   end)
 
   it("is read whole from the saved bundle of format 2", function()

@@ -190,7 +190,7 @@ describe("a damaged bundle", function()
     local cases = {
       ["the file is not a luafx bundle"] = "#version 450\n",
       ["the file is cut short"] = bytes:sub(1, -2),
-      ["the bundle has a newer format than this runtime reads"] = replaced(bytes, 8, "\2"),
+      ["the bundle has a newer format than this runtime reads"] = replaced(bytes, 8, "\3"),
       ["the bundle is damaged: its checksum is wrong"] = replaced(bytes, 400, "??"),
       ["the file is damaged: its parts do not fit together"] = resealed(replaced(bytes, 43, "\1")),
     }

@@ -327,11 +327,12 @@ end)
 describe("the manual's page on techniques", function()
   local page = assert(files.read_text("docs/techniques.md"))
 
-  it("names every field", function()
+  it("names every field, or leaves it to the page on stages", function()
+    local pages = page .. assert(files.read_text("docs/stages.md"))
     for _, record in ipairs({ "TECHNIQUE", "PASS", "NEEDS", "LAYER" }) do
       local rows = reference.table(require("luafx.schema.techniques")[record])
       for name in rows:gmatch("\n| `(%w+)") do
-        assert.matches("`" .. name .. "[` ]", page)
+        assert.matches("`" .. name .. "[` ]", pages)
       end
     end
   end)

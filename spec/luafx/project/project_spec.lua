@@ -175,9 +175,6 @@ describe("targets.single", function()
     assert.same({ { false, true }, 1, { 4 } }, { keys[1].values, keys[1].built, keys[2].values })
     shader.stage = "pixel"
     assert.is_nil(targets.single(shader, recipe, log))
-    assert.equal(
-      'stage must be "vertex", "fragment" or "compute", not "pixel"',
-      log.items[1].message
-    )
+    assert.matches('^stage must be "vertex", "fragment", .*, not "pixel"$', log.items[1].message)
   end)
 end)
