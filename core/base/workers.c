@@ -13,16 +13,38 @@ typedef struct crew {
     atomic_bool failed;
     lfx_failure failure;
     uv_mutex_t mutex;
-    uv_cond_t idle;
+    uv_cond_t one_ended;
     uint32_t ended;
 } crew;
 
+/* A thread that outlives its batch. A project runs thousands of small batches, and a new thread
+ * costs more than one of them: the allocator has it adopt the heaps of the threads that ended. */
 typedef struct worker {
+    struct worker *next_idle;
+    uv_sem_t called;
     crew *crew;
-    uv_thread_t thread;
     uint32_t number;
     lfx_arena scratch;
 } worker;
+
+static struct {
+    uv_mutex_t mutex;
+    worker *first;
+    uv_pid_t process; /* a forked child has none of its parent's threads */
+} idle;
+
+static uv_mutex_t shared_mutex;
+
+static void make_mutexes(void) {
+    uv_mutex_init(&idle.mutex);
+    uv_mutex_init(&shared_mutex);
+}
+
+static void lock(uv_mutex_t *mutex) {
+    static uv_once_t once = UV_ONCE_INIT;
+    uv_once(&once, make_mutexes);
+    uv_mutex_lock(mutex);
+}
 
 static void take_tasks(void *context) {
     worker *self = context;
@@ -34,23 +56,63 @@ static void take_tasks(void *context) {
     }
 }
 
-static void work(void *context) {
-    worker *self = context;
+static void work(worker *self) {
     lfx_failure failure;
     if (!lfx_guard(take_tasks, self, &failure) && !atomic_exchange(&self->crew->failed, true))
         self->crew->failure = failure;
     lfx_arena_release(&self->scratch);
     uv_mutex_lock(&self->crew->mutex);
     self->crew->ended++;
-    uv_cond_signal(&self->crew->idle);
+    uv_cond_signal(&self->crew->one_ended);
     uv_mutex_unlock(&self->crew->mutex);
+}
+
+static void serve(void *context) {
+    worker *self = context;
+    for (;;) {
+        uv_sem_wait(&self->called);
+        work(self);
+    }
+}
+
+static worker *new_worker(void) {
+    const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
+    uv_thread_t thread;
+    worker *made = calloc(1, sizeof *made);
+    if (made && uv_sem_init(&made->called, 0) == 0) {
+        if (uv_thread_create_ex(&thread, &options, serve, made) == 0)
+            return made;
+        uv_sem_destroy(&made->called);
+    }
+    free(made);
+    return NULL;
+}
+
+/* Returns NULL if none is idle and no thread can be started. */
+static worker *hire(void) {
+    lock(&idle.mutex);
+    if (idle.process != uv_os_getpid())
+        idle.first = NULL;
+    idle.process = uv_os_getpid();
+    worker *found = idle.first;
+    if (found)
+        idle.first = found->next_idle;
+    uv_mutex_unlock(&idle.mutex);
+    return found ? found : new_worker();
+}
+
+static void dismiss(worker *done) {
+    lock(&idle.mutex);
+    done->next_idle = idle.first;
+    idle.first = done;
+    uv_mutex_unlock(&idle.mutex);
 }
 
 static void await(crew *team, uint32_t started) {
     const lfx_batch *batch = team->batch;
     uv_mutex_lock(&team->mutex);
     while (team->ended < started)
-        if (uv_cond_timedwait(&team->idle, &team->mutex, PROGRESS_NANOSECONDS) && batch->progress)
+        if (uv_cond_timedwait(&team->one_ended, &team->mutex, PROGRESS_NANOSECONDS) && batch->progress)
             batch->progress(batch->listener, team->done, batch->count);
     uv_mutex_unlock(&team->mutex);
 }
@@ -63,20 +125,19 @@ void lfx_run_batch(const lfx_batch *batch) {
         return;
 
     crew team = {.batch = batch};
-    if (uv_mutex_init(&team.mutex) != 0 || uv_cond_init(&team.idle) != 0)
+    if (uv_mutex_init(&team.mutex) != 0 || uv_cond_init(&team.one_ended) != 0)
         lfx_give_up("out of memory");
-    worker workers[LFX_MAX_THREADS];
-    uv_thread_options_t options = {.flags = UV_THREAD_HAS_STACK_SIZE, .stack_size = STACK_SIZE};
+    worker *workers[LFX_MAX_THREADS];
     uint32_t started = 0;
-    for (; started < wanted; started++) {
-        workers[started] = (worker){.crew = &team, .number = started};
-        if (uv_thread_create_ex(&workers[started].thread, &options, work, &workers[started]) != 0)
-            break;
+    for (; started < wanted && (workers[started] = hire()); started++) {
+        workers[started]->crew = &team;
+        workers[started]->number = started;
+        uv_sem_post(&workers[started]->called);
     }
     await(&team, started);
-    for (uint32_t i = 0; i < started; i++)
-        uv_thread_join(&workers[i].thread);
-    uv_cond_destroy(&team.idle);
+    for (uint32_t i = started; i > 0; i--)
+        dismiss(workers[i - 1]);
+    uv_cond_destroy(&team.one_ended);
     uv_mutex_destroy(&team.mutex);
 
     if (!started)
@@ -106,17 +167,9 @@ uint32_t lfx_core_count(void) {
     return uv_available_parallelism();
 }
 
-static uv_mutex_t shared_mutex;
-
-static void make_shared_mutex(void) {
-    uv_mutex_init(&shared_mutex);
-}
-
 void lfx_locked(void (*locked_work)(void *context), void *context) {
-    static uv_once_t once = UV_ONCE_INIT;
-    uv_once(&once, make_shared_mutex);
     lfx_failure failure;
-    uv_mutex_lock(&shared_mutex);
+    lock(&shared_mutex);
     bool finished = lfx_guard(locked_work, context, &failure);
     uv_mutex_unlock(&shared_mutex);
     if (!finished)

@@ -18,7 +18,7 @@ typedef struct lfx_batch {
 } lfx_batch;
 
 /* Tasks start in order, each under a guard, on stacks deep enough for glslang. If one gives up,
- * no more are started and, once the threads have ended, this call gives up in turn. */
+ * no more are started and, once those begun have ended, this call gives up in turn. */
 void lfx_run_batch(const lfx_batch *batch);
 
 /* Starts `work` on a thread of its own, outside any guard. Returns NULL if it cannot. */
