@@ -7,8 +7,13 @@
 
 enum { INTERNAL_ERROR = 70 };
 
+/* Most of what a build allocates lives to its end, so collecting as often as Lua does by default,
+ * at 200, takes a quarter of a large project's time and frees little. */
+enum { PERCENT_OF_HEAP_TO_COLLECT_AT = 300 };
+
 static int run(lua_State *L) {
     char **arguments = lua_touserdata(L, 1);
+    lua_gc(L, LUA_GCINC, PERCENT_OF_HEAP_TO_COLLECT_AT, 0, 0);
     luaL_openlibs(L);
     lfx_preload_core(L);
     lfx_preload_embedded(L);

@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "base/workers.h"
+#include "link/tally.h"
 
 enum { UNSEEN, MIXED = INT32_MAX };
 
@@ -16,6 +16,7 @@ typedef struct joiner {
     lfx_arena *arena;
     atom *atoms;
     lfx_linked out;
+    void (*step)(struct joiner *j, uint32_t module, lfx_arena *scratch);
 } joiner;
 
 static void meet(atomic_uint *neighbour, unsigned met) {
@@ -28,9 +29,7 @@ static void meet(atomic_uint *neighbour, unsigned met) {
         atomic_store(neighbour, MIXED);
 }
 
-static void find_neighbours(void *context, uint32_t module, uint32_t thread, lfx_arena *scratch) {
-    (void)thread;
-    const joiner *j = context;
+static void find_neighbours(joiner *j, uint32_t module, lfx_arena *scratch) {
     const lfx_words list = j->in->list(j->in->context, module, scratch);
     for (uint32_t i = 0; i < list.count; i++) {
         meet(&j->atoms[list.items[i]].before, i ? list.items[i - 1] + 1 : MIXED);
@@ -75,9 +74,7 @@ static void keep_pieces(void *context) {
                      l->pieces.count);
 }
 
-static void list_pieces(void *context, uint32_t module, uint32_t thread, lfx_arena *scratch) {
-    (void)thread;
-    joiner *j = context;
+static void list_pieces(joiner *j, uint32_t module, lfx_arena *scratch) {
     const lfx_words list = j->in->list(j->in->context, module, scratch);
     listing l = {j, module, .pieces.items = LFX_NEW(scratch, uint32_t, list.count)};
     LFX_EACH (const uint32_t, each, list) {
@@ -87,12 +84,23 @@ static void list_pieces(void *context, uint32_t module, uint32_t thread, lfx_are
     lfx_locked(keep_pieces, &l);
 }
 
+static void step_task(void *context, uint32_t task, uint32_t thread, lfx_arena *scratch) {
+    (void)thread;
+    joiner *j = context;
+    for (uint32_t module = task * LFX_VARIANTS_A_TASK;
+         module < (task + 1) * LFX_VARIANTS_A_TASK && module < j->in->module_count; module++)
+        j->step(j, module, scratch);
+}
+
 lfx_linked lfx_join(const lfx_joining *joining, lfx_arena *arena) {
     const uint32_t count = joining->module_count;
     joiner j = {joining, arena, LFX_NEW(arena, atom, joining->atom_count),
                 .out.modules = LFX_NEW(arena, lfx_words, count)};
-    lfx_run_batch(&(lfx_batch){count, joining->threads, &j, .task = find_neighbours});
+    const lfx_batch each_module = {count, joining->threads, &j, .task = step_task};
+    j.step = find_neighbours;
+    lfx_run_on_variants(each_module, arena);
     make_pieces(&j);
-    lfx_run_batch(&(lfx_batch){count, joining->threads, &j, .task = list_pieces});
+    j.step = list_pieces;
+    lfx_run_on_variants(each_module, arena);
     return j.out;
 }
