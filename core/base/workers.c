@@ -112,7 +112,8 @@ static void await(crew *team, uint32_t started) {
     const lfx_batch *batch = team->batch;
     uv_mutex_lock(&team->mutex);
     while (team->ended < started)
-        if (uv_cond_timedwait(&team->one_ended, &team->mutex, PROGRESS_NANOSECONDS) && batch->progress)
+        if (uv_cond_timedwait(&team->one_ended, &team->mutex, PROGRESS_NANOSECONDS) &&
+            batch->progress)
             batch->progress(batch->listener, team->done, batch->count);
     uv_mutex_unlock(&team->mutex);
 }

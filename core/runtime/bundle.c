@@ -68,7 +68,8 @@ static lfx_result check_header(const unsigned char *bytes, size_t size) {
     return LFX_OK;
 }
 
-/* The checksum leaves out the format's number, so it is checked against what tells formats apart. */
+/* The checksum leaves out the format's number, so it is checked against what tells formats apart.
+ */
 static bool has_its_format(const lfx_bundle *bundle, lfx_record header) {
     bool has_every_stage = lfx_stages_in(bundle, LFX_PASSES) == LFX_STAGE_COUNT;
     return has_every_stage == (lfx_word(header, LFX_HEADER_VERSION) > 1);

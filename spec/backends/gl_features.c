@@ -66,7 +66,8 @@ int main(int argc, char **argv) {
     static const unsigned char wanted[2][4] = {{20, 102, 51, 255}, {40, 102, 51, 255}};
     static const lfx_attribute attributes[3] = {{"a_place", {LFX_FLOAT32, 2}, 0, 0},
                                                 {"a_tint", {LFX_UINT8_NORM, 4}, 0, 1}};
-    const lfx_vertex_layout layout = {attributes, {16, 4}, .per_instance = 3, .topology = LFX_TRIANGLE_STRIP};
+    const lfx_vertex_layout layout = {
+        attributes, {16, 4}, .per_instance = 3, .topology = LFX_TRIANGLE_STRIP};
     lfx_renderer_desc desc = {memory, sizeof memory, .filling = {.own_blocks = own_blocks},
                               .on_error = fail};
     static file bundle;

@@ -7,7 +7,8 @@
     X(damage) \
     X(findings) \
     X(key_sets) \
-    X(runtime)
+    X(runtime) \
+    X(workers)
 /* clang-format on */
 
 #define DECLARE(name) int test_##name(void);
