@@ -21,7 +21,7 @@ typedef struct finder {
 
     /* Of the node at hand. */
     lfx_node_facts *facts;
-    LFX_VEC(own_id) own;
+    own_id *own;
     uint32_t loop; /* the range of the labels of the divided loop that it is a part of */
     uint64_t oddities;
     bool is_stepping;
@@ -51,7 +51,7 @@ static uint32_t node_at(tagged it, uint32_t word) {
 }
 
 static own_id operand(const finder *f, tagged it, uint32_t word) {
-    return it.tags[word] == LFX_OWN_ID ? f->own.items[it.words[word]]
+    return it.tags[word] == LFX_OWN_ID ? f->own[it.words[word]]
                                        : (own_id){.root = node_at(it, word)};
 }
 
@@ -213,7 +213,7 @@ static void read_control(finder *f, tagged it) {
     f->facts->is_impure |= opcode == SpvOpKill;
     f->facts->has_loop |= opcode == SpvOpLoopMerge;
     if (opcode == SpvOpLoopMerge && it.tags[2] == LFX_OWN_ID)
-        f->own.items[it.words[2]].is_step = true;
+        f->own[it.words[2]].is_step = true;
     if (opcode == SpvOpLoopMerge && !node_at(it, 1))
         f->is_stepping = false;
     if (opcode == SpvOpLabel)
@@ -229,7 +229,7 @@ static void read_instruction(finder *f, tagged it) {
     bool has_id, has_type;
     lfx_ir_shape(opcode, &has_id, &has_type);
     if (has_type && it.tags[2] == LFX_OWN_ID)
-        f->own.items[it.words[2]] = (own_id){
+        f->own[it.words[2]] = (own_id){
             .type = node_at(it, 1),
             .root = opcode == SpvOpAccessChain || opcode == SpvOpLoad ? operand(f, it, 3).root : 0};
     if (opcode >= SpvOpLoopMerge && opcode <= SpvOpUnreachable)
@@ -265,9 +265,8 @@ static void read_instruction(finder *f, tagged it) {
 }
 
 static void read_code(finder *f, const lfx_node *node, const lfx_fragment *code) {
-    LFX_RESERVE(f->arena, f->own, node->own_count + 1);
-    for (uint32_t i = 0; i < f->own.capacity && i < node->own_count; i++)
-        f->own.items[i] = (own_id){0};
+    for (uint32_t i = 0; i < node->own_count; i++)
+        f->own[i] = (own_id){0};
     f->loop = 0;
     f->is_stepping = false;
     f->oddities = f->compares_apart && compares_apart(code);
@@ -367,6 +366,11 @@ lfx_text_facts *lfx_find_text_facts(const lfx_shader_program *program, const lfx
     finder f = {store, dialect, arena, .all = LFX_NEW(arena, lfx_text_facts, 1)};
     f.all->nodes = LFX_NEW(arena, lfx_node_facts, store->nodes.count);
     f.is_stored_member = LFX_NEW(arena, bool, store->nodes.count);
+    uint32_t most_own = 0;
+    for (uint32_t node = 1; node < store->nodes.count; node++)
+        if (store->nodes.items[node].own_count > most_own)
+            most_own = store->nodes.items[node].own_count;
+    f.own = LFX_NEW(arena, own_id, (size_t)most_own + 1);
     LFX_EACH (const lfx_fragment, fragment, store->fragments) {
         if (fragment->section == LFX_CODE)
             survey_code(&f, fragment);

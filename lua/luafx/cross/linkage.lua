@@ -128,11 +128,16 @@ end
 ---@field from lfx.StageName?
 ---@field to lfx.StageName
 
---- What holds for each slot in every variant.
+--- What holds for a slot in every variant.
+---@class lfx.CommonSlot
+---@field scalar string?
+---@field highp boolean?
+---@field named_by_slot boolean? its two ends have different names
+
 ---@param outputs table<integer, lfx.SurveyedVarying[]>
 ---@param inputs table<integer, lfx.SurveyedVarying[]>
 ---@param sets lfx.SetAlgebra
----@return lfx.LinkedVarying[]
+---@return lfx.CommonSlot[]
 local function common_slots(outputs, inputs, sets)
   local slots = {}
   for _, stage in ipairs({ outputs, inputs }) do
@@ -203,7 +208,7 @@ end
 --- Returns each stage's varyings under the locations of their partners.
 ---@param outputs table<integer, lfx.SurveyedVarying[]>
 ---@param inputs table<integer, lfx.SurveyedVarying[]>
----@param slots lfx.LinkedVarying[]
+---@param slots lfx.CommonSlot[]
 ---@return table<integer, lfx.SurveyedVarying[]> outputs
 ---@return table<integer, lfx.SurveyedVarying[]> inputs
 local function link_by_name(outputs, inputs, slots)

@@ -15,6 +15,10 @@ local function always()
   return true
 end
 
+local function no_limit()
+  return math.huge
+end
+
 --- A sampler state has no texture's register, and only a sampler has one of each.
 ---@param a lfx.Claim
 ---@param b lfx.Claim
@@ -84,10 +88,8 @@ function draws.pack(present, needs, recipe)
     unplaced = has_rows and rows.are_packed(recipe) and pack_rows(placed, present, needs) or nil
     return placed, unplaced, unplaced and unplaced.limit
   end
-  function p.limit_of()
-    return math.huge
-  end
-  return packing.pack(p), unplaced, true_limit(assert(unplaced), recipe) or present[1].limit
+  placed = packing.pack(tables.merged(p, { limit_of = no_limit }))
+  return placed, unplaced, true_limit(assert(unplaced), recipe) or present[1].limit
 end
 
 return draws
