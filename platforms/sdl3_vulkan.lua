@@ -4,6 +4,7 @@ local READ = { "sampler", "texture", "readonly_storage_block" }
 return {
   extends = "vulkan",
   api_clip_space = "direct3d", -- SDL turns Vulkan's viewport over
+  capabilities = { tessellation = false, geometry = false, mesh = false, ["ray tracing"] = false },
   limits = {
     blocks = 4,
     samplers = 16,

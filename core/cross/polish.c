@@ -86,6 +86,24 @@ static const char *declare_origin(lfx_crossing *crossing, const char *text) {
     return text;
 }
 
+/* SPIRV-Cross shortens "v = v * m" to "v *= m". With a matrix on the right, that is a call in MSL,
+ * which cannot take a swizzle by reference. The text has no types, so every product is restored. */
+static const char *spell_out_products(lfx_arena *arena, const char *text) {
+    static const char shortened[] = " *= ";
+    lfx_text out = {0};
+    for (const char *found; (found = strstr(text, shortened)); text = found + strlen(shortened)) {
+        const char *start = found;
+        for (int depth = 0; start > text && (depth || !strchr(" (", start[-1])); start--)
+            depth += (strchr(")]", start[-1]) != NULL) - (strchr("([", start[-1]) != NULL);
+        lfx_append(arena, &out, between(text, found));
+        lfx_append_string(arena, &out, " = ");
+        lfx_append(arena, &out, between(start, found));
+        lfx_append_string(arena, &out, " * ");
+    }
+    lfx_append_string(arena, &out, text);
+    return out.items;
+}
+
 static void check_extensions(lfx_crossing *crossing, const char *text) {
     static const char directive[] = "\n#extension ";
     for (const char *at = text; (at = strstr(at, directive));) {
@@ -104,6 +122,8 @@ const char *lfx_polish_text(lfx_crossing *crossing, const char *text) {
         text = add_texture_units(&crossing->ir, text);
     if (crossing->dialect->language == LFX_HLSL)
         text = lfx_polish_hlsl(crossing, text);
+    if (crossing->dialect->language == LFX_MSL)
+        text = spell_out_products(arena, text);
     if (crossing->dialect->declares_origin)
         text = declare_origin(crossing, text);
     text = replace_all(arena, remove_instance_names(arena, text), LFX_VERBATIM, "");

@@ -95,9 +95,12 @@ describe("DXC #heavy #slow", function()
   end
 end)
 
---- A recipe for Vulkan that takes the code from the file named after its hash. Where there is none
+--- Vulkan, with only the techniques that Direct3D has.
+local PLAIN = '{ extends = "vulkan", capabilities = { tessellation = false, geometry = false } }'
+
+--- A recipe that takes the code from the file named after its hash. Where there is none
 --- it writes nonsense, so that no picture can come of Vulkan's own code.
-local SWAPPING = [[return { extends = "vulkan", finish = function(code)
+local SWAPPING = [[return { extends = "plain.lua", finish = function(code)
   local file <close> = io.open(("swaps/%x"):format(require("luafx.build.code").hash(code)), "rb")
   return file and file:read("a") or "none"
 end }]]
@@ -105,8 +108,8 @@ end }]]
 --- Draws `count` requests of each effect with Vulkan's own code, and with what DXC makes of
 --- Direct3D's. The requests must include those that the runtime makes itself, as for lights.
 local function expect_same_pictures(path, requests, count, flips)
-  local at <close> = folder.new({ ["swapped.lua"] = SWAPPING })
-  local direct3d, vulkan = build(at, path, "d3d11"), build(at, path, "vulkan")
+  local at <close> = folder.new({ ["plain.lua"] = "return " .. PLAIN, ["swapped.lua"] = SWAPPING })
+  local direct3d, vulkan = build(at, path, "d3d11"), build(at, path, "plain.lua")
   local hits, items = {}, variants.items(requests, count)
   for _, request in ipairs(requests) do
     for _, stage in ipairs(request.stage == "compute" and {} or { "vertex", "fragment" }) do
@@ -121,7 +124,7 @@ local function expect_same_pictures(path, requests, count, flips)
   end
   build(at, path, "swapped.lua")
 
-  local expected, detailed = pictures.draw(at, "vulkan", 48, items), 0
+  local expected, detailed = pictures.draw(at, "plain", 48, items), 0
   for index, picture in ipairs((pictures.draw(at, "swapped", 48, items))) do
     local differing = picture:part_differing(expected[index], 2)
     assert(

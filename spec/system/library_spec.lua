@@ -89,6 +89,14 @@ describe("the starter library #slow", function()
     assert.is_true(lit.depth_writing)
   end)
 
+  it("builds for the platforms that its project does not list #slow", function()
+    for _, platform in ipairs({ "gl410", "webgl1", "sdl3_vulkan", "sdl3_d3d12", "sdl3_metal" }) do
+      local other = scratch:luafx("build", LIBRARY, "-p", platform, "-o", "more", "--no-cache")
+      assert.equal("", other.err, platform)
+      assert.equal(0, other.status, platform)
+    end
+  end)
+
   it("gives ES 2 and Vita the technique that lights vertices", function()
     for _, platform in ipairs(BUNDLED) do
       local inputs = inputs_of(assert(open(platform):lookup("lit", "fragment", {})))

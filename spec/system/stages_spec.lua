@@ -219,6 +219,10 @@ describe("every stage", function()
     assert.not_matches("geometry shaders", refusal(at, "gl330"))
     assert.matches("luafx cannot translate geometry shaders for d3d11", refusal(at, "d3d11"))
     assert.matches('Needs = { Capability = "geometry" }', refusal(at, "gles3"), 1, true)
+    assert.matches(
+      "chain.geom:%d+:6: error: sdl3_vulkan has no geometry shaders",
+      refusal(at, "sdl3_vulkan")
+    )
   end)
 
   it("makes a bundle of format 2 only where a technique that has it is built", function()

@@ -3,6 +3,7 @@
 local code = require("luafx.build.code")
 local cross = require("luafx.core.cross")
 local dialect = require("luafx.cross.dialect")
+local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 
 local guarantees = {}
@@ -227,11 +228,31 @@ local function check_blocks(stage, recipe, log)
   if stage_limit and is_flattening then check_pool(stage, recipe, log, stage_limit) end
 end
 
+--- A stage that the platform's language lacks too is refused when it is translated.
+---@param stage lfx.CompiledStage
+---@param recipe lfx.Recipe
+---@param log lfx.Log
+local function check_capability(stage, recipe, log)
+  local name = stage.shader.stage
+  local capability = stage_list.BY_NAME[name].capability
+  if (recipe.capabilities or {})[capability] ~= false then return end
+  if not dialect.has_stage(recipe, name) then return end
+  stage:report(log, {
+    name = "main",
+    when = stage:where(function()
+      return true
+    end),
+    message = ("%s has no %s shaders"):format(recipe.name, stage_list.in_words(name)),
+    help = ('put it in a technique with Needs = { Capability = "%s" }'):format(capability),
+  })
+end
+
 --- What a stage has in all its variants together is a quick bound on what any one has.
 ---@param stage lfx.CompiledStage
 ---@param recipe lfx.Recipe
 ---@param log lfx.Log
 function guarantees.check(stage, recipe, log)
+  check_capability(stage, recipe, log)
   check_blocks(stage, recipe, log)
   for _, quantity in ipairs(QUANTITIES) do
     local function judge(amount)

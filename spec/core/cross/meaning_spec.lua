@@ -196,6 +196,22 @@ describe("gl_InstanceID", function()
   end)
 end)
 
+describe("a vector multiplied by a matrix in place", function()
+  it("is a plain assignment on Metal, wherever it stands", function()
+    local source = fragment(
+      "uniform mat3 m; uniform mat4 n; uniform int i;",
+      [[vec4 v = vec4(1), w[3] = vec4[](v, v, v);
+      v *= n; v.xyz *= m; w[(i + 1) % 3] *= n;
+      for (; v.x < 9.0; v *= n) w[0].y += v.y;
+      color = v + w[0] + w[1];]]
+    )
+    local program = program_for("metal", { fragment = source })
+    assert.not_matches("%*=", program.fragment)
+    assert.matches("(w[%w_]*%b[]) = %1 %* ", program.fragment)
+    platforms.expect_valid(judges.msl({ program }), pending)
+  end)
+end)
+
 describe("SPIR-V", function()
   it("has a texture joined with its sampler in the block that samples", function()
     local head = "uniform texture2D t; uniform sampler s; uniform int n; uniform vec2 uv;"
