@@ -147,6 +147,29 @@ void lfx_run_batch(const lfx_batch *batch) {
         lfx_give_up("%s", team.failure.message);
 }
 
+typedef struct ranges {
+    uint32_t count;
+    void *context;
+    lfx_range_task *task;
+} ranges;
+
+static void run_range(void *context, uint32_t index, uint32_t thread, lfx_arena *scratch) {
+    (void)thread;
+    const ranges *all = context;
+    const uint32_t first = index * LFX_ITEMS_A_RANGE, full = first + LFX_ITEMS_A_RANGE;
+    all->task(all->context, first, full < all->count ? full : all->count, scratch);
+}
+
+void lfx_run_ranges(uint32_t count, uint32_t threads, void *context, lfx_range_task *task,
+                    lfx_arena *scratch) {
+    const uint32_t tasks = (count + LFX_ITEMS_A_RANGE - 1) / LFX_ITEMS_A_RANGE;
+    ranges all = {count, context, task};
+    if (tasks == 1)
+        task(context, 0, count, scratch);
+    else
+        lfx_run_batch(&(lfx_batch){tasks, threads, &all, .task = run_range});
+}
+
 struct lfx_errand {
     uv_thread_t thread;
 };

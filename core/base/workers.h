@@ -21,6 +21,17 @@ typedef struct lfx_batch {
  * no more are started and, once those begun have ended, this call gives up in turn. */
 void lfx_run_batch(const lfx_batch *batch);
 
+/* Items too light to be a task each go this many at a time, so that a task's tables are worth
+ * making. */
+enum { LFX_ITEMS_A_RANGE = 128 };
+
+typedef void lfx_range_task(void *context, uint32_t first, uint32_t end, lfx_arena *scratch);
+
+/* Runs `task` on each range of `count` items. A single range is not worth a thread, and uses
+ * `scratch`. */
+void lfx_run_ranges(uint32_t count, uint32_t threads, void *context, lfx_range_task *task,
+                    lfx_arena *scratch);
+
 /* Starts `work` on a thread of its own, outside any guard. Returns NULL if it cannot. */
 typedef struct lfx_errand lfx_errand;
 lfx_errand *lfx_errand_start(void (*work)(void *context), void *context);

@@ -2,20 +2,16 @@
 
 #include "digest/digest.h"
 
-enum { MODULES_A_TASK = 64 };
-
 typedef struct measuring {
     const lfx_linked *linked;
-    uint32_t count;
     uint64_t *sizes, *hashes;
     lfx_digests digests;
 } measuring;
 
-static void measure(void *context, uint32_t task, uint32_t thread, lfx_arena *scratch) {
+static void measure(void *context, uint32_t first, uint32_t end, lfx_arena *scratch) {
     const measuring *m = context;
     uint32_t *firsts = LFX_NEW(scratch, uint32_t, m->digests.locals.count);
-    (void)thread;
-    for (uint32_t i = task * MODULES_A_TASK; i < (task + 1) * MODULES_A_TASK && i < m->count; i++) {
+    for (uint32_t i = first; i < end; i++) {
         LFX_EACH (const uint32_t, piece, m->linked->modules[i])
             m->sizes[i] += m->linked->pieces.items[*piece - 1].size;
         m->hashes[i] = lfx_digest_variant(&m->digests, m->linked->modules[i], firsts);
@@ -25,15 +21,11 @@ static void measure(void *context, uint32_t task, uint32_t thread, lfx_arena *sc
 void lfx_push_linked(lua_State *L, const lfx_linked *linked, uint32_t count, uint32_t threads,
                      lfx_arena *scratch) {
     const lfx_span *pieces = linked->pieces.items;
-    measuring m = {linked, count, LFX_NEW(scratch, uint64_t, count),
-                   LFX_NEW(scratch, uint64_t, count),
+    measuring m = {linked, LFX_NEW(scratch, uint64_t, count), LFX_NEW(scratch, uint64_t, count),
                    linked->marks.count ? lfx_digest_spirv(scratch, pieces, linked->marks.items,
                                                           linked->pieces.count)
                                        : lfx_digest_text(scratch, pieces, linked->pieces.count)};
-    if (count <= MODULES_A_TASK)
-        measure(&m, 0, 0, scratch);
-    else
-        lfx_run_batch(&(lfx_batch){(count - 1) / MODULES_A_TASK + 1, threads, &m, .task = measure});
+    lfx_run_ranges(count, threads, &m, measure, scratch);
 
     lua_createtable(L, (int)count, 0);
     for (uint32_t i = 0; i < count; i++) {

@@ -3,9 +3,9 @@
  * If the variants have the units {a, b}, {a, c} and {a, b, d}, the third is picked for its three
  * units, and then the second for c. A unit can still come out without code, as an overload that
  * nothing calls does, so later rounds take one variant for each lack. */
+#include "base/workers.h"
 #include "link/greedy.h"
 #include "link/steps.h"
-#include "link/tally.h"
 
 typedef struct covering {
     const lfx_shader_program *program;
@@ -25,12 +25,10 @@ static void keep_wanted(void *context) {
     lfx_words_append(w->all->arena, &w->all->wanted[w->variant], w->units.items, w->units.count);
 }
 
-static void list_wanted(void *context, uint32_t task, uint32_t thread, lfx_arena *scratch) {
-    (void)thread;
-    wanting w = {context, .variant = task * LFX_VARIANTS_A_TASK};
+static void list_wanted(void *context, uint32_t first, uint32_t end, lfx_arena *scratch) {
+    wanting w = {context, .variant = first};
     const lfx_shader_program *program = w.all->program;
-    for (; w.variant < (task + 1) * LFX_VARIANTS_A_TASK && w.variant < program->count;
-         w.variant++) {
+    for (; w.variant < end; w.variant++) {
         if (program->variants[w.variant].progress != LFX_NEEDS_UNITS)
             continue;
         w.units.count = 0;
@@ -67,8 +65,7 @@ static bool cover_all_units(lfx_shader_program *program, lfx_arena *scratch) {
     for (uint32_t unit = 0; unit < program->units.count; unit++)
         all.is_covered[unit] = program->units.items[unit].has_compiled;
     const bool has_picked = pick_longest(program, all.is_covered);
-    lfx_run_on_variants((lfx_batch){program->count, program->threads, &all, .task = list_wanted},
-                        scratch);
+    lfx_run_ranges(program->count, program->threads, &all, list_wanted, scratch);
     const lfx_words cover =
         lfx_greedy_cover(scratch, all.wanted, program->count, program->units.count);
     LFX_EACH (const uint32_t, v, cover)

@@ -2,8 +2,8 @@
  *
  * Most variants are gathered on all cores, which only read the program. One that would have to add
  * to it is put off, and gathered alone. */
+#include "base/workers.h"
 #include "link/steps.h"
-#include "link/tally.h"
 
 /* What is known of a node or a range while one variant is gathered, if `stamp` is that variant's.
  */
@@ -338,12 +338,10 @@ typedef struct wave {
     bool *is_put_off; /* by variant */
 } wave;
 
-static void gather_task(void *context, uint32_t task, uint32_t thread, lfx_arena *scratch) {
-    (void)thread;
+static void gather_task(void *context, uint32_t first, uint32_t end, lfx_arena *scratch) {
     const wave *w = context;
     gathering g = new_gathering(w->program, false, scratch);
-    for (uint32_t i = task * LFX_VARIANTS_A_TASK;
-         i < (task + 1) * LFX_VARIANTS_A_TASK && i < w->variants.count; i++) {
+    for (uint32_t i = first; i < end; i++) {
         gather(&g, &w->program->variants[w->variants.items[i]], w->entry);
         w->is_put_off[w->variants.items[i]] = g.is_put_off && !g.obstacle;
     }
@@ -362,8 +360,7 @@ void lfx_gather_variants(lfx_shader_program *program, lfx_arena *scratch) {
             LFX_PUSH(scratch, w.variants, v);
     }
     while (w.variants.count) {
-        lfx_run_on_variants(
-            (lfx_batch){w.variants.count, program->threads, &w, .task = gather_task}, scratch);
+        lfx_run_ranges(w.variants.count, program->threads, &w, gather_task, scratch);
         /* One variant for each reason adds what the others with that reason need. */
         lfx_table reasons = {0};
         uint32_t left = 0;

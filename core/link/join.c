@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "link/tally.h"
+#include "base/workers.h"
 
 enum { UNSEEN, MIXED = INT32_MAX };
 
@@ -16,7 +16,6 @@ typedef struct joiner {
     lfx_arena *arena;
     atom *atoms;
     lfx_linked out;
-    void (*step)(struct joiner *j, uint32_t module, lfx_arena *scratch);
 } joiner;
 
 static void meet(atomic_uint *neighbour, unsigned met) {
@@ -29,11 +28,15 @@ static void meet(atomic_uint *neighbour, unsigned met) {
         atomic_store(neighbour, MIXED);
 }
 
-static void find_neighbours(joiner *j, uint32_t module, lfx_arena *scratch) {
-    const lfx_words list = j->in->list(j->in->context, module, scratch);
-    for (uint32_t i = 0; i < list.count; i++) {
-        meet(&j->atoms[list.items[i]].before, i ? list.items[i - 1] + 1 : MIXED);
-        meet(&j->atoms[list.items[i]].after, i + 1 < list.count ? list.items[i + 1] + 1 : MIXED);
+static void find_neighbours(void *context, uint32_t first, uint32_t end, lfx_arena *scratch) {
+    const joiner *j = context;
+    for (uint32_t module = first; module < end; module++) {
+        const lfx_words list = j->in->list(j->in->context, module, scratch);
+        for (uint32_t i = 0; i < list.count; i++) {
+            meet(&j->atoms[list.items[i]].before, i ? list.items[i - 1] + 1 : MIXED);
+            meet(&j->atoms[list.items[i]].after,
+                 i + 1 < list.count ? list.items[i + 1] + 1 : MIXED);
+        }
     }
 }
 
@@ -74,33 +77,25 @@ static void keep_pieces(void *context) {
                      l->pieces.count);
 }
 
-static void list_pieces(joiner *j, uint32_t module, lfx_arena *scratch) {
-    const lfx_words list = j->in->list(j->in->context, module, scratch);
-    listing l = {j, module, .pieces.items = LFX_NEW(scratch, uint32_t, list.count)};
-    LFX_EACH (const uint32_t, each, list) {
-        if (j->atoms[*each].piece)
-            l.pieces.items[l.pieces.count++] = j->atoms[*each].piece;
-    }
-    lfx_locked(keep_pieces, &l);
-}
-
-static void step_task(void *context, uint32_t task, uint32_t thread, lfx_arena *scratch) {
-    (void)thread;
+static void list_pieces(void *context, uint32_t first, uint32_t end, lfx_arena *scratch) {
     joiner *j = context;
-    for (uint32_t module = task * LFX_VARIANTS_A_TASK;
-         module < (task + 1) * LFX_VARIANTS_A_TASK && module < j->in->module_count; module++)
-        j->step(j, module, scratch);
+    for (uint32_t module = first; module < end; module++) {
+        const lfx_words list = j->in->list(j->in->context, module, scratch);
+        listing l = {j, module, .pieces.items = LFX_NEW(scratch, uint32_t, list.count)};
+        LFX_EACH (const uint32_t, each, list) {
+            if (j->atoms[*each].piece)
+                l.pieces.items[l.pieces.count++] = j->atoms[*each].piece;
+        }
+        lfx_locked(keep_pieces, &l);
+    }
 }
 
 lfx_linked lfx_join(const lfx_joining *joining, lfx_arena *arena) {
     const uint32_t count = joining->module_count;
     joiner j = {joining, arena, LFX_NEW(arena, atom, joining->atom_count),
                 .out.modules = LFX_NEW(arena, lfx_words, count)};
-    const lfx_batch each_module = {count, joining->threads, &j, .task = step_task};
-    j.step = find_neighbours;
-    lfx_run_on_variants(each_module, arena);
+    lfx_run_ranges(count, joining->threads, &j, find_neighbours, arena);
     make_pieces(&j);
-    j.step = list_pieces;
-    lfx_run_on_variants(each_module, arena);
+    lfx_run_ranges(count, joining->threads, &j, list_pieces, arena);
     return j.out;
 }

@@ -1,14 +1,7 @@
 #include "link/tally.h"
 
 #include "base/hash.h"
-
-void lfx_run_on_variants(lfx_batch batch, lfx_arena *scratch) {
-    batch.count = (batch.count + LFX_VARIANTS_A_TASK - 1) / LFX_VARIANTS_A_TASK;
-    if (batch.count == 1)
-        batch.task(batch.context, 0, 0, scratch);
-    else
-        lfx_run_batch(&batch);
-}
+#include "base/workers.h"
 
 typedef struct counting {
     lfx_tally *whole;
@@ -32,14 +25,13 @@ static void add_part(void *context) {
     }
 }
 
-static void count_part(void *context, uint32_t task, uint32_t thread, lfx_arena *scratch) {
-    (void)thread;
+static void count_part(void *context, uint32_t first, uint32_t end, lfx_arena *scratch) {
     counting *all = context;
     const lfx_tally *tally = all->whole;
-    part p = {all, task, .uses = LFX_NEW(scratch, lfx_node_use, tally->node_count)};
+    part p = {all, first / LFX_ITEMS_A_RANGE,
+              .uses = LFX_NEW(scratch, lfx_node_use, tally->node_count)};
     uint32_t *last_module = LFX_NEW(scratch, uint32_t, tally->node_count);
-    for (uint32_t module = task * LFX_VARIANTS_A_TASK;
-         module < (task + 1) * LFX_VARIANTS_A_TASK && module < tally->module_count; module++) {
+    for (uint32_t module = first; module < end; module++) {
         const uint64_t mark = lfx_hash_add((lfx_hash){0}, module).low;
         for (uint32_t list = 0; list < tally->lists_each; list++) {
             const lfx_words nodes = tally->lists[module * tally->lists_each + list];
@@ -57,11 +49,11 @@ static void count_part(void *context, uint32_t task, uint32_t thread, lfx_arena 
 }
 
 void lfx_tally_nodes(lfx_tally *tally, uint32_t threads, lfx_arena *arena) {
-    const uint32_t tasks = tally->module_count / LFX_VARIANTS_A_TASK + 1;
+    const uint32_t tasks = tally->module_count / LFX_ITEMS_A_RANGE + 1;
     counting all = {tally, arena, LFX_NEW(arena, lfx_words, tasks)};
     bool *is_ranked = LFX_NEW(arena, bool, tally->node_count);
     tally->uses = LFX_NEW(arena, lfx_node_use, tally->node_count);
-    lfx_run_on_variants((lfx_batch){tally->module_count, threads, &all, .task = count_part}, arena);
+    lfx_run_ranges(tally->module_count, threads, &all, count_part, arena);
     for (uint32_t task = 0; task < tasks; task++) {
         LFX_EACH (const uint32_t, node, all.ranked_by[task]) {
             if (!is_ranked[*node])

@@ -1,12 +1,6 @@
 /* tally.h: counts which modules have each node. */
 #pragma once
-#include "base/workers.h"
-
-/* A task takes this many variants at a time, so that its tables are worth making. */
-enum { LFX_VARIANTS_A_TASK = 128 };
-
-/* Runs a batch whose `count` is of variants. Few are not worth a thread, and use `scratch`. */
-void lfx_run_on_variants(lfx_batch batch, lfx_arena *scratch);
+#include "base/arena.h"
 
 typedef struct lfx_node_use {
     uint32_t count; /* of the modules that have it */

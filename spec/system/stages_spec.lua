@@ -62,7 +62,11 @@ describe("every stage", function()
         local at <close> = project(name, "direct3d")
         for _, options in ipairs({ {}, { "-O" } }) do
           local _, summary = build(at, platform, table.unpack(options))
-          assert.is_true(summary.compilations * 2 <= summary.variants)
+          if name == "meshlets" then -- its keyed perprimitiveEXT varying costs a compilation
+            assert.same({ 5, 10 }, { summary.compilations, summary.variants })
+          else
+            assert.is_true(summary.compilations * 2 < summary.variants)
+          end
           local verified = at:luafx("verify", "-p", platform)
           assert.matches("no difference", verified.out .. verified.err)
         end

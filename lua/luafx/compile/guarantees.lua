@@ -3,6 +3,7 @@
 local code = require("luafx.build.code")
 local cross = require("luafx.core.cross")
 local dialect = require("luafx.cross.dialect")
+local features = require("luafx.cross.features")
 local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 
@@ -237,13 +238,15 @@ local function check_capability(stage, recipe, log)
   local capability = stage_list.BY_NAME[name].capability
   if (recipe.capabilities or {})[capability] ~= false then return end
   if not dialect.has_stage(recipe, name) then return end
+  local fault = { feature = "Stage." .. name, line = 0 }
+  local message, help = features.explain(fault, recipe.name, recipe.language)
   stage:report(log, {
     name = "main",
     when = stage:where(function()
       return true
     end),
-    message = ("%s has no %s shaders"):format(recipe.name, stage_list.in_words(name)),
-    help = ('put it in a technique with Needs = { Capability = "%s" }'):format(capability),
+    message = message,
+    help = help,
   })
 end
 

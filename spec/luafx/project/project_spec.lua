@@ -175,6 +175,11 @@ describe("targets.single", function()
     assert.same({ { false, true }, 1, { 4 } }, { keys[1].values, keys[1].built, keys[2].values })
     shader.stage = "pixel"
     assert.is_nil(targets.single(shader, recipe, log))
-    assert.matches('^stage must be "vertex", "fragment", .*, not "pixel"$', log.items[1].message)
+    assert.equal(
+      'stage must be "vertex", "fragment", "compute", "tess_control", "tess_evaluation", '
+        .. '"geometry", "task", "mesh", "ray_generation", "intersection", "any_hit", '
+        .. '"closest_hit", "miss" or "callable", not "pixel"',
+      log.items[1].message
+    )
   end)
 end)
