@@ -119,7 +119,8 @@ build_unlocked() {
     rm -f "build/$config/fresh"
     echo "${LUAFX_GLSLANG_PREFIX:-}" >"build/$config/started"
     lua5.4 tools/lib/embed.lua build/generated/embedded.c || exit
-    lua5.4 tools/lib/embed.lua build/generated/viewer.c tools/viewer/lua || exit
+    lua5.4 tools/lib/embed.lua build/generated/viewer.c tools/viewer/lua lua/luafx/preview/guess ||
+        exit
     generate_makefiles
     # The compilers write to standard error; standard output has only the names of the steps.
     MAKEFLAGS='' make -C build/make -j"$(nproc)" config="$config" "${@:2}" </dev/null >/dev/null ||

@@ -1,8 +1,8 @@
---- lua5.4 tools/lib/embed.lua OUTPUT.c [FOLDER]: writes the Lua modules that luafx carries as C, or
---- those below FOLDER. Run it from the repository's root. They are bytecode, with its lines and
---- names, since parsing them would take a sixth of a small build.
+--- lua5.4 tools/lib/embed.lua OUTPUT.c [FOLDER]...: writes the Lua modules that luafx carries as C,
+--- or those below the folders. Run it from the repository's root. They are bytecode, with its lines
+--- and names, since parsing them would take a sixth of a small build.
 
-local FOLDER = arg[2]
+local FOLDER = arg[2] and table.concat(arg, " ", 2)
 local LIBRARIES = FOLDER and {} or { "argparse", "dkjson" }
 --- lua/a/b.css becomes the module a.b.css, which gives the file's text.
 local TEXT_EXTENSIONS = { css = true, html = true, js = true }
@@ -17,8 +17,8 @@ end
 ---@param path string below lua/ or platforms/
 ---@return string
 local function module_name(path)
-  if FOLDER then path = path:sub(#FOLDER + 2) end
-  local stem = path:gsub("^lua/", ""):gsub("^platforms/", "luafx/platforms/"):gsub("%.lua$", "")
+  local stem =
+    path:gsub("^.-%f[%w]lua/", ""):gsub("^platforms/", "luafx/platforms/"):gsub("%.lua$", "")
   return (stem:gsub("/init$", ""):gsub("/", "."))
 end
 

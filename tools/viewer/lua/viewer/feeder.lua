@@ -1,11 +1,13 @@
 --- Feeds an effect that the viewer knows nothing about, and keeps a list of its guesses.
-local attributes = require("viewer.attributes")
+local attributes = require("luafx.preview.guess.attributes")
 local core = require("viewer.core")
-local meshes = require("viewer.meshes")
-local names = require("viewer.names")
-local stages = require("viewer.stage")
+local geometry = require("luafx.preview.guess.geometry")
+local meshes = require("luafx.preview.guess.meshes")
+local names = require("luafx.preview.guess.names")
+local stages = require("luafx.preview.guess.stage")
+local streams = require("viewer.streams")
 local textures = require("viewer.textures")
-local uniforms = require("viewer.uniforms")
+local uniforms = require("luafx.preview.guess.uniforms")
 
 local feeder = {}
 
@@ -21,32 +23,10 @@ local feeder = {}
 local Guesser = {}
 Guesser.__index = Guesser
 
-local PARTS = { sphere = 48, cube = 16, quad = 32 }
 local TEXELS = { [""] = "rgba8", rgba8 = "rgba8", rgba16f = "rgba16f", rgba32f = "rgba32f" }
 
 ---@type table<string, viewer.Mesh>
 local made = {}
-
----@param resources viewer.Resource[]?
----@return viewer.Resource[]
-local function inputs_of(resources)
-  local inputs = {}
-  for _, resource in ipairs(resources or {}) do
-    inputs[#inputs + 1] = resource.kind == "input" and resource or nil
-  end
-  return inputs
-end
-
---- A shader with no matrix can only be meant for a quad that is already in clip space.
----@param program viewer.Program
----@return boolean
-local function is_flat(program)
-  local has_matrix = false
-  uniforms.each(program.vertex, function(_, field)
-    has_matrix = has_matrix or field.columns == 4
-  end)
-  return not has_matrix
-end
 
 ---@param job viewer.Job
 ---@param program viewer.Program the first to be drawn
@@ -54,7 +34,7 @@ end
 ---@param met table<string, boolean>
 ---@return viewer.Guesser
 function feeder.new(job, program, notes, met)
-  local mesh = job.mesh or is_flat(program) and "quad" or "sphere"
+  local mesh = job.mesh or geometry.is_flat(program) and "quad" or "sphere"
   local stage = stages.new(mesh, job.width * job.samples, job.height * job.samples)
   return setmetatable(
     { job = job, mesh = mesh, stage = stage, notes = notes, names = met },
@@ -68,23 +48,6 @@ end
 function Guesser:note(name, what, is_known)
   name = name:gsub("%[%d+%]", "[]")
   self.notes[name] = self.notes[name] or { what = what, is_known = is_known }
-end
-
---- How many vertices a shader with no positions wants. One with arrays draws a batch of sprites.
----@param program viewer.Program
----@return integer
-local function vertices_wanted(program)
-  local sprites, is_strip = nil, false
-  uniforms.each(program.vertex, function(_, field)
-    if field.array_length > 0 then
-      sprites = math.min(sprites or math.maxinteger, field.array_length)
-    end
-  end)
-  for _, input in ipairs(inputs_of(program.vertex)) do
-    is_strip = is_strip or input.note == "quad_strip"
-    sprites = sprites or input.note == "quad_batch" and 1 or nil
-  end
-  return sprites and not is_strip and 6 * sprites or 4
 end
 
 ---@param count integer
@@ -117,25 +80,25 @@ function Guesser:geometry(program)
   self.program, self.context = program, uniforms.context(program, self.stage)
   self:learn_names(program)
   if program.compute then return { width = self.stage.width, height = self.stage.height } end
-  local inputs, count = inputs_of(program.vertex), self.job.vertices
+  local inputs, count = geometry.inputs_of(program.vertex), self.job.vertices
   local mesh
   if count or not attributes.have_position(inputs) then
-    count = count or vertices_wanted(program)
+    count = count or geometry.vertices_wanted(program)
     mesh = bare_vertices(count)
     local what = count == 4 and "a strip of 4 vertices"
       or ("%d vertices, as triangles"):format(count)
     if not self.job.vertices then self:note("the mesh", what, true) end
   else
-    made[self.mesh] = made[self.mesh] or meshes[self.mesh](PARTS[self.mesh])
+    made[self.mesh] = made[self.mesh] or meshes.named(self.mesh, self.job.mesh_vertices)
     mesh = made[self.mesh]
     if not self.job.mesh then self:note("the mesh", "a " .. self.mesh, true) end
   end
-  local geometry = meshes.geometry(mesh)
-  geometry.is_strip = count == 4
-  geometry.streams = attributes.streams(inputs, mesh, function(...)
+  local drawn = meshes.geometry(mesh)
+  drawn.is_strip = count == 4
+  drawn.streams = streams.of(inputs, mesh, function(...)
     self:note(...)
   end)
-  return geometry
+  return drawn
 end
 
 ---@param name string

@@ -1,9 +1,9 @@
 --- The viewer's half of `luafx preview`.
 local core = require("viewer.core")
 local feeder = require("viewer.feeder")
-local stages = require("viewer.stage")
+local stages = require("luafx.preview.guess.stage")
 local textures = require("viewer.textures")
-local uniforms = require("viewer.uniforms")
+local uniforms = require("luafx.preview.guess.uniforms")
 
 local preview = {}
 
@@ -16,6 +16,7 @@ local preview = {}
 ---@field height integer
 ---@field samples integer along each side of a pixel
 ---@field mesh string?
+---@field mesh_vertices string? of the mesh "file", as luafx-mesh writes them
 ---@field vertices integer?
 ---@field background number[]
 ---@field variables table<string, number[]>

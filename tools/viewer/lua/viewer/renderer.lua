@@ -1,6 +1,6 @@
 --- Draws a scene by a render set-up. The runtime runs the set-up; this gives it meshes and targets.
 local core = require("viewer.core")
-local meshes = require("viewer.meshes")
+local meshes = require("luafx.preview.guess.meshes")
 local scenes = require("viewer.scene")
 local textures = require("viewer.textures")
 

@@ -1,7 +1,7 @@
 --- The small scene on which set-ups are drawn: a floor and two blocks with baked light, a ball
 --- with none, a warm lamp on the left and a blue one on the right.
-local meshes = require("viewer.meshes")
-local space = require("viewer.space")
+local meshes = require("luafx.preview.guess.meshes")
+local space = require("luafx.preview.guess.space")
 
 local scene = {}
 

@@ -1,7 +1,7 @@
 --- Guesses a value for a uniform from its name and type.
-local names = require("viewer.names")
-local space = require("viewer.space")
-local stages = require("viewer.stage")
+local names = require("luafx.preview.guess.names")
+local space = require("luafx.preview.guess.space")
+local stages = require("luafx.preview.guess.stage")
 
 local uniforms = {}
 
@@ -64,10 +64,9 @@ local NOT_OF_THE_CAMERA = "joint|bone|skin| uv| tex|shadow|light|env|colou?r"
 ---@param words string
 ---@param field viewer.Field
 ---@param context viewer.GuessContext
----@return number[]
+---@return number[]|lfx.OfView
 ---@return string? what nil if the name says nothing
 local function matrix(words, field, context)
-  local stage = context.stage
   if has(words, "joint|bone|skin") then
     return context.element == 1 and stages.LEANING_JOINT or space.IDENTITY,
       "two joints, of which one leans"
@@ -80,36 +79,27 @@ local function matrix(words, field, context)
       local model, view = spaces_named(other)
       has_world = has_world or model and not view
     end
-    local to = (has_world or has(words, MODEL)) and stage.model
-      or space.product(stage.view, stage.model)
-    return space.transposed(space.inverse(to)), "the matrix for normals"
+    local product = (has_world or has(words, MODEL)) and { "model" } or { "model", "view" }
+    return { product = product, inverse = true, transposed = true }, "the matrix for normals"
   end
   local wanted = { spaces_named(words) }
   if field.rows == 4 then wanted = { spaces_needed(words, context.matrices) } end
-  local result, parts = space.IDENTITY, {}
+  local parts = {}
   for i, part in ipairs({ "model", "view", "projection" }) do
-    if wanted[i] then
-      result = space.product(stage[part], result)
-      table.insert(parts, part)
-    end
+    parts[#parts + 1] = wanted[i] and part or nil
   end
-  if not parts[1] then return result, nil end
-  local what = table.concat(parts, "-") .. " matrix"
-  if is_inverse(words) then
-    result, what = space.inverse(result), "inverse " .. what
-  end
-  if has(words, "transpose") then
-    result, what = space.transposed(result), "transposed " .. what
-  end
-  return result, "the " .. what
+  if not parts[1] then return space.IDENTITY, nil end
+  local of = { product = parts, inverse = is_inverse(words), transposed = has(words, "transpose") }
+  local what = (of.transposed and "transposed " or "") .. (of.inverse and "inverse " or "")
+  return of, ("the %s%s matrix"):format(what, table.concat(parts, "-"))
 end
 
 ---@param words string
 ---@param field viewer.Field
 ---@param context viewer.GuessContext
----@return number[]?
+---@return (number[]|lfx.OfView)?
 local function of_a_light(words, field, context)
-  if has(words, " count | num ") then return { math.min(#stages.LIGHTS, context.light_room) } end
+  if has(words, " count | num ") then return { name = "light_count" } end
   local light = stages.LIGHTS[(tonumber(words:match(" (%d+) ")) or context.element) + 1]
   local is_on = light and 1 or 0
   light = light or stages.LIGHTS[1] -- a direction of zero would be normalised into NaN
@@ -136,41 +126,21 @@ local function of_a_light(words, field, context)
   end
 end
 
----@param stage viewer.Stage
----@return number[]
-local function picture_size(stage)
-  return { stage.width, stage.height, 1 / stage.width, 1 / stage.height }
-end
-
 --- The first row that matches wins: words, the value, and what to call it if not by its numbers.
---- One number serves each part of a vector. A value may be a function of the stage.
+--- One number serves each part of a vector. A value may be an lfx.OfView.
 local ROWS = {
   { " uv set| offset| bias| shift", { 0 } },
+  { "texel size|pixel size| inv%a* res| inv%a* size", { name = "texel" }, "the size of a pixel" },
   {
-    "texel size|pixel size| inv%a* res| inv%a* size",
-    function(stage)
-      return { 1 / stage.width, 1 / stage.height }
-    end,
-    "the size of a pixel",
+    "resolution|screen size|viewport|buffer size|window size",
+    { name = "size" },
+    "the picture's size",
   },
-  { "resolution|screen size|viewport|buffer size|window size", picture_size, "the picture's size" },
-  {
-    "aspect",
-    function(stage)
-      return { stage.width / stage.height }
-    end,
-    "the picture's aspect",
-  },
+  { "aspect", { name = "aspect" }, "the picture's aspect" },
   { " near ", { stages.NEAR } },
   { " far |far $|fog dist|fog end", { stages.FAR } },
-  {
-    "camera $|camera pos| cam pos| eye | view%a* pos",
-    function(stage)
-      return stage.eye
-    end,
-    "the camera's position",
-  },
-  { "time", { stages.TIME } },
+  { "camera $|camera pos| cam pos| eye | view%a* pos", { name = "eye" }, "the camera's position" },
+  { "time", { name = "time" }, tostring(stages.TIME) },
   { " mip count| mip levels| max lod", { 6 } },
   { "emissi|metal|transmission|dispersion|anisotropy", { 0 } },
   { "rough|gloss|smooth", { 0.35 } },
@@ -199,7 +169,7 @@ local FIXED_ROWS = {
 ---@param words string
 ---@param field viewer.Field
 ---@param context viewer.GuessContext
----@return number[]
+---@return number[]|lfx.OfView
 ---@return string? what nil if the name says nothing
 local function vector(words, field, context)
   local fixed = context.name:find("^gl_") and names.first(FIXED_ROWS, words)
@@ -208,8 +178,7 @@ local function vector(words, field, context)
   local row = fixed or names.first(ROWS, words)
   if not row then return { 0 }, nil end
   local value = row[2]
-  if type(value) == "function" then return value(context.stage), row[3] end
-  return value, table.concat(value, ",", 1, math.min(#value, field.rows))
+  return value, row[3] or table.concat(value, ",", 1, math.min(#value, field.rows))
 end
 
 ---@class viewer.GuessContext
@@ -224,7 +193,7 @@ end
 ---@param visit fun(name: string, field: viewer.Field)
 function uniforms.each(resources, visit)
   local function walk(parent, prefix)
-    for _, member in ipairs(parent.members) do
+    for _, member in ipairs(parent.members or {}) do
       visit(prefix .. member.name, member)
       walk(member, prefix .. member.name .. (member.array_length > 0 and "[]." or "."))
     end
@@ -265,20 +234,27 @@ end
 ---@return number[] numbers for the whole field
 ---@return string what
 ---@return boolean is_known false if the name says nothing
+---@return lfx.OfView? of_view if each element is that
 function uniforms.guess(name, field, context)
-  local words, numbers, what = names.words(name), {}, nil
+  local words, numbers, what, of_view = names.words(name), {}, nil, nil
   context.name = name
   for element = 0, math.max(field.array_length, 1) - 1 do
     local value
     context.element = element
     value, what = (field.columns > 1 and matrix or vector)(words, field, context)
+    of_view = not value[1] and value --[[@as lfx.OfView]] or nil
+    if of_view and of_view.name == "light_count" then
+      value = { math.min(#stages.LIGHTS, context.light_room) }
+    elseif of_view then
+      value = stages.value(context.stage, of_view)
+    end
     for column = 0, field.columns - 1 do
       for row = 1, field.rows do
         numbers[#numbers + 1] = value[column * 4 + row] or #value == 1 and value[1] or 1
       end
     end
   end
-  return numbers, what or field.columns > 1 and "the identity" or "zero", what ~= nil
+  return numbers, what or field.columns > 1 and "the identity" or "zero", what ~= nil, of_view
 end
 
 --- The stage's lights, for uniforms that have luafx's names: `light_color`, `lights[0].color`. An
@@ -303,7 +279,7 @@ function uniforms.lights(count, program, stage)
     if
       not own
       or own == "count"
-      or field.members[1]
+      or (field.members or {})[1]
       or field.array_length == 0 and not name:find("%.") and not lights[1].variables[variable]
       or #(lights[1].variables[variable] or {}) == size
     then

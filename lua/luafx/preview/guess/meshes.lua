@@ -1,5 +1,5 @@
 --- Makes meshes. Each fits between -1 and 1, and its triangles go anticlockwise from outside.
-local space = require("viewer.space")
+local space = require("luafx.preview.guess.space")
 
 local meshes = {}
 
@@ -88,6 +88,29 @@ end
 ---@return viewer.Mesh
 function meshes.floor(parts)
   return add_square({ vertices = {}, indices = {} }, parts, { 0, 1, 0 }, { 1, 0, 0 }, 0)
+end
+
+--- A vertex as luafx-mesh writes it: its position, normal, tangent with its sign, and uv.
+meshes.VERTEX = "<" .. ("f"):rep(12)
+
+local PARTS = { sphere = 48, cube = 16, quad = 32 }
+
+---@param name string "sphere", "cube", "quad" or "file"
+---@param packed string? the file's vertices, three for each triangle
+---@return viewer.Mesh
+function meshes.named(name, packed)
+  if not packed then return meshes[name](PARTS[name]) end
+  local vertices = {}
+  for at = 1, #packed, meshes.VERTEX:packsize() do
+    local x, y, z, nx, ny, nz, tx, ty, tz, sign, u, v = meshes.VERTEX:unpack(packed, at)
+    vertices[#vertices + 1] = {
+      position = { x, y, z },
+      normal = { nx, ny, nz },
+      tangent = { tx, ty, tz, sign },
+      uv = { u, v },
+    }
+  end
+  return { vertices = vertices, indices = {} }
 end
 
 ---@param point number[]
