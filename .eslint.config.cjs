@@ -2,10 +2,16 @@ const globals = require("globals");
 
 module.exports = [
   require("@eslint/js").configs.recommended,
-  // The report's scripts are joined into one page, so they use each other's top-level names.
+  // tsc holds the source to what its own host has.
+  { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
+  // The scripts that luafx embeds are joined into a page, so they use each other's top-level names.
   {
-    files: ["**/*.js"],
+    files: ["lua/**/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
-    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
+    rules: {
+      "no-undef": "off",
+      "no-redeclare": ["error", { builtinGlobals: false }],
+      "no-unused-vars": ["error", { vars: "local" }],
+    },
   },
 ];

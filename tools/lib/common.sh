@@ -70,6 +70,19 @@ need_packages() {
 # need_program PROGRAM PACKAGE: for a program that people often install by other means.
 need_program() { have "$1" || need_packages "$2"; }
 
+# need_npm PACKAGE@VERSION...: installs them once under build/, and prints their node_modules.
+need_npm() {
+    local folder
+    folder=$root/build/npm/$(cksum <<<"$*" | cut -d ' ' -f 1)
+    if [[ ! -e $folder/installed ]]; then
+        need_program npm npm
+        locked npm npm install --loglevel=error --no-audit --no-fund --prefix "$folder" "$@" \
+            </dev/null >&2 || die "npm could not install: $*"
+        touch "$folder/installed"
+    fi
+    echo "$folder/node_modules"
+}
+
 # locked NAME COMMAND...: runs the command in a subshell at the root, one process at a time.
 locked() (
     cd "$root" && mkdir -p build && exec 9>"build/$1.lock" || exit

@@ -214,7 +214,7 @@ function report.page(gathered)
   end
   local parts = { data = data, script = table.concat(scripts, "\n") }
   parts.style = STYLE
-  return (PAGE:gsub("@(%l+)@", parts))
+  return (PAGE:gsub("/%* (%l+) %*/", parts))
 end
 
 return report

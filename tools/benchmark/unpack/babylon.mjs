@@ -35,7 +35,11 @@ for (const material of ["default", "pbr"]) {
       ProcessIncludes(ShaderStore.ShadersStore[material + store], options, done),
     );
     const processor = new WebGL2ShaderProcessor();
-    texts[`${material}.${extension}`] = processor.postProcessor(expanded, [], module === "fragment");
+    texts[`${material}.${extension}`] = processor.postProcessor(
+      expanded,
+      [],
+      module === "fragment",
+    );
   }
 }
 stdout.write(JSON.stringify(texts));

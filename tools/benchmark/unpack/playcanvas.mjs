@@ -62,7 +62,11 @@ const create = definitions.createDefinition.bind(definitions);
 let lit;
 definitions.createDefinition = (/** @type {object} */ device, /** @type {any} */ options) => {
   if (options.fragmentDefines?.has("FORWARD_PASS")) {
-    const bare = create(device, { ...options, vertexDefines: new Map(), fragmentDefines: new Map() });
+    const bare = create(device, {
+      ...options,
+      vertexDefines: new Map(),
+      fragmentDefines: new Map(),
+    });
     lit = {
       vert: bare.vshader,
       frag: bare.fshader,
