@@ -1,8 +1,6 @@
 #include "base/process.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 #include <uv.h>
 
 enum { POLL_NANOSECONDS = 100 * 1000 * 1000 };
@@ -12,24 +10,20 @@ struct lfx_watchdog {
     uv_mutex_t mutex;
     uv_cond_t wake;
     bool stopped;
-    clockid_t clock;
-    double deadline;
+    double deadline, wall_deadline;
     void (*bark)(const void *context);
     const void *context;
 };
 
-static double seconds_on(clockid_t clock) {
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 double lfx_wall_seconds(void) {
-    return seconds_on(CLOCK_MONOTONIC);
+    return (double)uv_hrtime() * 1e-9;
 }
 
-double lfx_thread_seconds(void) {
-    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+double lfx_processor_seconds(void) {
+    uv_rusage_t used = {0};
+    uv_getrusage(&used);
+    return (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+           (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1e-6;
 }
 
 bool lfx_executable_path(char *buffer, size_t capacity) {
@@ -43,7 +37,8 @@ bool lfx_is_terminal(int descriptor) {
 static void watch(void *context) {
     lfx_watchdog *dog = context;
     uv_mutex_lock(&dog->mutex);
-    while (!dog->stopped && seconds_on(dog->clock) < dog->deadline)
+    while (!dog->stopped &&
+           (lfx_wall_seconds() < dog->wall_deadline || lfx_processor_seconds() < dog->deadline))
         uv_cond_timedwait(&dog->wake, &dog->mutex, POLL_NANOSECONDS);
     if (!dog->stopped)
         dog->bark(dog->context);
@@ -55,10 +50,11 @@ lfx_watchdog *lfx_watchdog_start(double seconds, void (*bark)(const void *contex
     lfx_watchdog *dog = malloc(sizeof *dog);
     if (!dog)
         return NULL;
-    *dog = (lfx_watchdog){
-        .deadline = lfx_thread_seconds() + seconds, .bark = bark, .context = context};
-    if (pthread_getcpuclockid(pthread_self(), &dog->clock) == 0 &&
-        uv_mutex_init(&dog->mutex) == 0 && uv_cond_init(&dog->wake) == 0 &&
+    *dog = (lfx_watchdog){.deadline = lfx_processor_seconds() + seconds,
+                          .wall_deadline = lfx_wall_seconds() + seconds,
+                          .bark = bark,
+                          .context = context};
+    if (uv_mutex_init(&dog->mutex) == 0 && uv_cond_init(&dog->wake) == 0 &&
         uv_thread_create(&dog->thread, watch, dog) == 0)
         return dog;
     free(dog);

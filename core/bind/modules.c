@@ -4,6 +4,7 @@
 /* clang-format off */
 #define MODULES(X) \
     X(cache) \
+    X(children) \
     X(compile) \
     X(cross) \
     X(diagrams) \

@@ -21,7 +21,7 @@ typedef struct limits {
     lua_Integer bytes, max_bytes; /* growth since the call began */
     lua_Integer collect_at;
     double deadline;      /* in processor time */
-    double wall_deadline; /* never later, and much cheaper to look at */
+    double wall_deadline; /* which other threads cannot hasten, and is cheaper to look at */
     bool expired;
 } limits;
 
@@ -53,7 +53,7 @@ static void check_limits(lua_State *L, lua_Debug *event) {
     lua_getallocf(L, &data);
     limits *l = data;
     if (!l->expired &&
-        (lfx_wall_seconds() < l->wall_deadline || lfx_thread_seconds() < l->deadline)) {
+        (lfx_wall_seconds() < l->wall_deadline || lfx_processor_seconds() < l->deadline)) {
         collect_early(L, l);
         return;
     }
@@ -89,7 +89,7 @@ static int l_call(lua_State *L) {
     lua_Hook hook = lua_gethook(L);
     int hook_mask = lua_gethookmask(L), hook_count = lua_gethookcount(L);
     lfx_watchdog *watchdog = lfx_watchdog_start(seconds + WATCHDOG_DELAY, end_process, last_words);
-    l.deadline = lfx_thread_seconds() + seconds;
+    l.deadline = lfx_processor_seconds() + seconds;
     l.wall_deadline = lfx_wall_seconds() + seconds;
     lua_setallocf(L, allocate_capped, &l);
     lua_sethook(L, check_limits, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
