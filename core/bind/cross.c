@@ -108,6 +108,7 @@ static const lfx_linkage *check_linkage(lua_State *L, int index, lfx_arena *aren
     linkage->states_bindings = lfx_boolean_field(L, index, "states_bindings");
     linkage->pad_varyings = lfx_boolean_field(L, index, "pad_varyings");
     linkage->keeps_clip_space = lfx_boolean_field(L, index, "keeps_clip_space");
+    linkage->marks_lines = lfx_boolean_field(L, index, "marks_lines");
     linkage->renamed = dictionary_field(L, index, "renamed", arena);
     linkage->inputs = varyings_field(L, index, "inputs", arena);
     linkage->outputs = varyings_field(L, index, "outputs", arena);

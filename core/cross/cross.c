@@ -118,6 +118,8 @@ lfx_crossed lfx_cross(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv,
     rewrite(&crossing);
     if (!linkage->keeps_clip_space)
         change_clip_space(&crossing.ir, dialect);
+    if (linkage->marks_lines)
+        lfx_mark_lines(&crossing.ir);
 
     lfx_span code = {0};
     if (crossing.result.faults.count == 0) {

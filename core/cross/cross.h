@@ -98,6 +98,7 @@ typedef struct lfx_linkage {
     bool states_bindings;     /* GLSL has those of `bindings`, and no others */
     bool instances_from_zero; /* take the draw's first instance off the instance's index */
     bool keeps_clip_space;    /* a later stage converts it */
+    bool marks_lines;         /* "#line" stands before each statement that has an OpLine */
     lfx_dictionary renamed;   /* from a block or a sampler to its name in this stage */
     lfx_varyings inputs, outputs;
     bool pad_varyings; /* declare each of those, four wide, used or not */

@@ -14,6 +14,7 @@ static void set_options(spvc_compiler_options options, const lfx_crossing *cross
     const lfx_dialect *dialect = crossing->dialect;
 #define SET(option, value)                                                                         \
     spvc_compiler_options_set_uint(options, SPVC_COMPILER_OPTION_##option, (value))
+    SET(EMIT_LINE_DIRECTIVES, crossing->linkage->marks_lines);
     switch (dialect->language) {
     case LFX_HLSL:
     case LFX_CG:

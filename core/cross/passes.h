@@ -74,6 +74,8 @@ void lfx_call_helpers(lfx_crossing *crossing);
 void lfx_widen_interface(lfx_crossing *crossing);
 /* instances.c */
 void lfx_count_instances_from_zero(lfx_crossing *crossing);
+/* lines.c */
+void lfx_mark_lines(lfx_ir *ir);
 /* emit.c: NULL after a fault. */
 const char *lfx_emit_text(lfx_crossing *crossing);
 /* polish.c */

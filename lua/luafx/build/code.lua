@@ -24,12 +24,11 @@ function code.hash(bytes)
   return (string.unpack("=i8", system.hash(bytes)))
 end
 
---- Replaces each distinct piece of finished code by what `change` makes of it, in batches.
----@param stage { variants: lfx.Variant[], pieces: string[] }
----@param change fun(codes: string[], positions: integer[]): string[]? nil gives up
----@param hash (fun(code: string): integer)? by default `code.hash`
----@return boolean
-function code.replace(stage, change, hash)
+--- The first variant with each hash.
+---@param stage { variants: lfx.Variant[] }
+---@return integer[] positions
+---@return table<integer, integer> by hash, the index among them
+function code.distinct(stage)
   local distinct, piece_of = {}, {}
   for position, variant in ipairs(stage.variants) do
     if not piece_of[variant.hash] then
@@ -37,6 +36,16 @@ function code.replace(stage, change, hash)
       piece_of[variant.hash] = #distinct
     end
   end
+  return distinct, piece_of
+end
+
+--- Replaces each distinct piece of finished code by what `change` makes of it, in batches.
+---@param stage { variants: lfx.Variant[], pieces: string[] }
+---@param change fun(codes: string[], positions: integer[]): string[]? nil gives up
+---@param hash (fun(code: string): integer)? by default `code.hash`
+---@return boolean
+function code.replace(stage, change, hash)
+  local distinct, piece_of = code.distinct(stage)
   local pieces = {}
   for first = 1, #distinct, code.BATCH do
     local positions =

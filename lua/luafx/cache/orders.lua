@@ -77,9 +77,9 @@ function OrderCache:finished_keys(order)
   return { anywhere, self.cache:key(anywhere, self.setting.checkout) }
 end
 
---- Brings a built order's code to the state in which the recipe's `finish` leaves it.
+--- Brings a built order's code to the state in which the recipe's own `finish` leaves it.
 ---@param order lfx.Order
----@return boolean
+---@return lfx.Refusal?
 function OrderCache:finish(order)
   local read = {}
   local _ <close> = journal.keep_too(read, self.finish_inputs)
@@ -89,16 +89,25 @@ function OrderCache:finish(order)
     if entry and journal.holds(entry.inputs, self.today) then
       exchange_code(order.built, entry.codes)
       journal.note(entry.inputs)
-      return true
+      return nil
     end
   end
-  local entry = { inputs = read }
-  if not finish.by_recipe(order.built, order.recipe) then return false end
+  local entry, refusal = { inputs = read }, finish.by_function(order)
+  if refusal then return refusal end
   entry.codes = exchange_code(order.built, {})
   exchange_code(order.built, entry.codes)
   local index = journal.names_files(entry.inputs) and 2 or 1
   if keys[index] then self.cache:put(keys[index], entry, anchors[index]) end
-  return true
+end
+
+--- As luafx.compile.finish has it. The runner keeps an entry for each variant.
+---@param list lfx.Order[]
+---@param threads lfx.Threads
+---@return table<lfx.Order, lfx.Refusal>
+function OrderCache:finish_by_compilers(list, threads)
+  local _ <close> = journal.keep_too({}, self.finish_inputs)
+  local options = { jobs = threads.jobs, progress = threads.progress, cache = self.cache }
+  return finish.by_compilers(list, options)
 end
 
 --- The order's last record, with its code before any `finish`. Only running a `source_filter` tells

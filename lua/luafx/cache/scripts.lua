@@ -2,7 +2,9 @@
 --- own identity. A function has none: only running it tells what it gives.
 local plain = require("luafx.core.plain")
 local recipes = require("luafx.project.recipe")
+local runner = require("luafx.vendor.runner")
 local tables = require("luafx.util.tables")
+local vendor = require("luafx.vendor")
 
 local scripts = {}
 
@@ -64,6 +66,8 @@ function scripts.identify_recipe(recipe)
     end
   end
   if recipe.finish and recipe.finish_version then fields.finish = true end
+  local compiler = recipe.finish and vendor.compiler_of(recipe.finish)
+  if compiler then fields.finish = { compiler, runner.identity(compiler) } end
   local identity = { whole = scripts.identify_fields(fields) }
   for _, field in ipairs(NOT_FOR_COMPILING) do
     fields[field] = nil

@@ -1,18 +1,16 @@
 --- The last things done to a stage's code: the optimiser, and a recipe's own `finish`.
 local code = require("luafx.build.code")
+local messages = require("luafx.vendor.messages")
+local runner = require("luafx.vendor.runner")
 local space = require("luafx.search.space")
 local spirv = require("luafx.core.spirv")
+local tables = require("luafx.util.tables")
+local vendor = require("luafx.vendor")
 
 local finish = {}
 
----@param stage lfx.CompiledStage
----@param log lfx.Log
----@param position integer of a finished variant
----@param message string
-local function report(stage, log, position, message)
-  local origin = stage.origins[position]
-  stage:report_variants(log, stage.program:fault_at(origin, 0, message), { [origin] = true })
-end
+--- After its first few, a compiler's errors are mostly about those.
+local MOST_MESSAGES = 5
 
 ---@param stage lfx.CompiledStage
 ---@param threads lfx.Threads
@@ -38,51 +36,129 @@ end
 ---@field options table the recipe's
 ---@field reflection lfx.Reflection
 
----@param built lfx.Built
----@param recipe lfx.Recipe
----@param placed { name: lfx.StageName, stage: table }
----@param refuse fun(position: integer, problem: string)
----@return boolean
-local function finish_stage(built, recipe, placed, refuse)
-  return code.replace(placed.stage, function(codes, positions)
-    for i, position in ipairs(positions) do
-      local ran, result, problem = pcall(recipe.finish, codes[i], {
-        effect = built.name,
-        stage = placed.name,
-        platform = recipe.name,
-        language = recipe.language,
-        options = recipe.options,
-        reflection = placed.stage.variants[position].reflection,
-      })
-      if not ran or problem or (result ~= nil and type(result) ~= "string") then
-        return refuse(
-          position,
-          not ran and result or problem or "it must return the code as a string"
-        )
+--- Why an effect was not finished.
+---@class lfx.Refusal
+---@field stage integer among the effect's
+---@field position integer of the variant
+---@field result lfx.CompilerResult
+
+--- Calls a `finish` that is a function of the recipe's own.
+---@param order lfx.Order
+---@return lfx.Refusal?
+function finish.by_function(order)
+  local recipe, refusal = order.recipe, nil
+  for index, placed in ipairs(space.stages_of(order.built)) do
+    code.replace(placed.stage, function(codes, positions)
+      for i, position in ipairs(positions) do
+        local ran, result, problem = pcall(recipe.finish, codes[i], {
+          effect = order.built.name,
+          stage = placed.name,
+          platform = recipe.name,
+          language = recipe.language,
+          options = recipe.options,
+          reflection = placed.stage.variants[position].reflection,
+        })
+        if not ran or problem or (result ~= nil and type(result) ~= "string") then
+          problem = not ran and result or problem or "it must return the code as a string"
+          refusal = { stage = index, position = position }
+          refusal.result = { problem = tostring(problem), said = "" }
+          return nil
+        end
+        codes[i] = result or codes[i]
       end
-      codes[i] = result or codes[i]
-    end
-    return codes
-  end)
+      return codes
+    end)
+    if refusal then return refusal end
+  end
 end
 
---- Puts an effect's code through the recipe's `finish`.
----@param built lfx.Built
----@param recipe lfx.Recipe
----@param stages lfx.CompiledStage[]? with the log, to report a failure; they get the new code too
----@param log lfx.Log?
----@return boolean
-function finish.by_recipe(built, recipe, stages, log)
-  for index, placed in ipairs(space.stages_of(built)) do
-    local stage = stages and stages[index]
-    local finished = finish_stage(built, recipe, placed, function(position, problem)
-      local message = ("the recipe's finish failed: %s"):format(problem)
-      if stage and log then report(stage, log, position, message) end
-    end)
-    if not finished then return false end
-    if stage then stage.pieces = placed.stage.pieces end
+---@param order lfx.Order
+---@param placed { name: lfx.StageName, stage: table }
+---@param tasks lfx.CompilerTask[] added to
+---@return table<integer, integer> by a distinct variant's position, its task
+local function add_tasks(order, placed, tasks)
+  local recipe, stage, task_of = order.recipe, placed.stage, {}
+  local info = { stage = placed.name, language = recipe.language, options = recipe.options }
+  local common = vendor.task(assert(vendor.compiler_of(recipe.finish)), info)
+  common.group, common.salt = stage, recipe.finish_version
+  for _, position in ipairs((code.distinct(stage))) do
+    local function input()
+      return code.join(stage.variants[position], stage.pieces)
+    end
+    table.insert(tasks, tables.merged(common, { input = input }))
+    task_of[position] = #tasks
   end
-  return true
+  return task_of
+end
+
+--- Has the compilers of luafx.vendor finish all the orders' variants in one run, so that even small
+--- effects keep every core busy.
+---@param orders lfx.Order[]
+---@param options lfx.RunnerOptions
+---@return table<lfx.Order, lfx.Refusal>
+function finish.by_compilers(orders, options)
+  local tasks, stages, refusals = {}, {}, {}
+  for _, order in ipairs(orders) do
+    for index, placed in ipairs(space.stages_of(order.built)) do
+      local task_of = add_tasks(order, placed, tasks)
+      table.insert(stages, { order = order, index = index, stage = placed.stage, tasks = task_of })
+    end
+  end
+  local results = runner.run(tasks, options)
+  for _, it in ipairs(stages) do
+    for position, task in tables.sorted(it.tasks) do
+      if results[task].problem and not refusals[it.order] then
+        refusals[it.order] = { stage = it.index, position = position, result = results[task] }
+      end
+    end
+  end
+  for _, it in ipairs(stages) do
+    code.replace(it.stage, function(codes, positions)
+      for i, position in ipairs(positions) do
+        codes[i] = results[it.tasks[position]].output
+      end
+      return not refusals[it.order] and codes or nil
+    end)
+  end
+  return refusals
+end
+
+--- Puts one effect's code through the recipe's `finish`, with no cache.
+---@param order lfx.Order
+---@param threads lfx.Threads
+---@return lfx.Refusal?
+function finish.by_recipe(order, threads)
+  if not vendor.compiler_of(order.recipe.finish) then return finish.by_function(order) end
+  return finish.by_compilers({ order }, { jobs = threads.jobs })[order]
+end
+
+--- Logs a refusal at the source's lines, where the compiler has named any, and else at `main`.
+---@param refusal lfx.Refusal
+---@param stage lfx.CompiledStage
+---@param log lfx.Log
+function finish.report(refusal, stage, log)
+  local result, origin, errors = refusal.result, stage.origins[refusal.position], {}
+  for _, message in ipairs(stage.place_messages and messages.parse(result.said) or {}) do
+    if message.severity == "error" and #errors < MOST_MESSAGES then
+      message.text = ("%s: %s"):format(result.problem, message.text)
+      table.insert(errors, message)
+    end
+  end
+  local faults = errors[1] and stage.place_messages(refusal.position, errors)
+  if not faults then
+    local message = "the recipe's finish failed: " .. runner.explain(result)
+    faults =
+      { tables.merged(stage.program:fault_at(origin, "main", message), { help = result.help }) }
+  end
+  -- Later variants were not tried, so this one is an example and there is no count.
+  local labels = {}
+  for variant = 1, stage.shader.count do
+    labels[variant] = variant == origin and 1 or 0
+  end
+  for _, fault in ipairs(faults) do
+    fault.when = stage.search.job:relabel(stage.shader.diagram, labels)
+    stage.search:report(log, fault)
+  end
 end
 
 return finish

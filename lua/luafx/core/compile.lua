@@ -4,7 +4,7 @@ local compile = {}
 
 ---@class lfx.Threads
 ---@field jobs integer? by default one a core
----@field progress fun(done: integer, count: integer)?
+---@field progress fun(done: integer, count: integer, step: string?)?
 
 ---@class lfx.ProgramOptions
 ---@field vulkan integer? the minor version

@@ -50,6 +50,7 @@ local cross = {}
 ---@field states_bindings boolean?
 ---@field instances_from_zero boolean?
 ---@field keeps_clip_space boolean? a later stage converts it
+---@field marks_lines boolean? "#line" stands before each statement that has an OpLine
 ---@field renamed table<string, string>? blocks and samplers that have another name in this stage
 ---@field inputs lfx.LinkedVarying[]? the first is at location 0
 ---@field outputs lfx.LinkedVarying[]?

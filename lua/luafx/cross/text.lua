@@ -4,6 +4,7 @@ local code = require("luafx.build.code")
 local core = require("luafx.core.compile")
 local cross = require("luafx.cross")
 local finish = require("luafx.compile.finish")
+local lines = require("luafx.cross.lines")
 local programs = require("luafx.compile.programs")
 local splicing = require("luafx.cross.splicing")
 local tables = require("luafx.util.tables")
@@ -81,22 +82,51 @@ end
 ---@param job lfx.TextJob
 ---@param stage lfx.CompiledStage
 ---@param module lfx.TextModule
----@param faults lfx.CrossFault[] without lines
----@return lfx.Fault[]
-local function place_faults(job, stage, module, faults)
+---@return lfx.Program program to be closed
+---@return lfx.Crossed
+local function translate_with_lines(job, stage, module)
   local origin, threads = stage.origins[module.position], { jobs = 1 }
   local options =
     programs.options_for(stage.search, stage.shader, job.translator.recipe, { share = false })
   options.only, options.with_lines = origin, true
-  local program <close> = core.new_program(stage.search.job, stage.shader.index, options)
+  local program = core.new_program(stage.search.job, stage.shader.index, options)
   core.run({ program }, threads)
   local layout = layout_like(module, program:describe())
   local variants, pieces = program:link({ origin }, { layout }, threads)
-  local codes, placed = { code.join(variants[1], pieces) }, {}
-  local again = job.translator:translate(stage.shader.stage, { module.linkage }, codes, threads)[1]
+  local codes = { code.join(variants[1], pieces) }
+  local linkages = { tables.merged(module.linkage, { marks_lines = true }) }
+  return program, job.translator:translate(stage.shader.stage, linkages, codes, threads)[1]
+end
+
+---@param job lfx.TextJob
+---@param stage lfx.CompiledStage
+---@param module lfx.TextModule
+---@param faults lfx.CrossFault[] without lines
+---@return lfx.Fault[]
+local function place_faults(job, stage, module, faults)
+  local program <close>, again = translate_with_lines(job, stage, module)
+  local origin, placed = stage.origins[module.position], {}
   for index, fault in ipairs(again.faults or faults) do
     local message, help, where = job.translator:explain(fault)
     placed[index] = tables.merged(program:fault_at(origin, where, message), { help = help })
+  end
+  return placed
+end
+
+---@param job lfx.TextJob
+---@param stage lfx.CompiledStage
+---@param module lfx.TextModule
+---@param messages lfx.CompilerMessage[] about the module's text
+---@return lfx.Fault[]
+local function place_messages(job, stage, module, messages)
+  local program <close>, again = translate_with_lines(job, stage, module)
+  local translated, placed = code.join(stage.variants[module.position], stage.pieces), {}
+  for index, message in ipairs(messages) do
+    local row, occurrence = lines.row_at(translated, message.line)
+    local where = row and lines.line_of(again.code or "", row, occurrence)
+      or lines.names_in(row or "", message)
+    placed[index] = program:fault_at(stage.origins[module.position], where, message.text)
+    placed[index].help = row and row:find("%S") and "the compiler saw it as: " .. row:match("%S.*")
   end
   return placed
 end
@@ -219,6 +249,9 @@ local function translate_stage(job, stage, modules)
     end
   end
   report_failures(job, stage, failures)
+  function stage.place_messages(position, messages)
+    return place_messages(job, stage, modules[position], messages)
+  end
 end
 
 ---@type table<lfx.Recipe, lfx.Translator>

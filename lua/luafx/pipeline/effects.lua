@@ -12,9 +12,11 @@ local programs = require("luafx.compile.programs")
 local recipes = require("luafx.project.recipe")
 local searches = require("luafx.search")
 local slots = require("luafx.slots")
+local space = require("luafx.search.space")
 local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 local validity = require("luafx.compile.validity")
+local vendor = require("luafx.vendor")
 
 local effects = {}
 
@@ -27,6 +29,7 @@ local TARGETS_A_BATCH = 48
 ---@field built lfx.Built? filled in unless it fails
 ---@field retarget lfx.Retarget?
 ---@field has_skipped boolean? its target has lost requests that did not build
+---@field refusal lfx.Refusal? it is being built again only to say where that fault is
 ---@field counts lfx.EffectCounts?
 ---@field inputs lfx.Answers? what its search read, if the cache has a record of it
 
@@ -183,6 +186,13 @@ local function fill_in(order, search, codes)
   end)
 end
 
+--- Usually all orders are finished together at the end, when their compiled stages are gone.
+---@param options lfx.EffectOptions
+---@return boolean
+local function finishes_at_once(options)
+  return options.on_finished ~= nil and not options.cached
+end
+
 --- An order between its search and its end.
 ---@class lfx.Work
 ---@field order lfx.Order
@@ -222,10 +232,14 @@ local function complete(work, batch, parent_log, options)
     cached:keep_code(order, search, codes, warnings)
     cached:keep_record(order, search, codes, tables.joined(work.warnings, warnings))
   end
-  local is_finished_now = order.recipe.finish and not options.cached
-  if is_finished_now and not finish.by_recipe(order.built, order.recipe, stages, log) then
+  local is_finished_now = order.recipe.finish and finishes_at_once(options)
+  local refusal = order.refusal or is_finished_now and finish.by_recipe(order, options)
+  if refusal then
     order.built, order.counts = nil, nil
-    return
+    return finish.report(refusal, stages[refusal.stage], log)
+  end
+  for index, placed in ipairs(is_finished_now and space.stages_of(order.built) or {}) do
+    stages[index].pieces = placed.stage.pieces
   end
   if options.on_finished then options.on_finished(order, stages) end
 end
@@ -366,6 +380,37 @@ local function skip_faulty_requests(order, heard, log)
   return true
 end
 
+--- A `finish` may keep state, so it meets the effects in a clean build's order.
+---@param orders lfx.Order[]
+---@param log lfx.Log
+---@param options lfx.EffectOptions
+---@return integer compilations
+local function finish_all(orders, log, options)
+  local cached, outside, refusals = options.cached, {}, {}
+  for _, order in ipairs(orders) do
+    if order.built and vendor.compiler_of(order.recipe.finish) then
+      -- Compilers may take minutes, for which no error that is known already should wait.
+      outside[#outside + 1] = not log:failed() and order or nil
+    elseif order.built and order.recipe.finish then
+      refusals[order] = cached and cached:finish(order) or not cached and finish.by_function(order)
+    end
+  end
+  local threads = { jobs = options.jobs, progress = options.progress }
+  local refused = cached and cached:finish_by_compilers(outside, threads)
+    or finish.by_compilers(outside, threads)
+  local compilations, again = 0, tables.merged(options)
+  again.cached, again.progress, again.on_linked, again.on_spliced = nil, nil, nil, nil
+  for _, order in ipairs(orders) do
+    order.refusal = refusals[order] or refused[order]
+    if order.refusal then
+      order.built, order.counts = nil, nil -- only a compiled stage can say where the fault is
+      local is_news = not order.refusal.result.is_skipped
+      compilations = compilations + (is_news and build_batch({ order }, log, again) or 0)
+    end
+  end
+  return compilations
+end
+
 --- Fills in each order that has no errors.
 ---@param all lfx.Order[] those of one effect side by side, so that they can share their SPIR-V
 ---@param parent_log lfx.Log
@@ -385,16 +430,7 @@ function effects.build(all, parent_log, options)
       compilations = compilations + build_batch({ order }, log, options)
     end
   end
-  -- A `finish` may keep state, so it meets the effects in a clean build's order.
-  local uncached = tables.merged(options)
-  uncached.cached, uncached.progress = nil, nil
-  for _, order in ipairs(all) do
-    if cached and order.built and order.recipe.finish and not cached:finish(order) then
-      order.built, order.counts = nil, nil -- only a compiled stage can say where the fault is
-      compilations = compilations + build_batch({ order }, log, uncached)
-    end
-  end
-  return compilations
+  return compilations + (finishes_at_once(options) and 0 or finish_all(all, log, options))
 end
 
 return effects
