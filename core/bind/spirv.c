@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 #include "bind/search.h"
 #include "optimize/optimize.h"
+#include "spirv/canonical.h"
 #include "spirv/module.h"
 
 typedef struct work {
@@ -101,9 +102,21 @@ static int l_optimize(lua_State *L) {
     return 1;
 }
 
+static int l_canonical(lua_State *L) {
+    const lfx_span code = lfx_check_span(L, 1);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    const uint32_t *words = lfx_copy(scratch, code.data, code.size);
+    const lfx_words made = lfx_canonical_module(scratch, words, code.size / sizeof *words);
+    lua_pushlstring(L, (const char *)made.items, made.count * sizeof *words);
+    return 1;
+}
+
 int lfx_open_spirv(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"validate", l_validate}, {"faulty_line", l_faulty_line}, {"optimize", l_optimize}, {0}};
+    static const luaL_Reg functions[] = {{"validate", l_validate},
+                                         {"faulty_line", l_faulty_line},
+                                         {"optimize", l_optimize},
+                                         {"canonical", l_canonical},
+                                         {0}};
     luaL_newlib(L, functions);
     return 1;
 }

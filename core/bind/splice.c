@@ -5,6 +5,7 @@
 #include "bind/pieces.h"
 #include "bind/program.h"
 #include "bind/search.h"
+#include "splice/canonical.h"
 
 #define SPLICER_TYPE "lfx.splicer"
 
@@ -108,8 +109,14 @@ static int l_new(lua_State *L) {
     return 2;
 }
 
+static int l_canonical(lua_State *L) {
+    const lfx_span text = lfx_check_span(L, 1);
+    lfx_push_span(L, lfx_canonical_text(lfx_push_scratch(L), text));
+    return 1;
+}
+
 int lfx_open_splice(lua_State *L) {
-    static const luaL_Reg functions[] = {{"new", l_new}, {0}};
+    static const luaL_Reg functions[] = {{"new", l_new}, {"canonical", l_canonical}, {0}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -4,6 +4,7 @@ local messages = require("luafx.vendor.messages")
 local runner = require("luafx.vendor.runner")
 local space = require("luafx.search.space")
 local spirv = require("luafx.core.spirv")
+local splice = require("luafx.core.splice")
 local tables = require("luafx.util.tables")
 local vendor = require("luafx.vendor")
 
@@ -72,6 +73,17 @@ function finish.by_function(order)
   end
 end
 
+--- What a compiler is given. An edit to other variants renumbers and reorders a variant's code, but
+--- leaves this form, and so its cached result, as it was.
+---@param stage { variants: lfx.Variant[], pieces: string[] }
+---@param position integer
+---@param is_text boolean
+---@return string
+local function input_of(stage, position, is_text)
+  local joined = code.join(stage.variants[position], stage.pieces)
+  return (is_text and splice or spirv).canonical(joined)
+end
+
 ---@param order lfx.Order
 ---@param placed { name: lfx.StageName, stage: table }
 ---@param tasks lfx.CompilerTask[] added to
@@ -83,7 +95,7 @@ local function add_tasks(order, placed, tasks)
   common.group, common.salt = stage, recipe.finish_version
   for _, position in ipairs((code.distinct(stage))) do
     local function input()
-      return code.join(stage.variants[position], stage.pieces)
+      return input_of(stage, position, recipe.language ~= "spirv")
     end
     table.insert(tasks, tables.merged(common, { input = input }))
     task_of[position] = #tasks
@@ -144,7 +156,9 @@ function finish.report(refusal, stage, log)
       table.insert(errors, message)
     end
   end
-  local faults = errors[1] and stage.place_messages(refusal.position, errors)
+  local position = refusal.position
+  local faults = errors[1]
+    and stage.place_messages(position, input_of(stage, position, true), errors)
   if not faults then
     local message = "the recipe's finish failed: " .. runner.explain(result)
     faults =

@@ -14,7 +14,7 @@ local space = require("luafx.search.space")
 ---@field pieces string[]
 ---@field translated_whole integer? on a text platform, how many variants were not spliced
 ---@field translations integer? how often SPIRV-Cross ran
----@field place_messages (fun(position: integer, said: lfx.CompilerMessage[]): lfx.Fault[])? if text
+---@field place_messages lfx.PlaceMessages? on a text platform
 local Stage = {}
 Stage.__index = Stage
 

@@ -21,4 +21,9 @@ function spirv.optimize(codes, options) end
 ---@return integer?
 function spirv.faulty_line(module, vulkan) end
 
+--- The same for all modules that differ only in their ids and in the order of their declarations.
+---@param module string
+---@return string
+function spirv.canonical(module) end
+
 return spirv

@@ -33,4 +33,10 @@ function Splicer:learn(positions, texts, options) end
 ---@return string[] pieces
 function Splicer:splice(options) end
 
+--- The same for all translations that differ only in the numbers of their locals and in the order
+--- of their declarations.
+---@param text string
+---@return string
+function splice.canonical(text) end
+
 return splice

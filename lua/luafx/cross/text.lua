@@ -16,6 +16,8 @@ local text = {}
 ---@field position integer among the stage's finished variants
 ---@field linked lfx.Reflection as the SPIR-V has it
 
+---@alias lfx.PlaceMessages fun(at: integer, text: string, said: lfx.CompilerMessage[]): lfx.Fault[]
+
 --- What the translation of one effect works with.
 ---@class lfx.TextJob
 ---@field translator lfx.Translator
@@ -116,17 +118,16 @@ end
 ---@param job lfx.TextJob
 ---@param stage lfx.CompiledStage
 ---@param module lfx.TextModule
----@param messages lfx.CompilerMessage[] about the module's text
+---@param translated string some form of the module's text
+---@param messages lfx.CompilerMessage[] about that
 ---@return lfx.Fault[]
-local function place_messages(job, stage, module, messages)
+local function place_messages(job, stage, module, translated, messages)
   local program <close>, again = translate_with_lines(job, stage, module)
-  local translated, placed = code.join(stage.variants[module.position], stage.pieces), {}
+  local placed = {}
   for index, message in ipairs(messages) do
-    local row, occurrence = lines.row_at(translated, message.line)
-    local where = row and lines.line_of(again.code or "", row, occurrence)
-      or lines.names_in(row or "", message)
+    local row, where = lines.trace(translated, again.code or "", message)
     placed[index] = program:fault_at(stage.origins[module.position], where, message.text)
-    placed[index].help = row and row:find("%S") and "the compiler saw it as: " .. row:match("%S.*")
+    placed[index].help = row and "the compiler saw it as: " .. row
   end
   return placed
 end
@@ -249,8 +250,8 @@ local function translate_stage(job, stage, modules)
     end
   end
   report_failures(job, stage, failures)
-  function stage.place_messages(position, messages)
-    return place_messages(job, stage, modules[position], messages)
+  function stage.place_messages(position, ...)
+    return place_messages(job, stage, modules[position], ...)
   end
 end
 
