@@ -5,7 +5,11 @@
 #pragma once
 #include <stdbool.h>
 
+#ifdef __GNUC__
 #define LFX_PRINTF(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
+#else
+#define LFX_PRINTF(format_at)
+#endif
 
 typedef struct lfx_failure {
     char message[256];

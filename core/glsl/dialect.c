@@ -48,9 +48,8 @@ static const vocabulary functions[] = {
 };
 
 static bool lists(const char *words, lfx_span word) {
-    const char *at = words;
-    while ((at = memmem(at + 1, strlen(at + 1), word.data, word.size)))
-        if (at[-1] == ' ' && at[word.size] == ' ')
+    for (const char *at = words; word.size && (at = strchr(at + 1, word.data[0]));)
+        if (at[-1] == ' ' && strncmp(at, word.data, word.size) == 0 && at[word.size] == ' ')
             return true;
     return false;
 }

@@ -3,9 +3,7 @@
  * that a node skips is then a factor of 1, so one walk over the nodes finds it. */
 #include "keys/fingerprint.h"
 
-#define PRIME ((UINT64_C(1) << 61) - 1)
-
-__extension__ typedef unsigned __int128 wide;
+#include "base/bits.h"
 
 typedef struct walk {
     const lfx_space *space;
@@ -16,7 +14,8 @@ typedef struct walk {
 
 /* Moves `sum` by the weight's share of the way from `first` to `child`. */
 static uint64_t blend(uint64_t sum, uint64_t weight, uint64_t first, uint64_t child) {
-    return (uint64_t)(((wide)(weight % PRIME) * (child + PRIME - first) + sum) % PRIME);
+    const uint64_t way = child >= first ? child - first : child + LFX_PRIME_61 - first;
+    return lfx_multiply_add_61(weight % LFX_PRIME_61, way, sum);
 }
 
 static lfx_hash sum_of(walk *w, lfx_set diagram) {

@@ -1,7 +1,6 @@
 /* faults.c: gathers each fault once, with the variants that have it. */
+#include "base/sort.h"
 #include "link/steps.h"
-
-#include <stdlib.h>
 
 static const char *kept_string(lfx_shader_program *program, const char *string) {
     return string ? lfx_string(&program->arena, lfx_span_of(string)) : NULL;
@@ -78,6 +77,5 @@ static int by_order(const void *left, const void *right) {
 }
 
 void lfx_sort_faults(lfx_shader_program *program) {
-    if (program->faults.count)
-        qsort(program->faults.items, program->faults.count, sizeof(lfx_program_fault), by_order);
+    lfx_sort(program->faults.items, program->faults.count, sizeof(lfx_program_fault), by_order);
 }

@@ -2,9 +2,9 @@
  * have them, never as they were compiled, so the numbers are the same in every run. */
 #include "link/steps.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "link/ids.h"
 #include "link/tally.h"
 #include "spirv/stages.h"
@@ -81,8 +81,7 @@ static int ascending(const void *a, const void *b) {
 }
 
 static lfx_hash sort_and_hash(lfx_words words) {
-    if (words.count)
-        qsort(words.items, words.count, sizeof *words.items, ascending);
+    lfx_sort(words.items, words.count, sizeof *words.items, ascending);
     return lfx_hash_bytes(words.items, words.count * sizeof *words.items);
 }
 

@@ -1,7 +1,7 @@
 #include "link/link.h"
 
-#include <stdlib.h>
-
+#include "base/bits.h"
+#include "base/sort.h"
 #include "link/ids.h"
 #include "link/tally.h"
 
@@ -159,8 +159,7 @@ static void order_atoms(linker *l) {
              f++)
             LFX_PUSH(l->arena, sorted, (sorted_fragment){fragments[f].section, l->uses[*index], f});
     }
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof *sorted.items, in_module_order);
+    lfx_sort(sorted.items, sorted.count, sizeof *sorted.items, in_module_order);
     l->atom_of = LFX_NEW(l->arena, uint32_t, l->store->fragments.count);
     l->declared_atoms = LFX_NEW(l->arena, lfx_words, l->store->nodes.count);
     add_atom(l, lfx_opening_words(l->program, l->arena),
@@ -196,7 +195,7 @@ static lfx_words list_atoms(const void *context, uint32_t order, lfx_arena *scra
     lfx_words atoms = {.items = LFX_NEW(scratch, uint32_t, count)};
     for (uint32_t word = 0; word <= l->declared_count / 64; word++)
         for (; present[word]; present[word] &= present[word] - 1)
-            atoms.items[atoms.count++] = word * 64 + (uint32_t)__builtin_ctzll(present[word]);
+            atoms.items[atoms.count++] = word * 64 + lfx_lowest_bit(present[word]);
     LFX_EACH (const uint32_t, fragment, code)
         atoms.items[atoms.count++] = l->atom_of[*fragment];
     return atoms;

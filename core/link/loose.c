@@ -2,8 +2,9 @@
  * variants gets room for its largest version, and goes last so that the block can end early. */
 #include "link/steps.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/sort.h"
 
 typedef struct uniform {
     const char *name;
@@ -69,8 +70,7 @@ lfx_loose_block *lfx_lay_out_loose(lfx_shader_program *program, lfx_arena *scrat
             is_new_member[*node] = false;
         }
     }
-    if (block->uniforms.count)
-        qsort(block->uniforms.items, block->uniforms.count, sizeof(uniform), in_layout_order);
+    lfx_sort(block->uniforms.items, block->uniforms.count, sizeof(uniform), in_layout_order);
     uint32_t end = 0, position = 0;
     LFX_EACH (uniform, u, block->uniforms) {
         u->offset = lfx_aligned(end, u->alignment);

@@ -1,5 +1,6 @@
 #include "source/align.h"
 
+#include "base/bits.h"
 #include "base/hash.h"
 
 enum {
@@ -51,12 +52,12 @@ static void mark_shared(lfx_arena *arena, rows own, rows other) {
 
 /* From 0 to 100. */
 static int likeness(const row *a, const row *b) {
-    int both = 0, sum = 0;
+    uint32_t both = 0, sum = 0;
     for (int i = 0; i < PAIR_WORDS; i++) {
-        both += __builtin_popcountll(a->pairs[i] & b->pairs[i]);
-        sum += __builtin_popcountll(a->pairs[i]) + __builtin_popcountll(b->pairs[i]);
+        both += lfx_count_bits(a->pairs[i] & b->pairs[i]);
+        sum += lfx_count_bits(a->pairs[i]) + lfx_count_bits(b->pairs[i]);
     }
-    return sum ? 200 * both / sum : 0;
+    return sum ? (int)(200 * both / sum) : 0;
 }
 
 /* How many lines are equal from here on. */

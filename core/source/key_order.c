@@ -1,8 +1,9 @@
 #include "source/key_order.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/sort.h"
 
 enum { MAX_DEPTH = 64 };
 
@@ -142,8 +143,7 @@ void lfx_order_keys(lfx_sources *sources, lfx_arena *scratch, const lfx_order_de
         s.enclosing.count = 0;
         survey_file(&s, *file, 0);
     }
-    if (s.groups.count)
-        qsort(s.groups.items, s.groups.count, sizeof(group), widest_first);
+    lfx_sort(s.groups.items, s.groups.count, sizeof(group), widest_first);
 
     lfx_words placing = {.items = order, .capacity = desc->key_count};
     bool *placed = LFX_NEW(scratch, bool, desc->key_count);

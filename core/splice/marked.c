@@ -5,9 +5,9 @@
  * whichever statements follow: it reads each shared local, so that no statement declares one; it
  * writes each parameter that any statement does; and a block that is never reached discards, so
  * that no call is moved, and names the globals that the missing statements would have. */
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "link/ids.h"
 #include "splice/stock.h"
 
@@ -317,8 +317,7 @@ static void write_declarations(writer *w, const lfx_link_order *order) {
         if (kind == LFX_VARIABLE_NODE || kind == LFX_BLOCK_NODE)
             LFX_PUSH(w->arena, variables, (uint64_t)lfx_id_of(program, *node) << 32 | *node);
     }
-    if (variables.count)
-        qsort(variables.items, variables.count, sizeof *variables.items, ascending);
+    lfx_sort(variables.items, variables.count, sizeof *variables.items, ascending);
     LFX_EACH (const uint64_t, variable, variables)
         declare(w, (uint32_t)*variable);
     LFX_EACH (const uint32_t, node, w->present)

@@ -1,5 +1,7 @@
 #include "splice/plan.h"
 
+#include "base/bits.h"
+
 typedef struct planner {
     lfx_text_plan plan;
     lfx_arena *arena;
@@ -42,7 +44,7 @@ static uint64_t digest(const planner *p, const uint64_t *set, uint32_t roles) {
     uint64_t sum = 0;
     for (uint32_t word = 0; word < p->set_words; word++)
         for (uint64_t bits = set[word]; bits; bits &= bits - 1) {
-            uint32_t trait = word * 64 + (uint32_t)__builtin_ctzll(bits);
+            uint32_t trait = word * 64 + lfx_lowest_bit(bits);
             if (p->facts->traits.items[trait].roles & roles)
                 sum += lfx_mix(trait, p->slots[trait]);
         }

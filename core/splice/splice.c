@@ -1,6 +1,6 @@
 /* splice.c: picks the variants to translate, and puts each variant's text together. */
-#include <stdlib.h>
 
+#include "base/sort.h"
 #include "link/greedy.h"
 #include "splice/stock.h"
 
@@ -198,7 +198,7 @@ static lfx_words text_of(const void *context, uint32_t order, lfx_arena *scratch
 /* Sorts the list, and returns the place of each number in it. */
 static uint32_t *sort(lfx_arena *arena, ranked *list, uint32_t count) {
     uint32_t *place_of = LFX_NEW(arena, uint32_t, count);
-    qsort(list, count, sizeof *list, by_rank);
+    lfx_sort(list, count, sizeof *list, by_rank);
     for (uint32_t place = 0; place < count; place++)
         place_of[list[place].number] = place;
     return place_of;

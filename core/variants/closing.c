@@ -1,18 +1,16 @@
 #include "variants/closing.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/bits.h"
+#include "base/sort.h"
 #include "keys/tuples.h"
 #include "keys/walks.h"
 
 /* Texts are compared by two polynomial hashes modulo a prime, which do not depend on where the
  * runs are cut: hash(ab) = hash(a) * base^length(b) + hash(b). */
-#define PRIME ((UINT64_C(1) << 61) - 1)
 static const lfx_hash base = {UINT64_C(0x0B504F333F9DE649), UINT64_C(0x1A827999FCEF3243)};
-
-__extension__ typedef unsigned __int128 wide;
 
 typedef struct stretch {
     lfx_set set;
@@ -55,22 +53,16 @@ typedef struct closer {
     lfx_words tests;          /* where the text is known, and then the distinct choices */
 } closer;
 
-static uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c) {
-    wide full = (wide)a * b + c;
-    uint64_t folded = (uint64_t)(full & PRIME) + (uint64_t)(full >> 61);
-    return folded >= PRIME ? folded - PRIME : folded;
-}
-
 static lfx_hash extend(lfx_hash text, lfx_hash scale, lfx_hash more) {
-    return (lfx_hash){multiply_add(text.low, scale.low, more.low),
-                      multiply_add(text.high, scale.high, more.high)};
+    return (lfx_hash){lfx_multiply_add_61(text.low, scale.low, more.low),
+                      lfx_multiply_add_61(text.high, scale.high, more.high)};
 }
 
 static void add_symbol(lfx_arena *scratch, stretches *all, lfx_set set, lfx_hash symbol) {
     if (!all->count || LFX_LAST(*all).set != set)
         LFX_PUSH(scratch, *all, (stretch){.set = set, .scale = {1, 1}});
     stretch *last = &LFX_LAST(*all);
-    last->hash = extend(last->hash, base, (lfx_hash){symbol.low % PRIME, symbol.high % PRIME});
+    last->hash = extend(last->hash, base, (lfx_hash){symbol.low % LFX_PRIME_61, symbol.high % LFX_PRIME_61});
     last->length++;
     last->weight += symbol.low >> 32;
     last->scale = extend(last->scale, base, (lfx_hash){0});
@@ -199,7 +191,7 @@ static lfx_words sort_classes(closer *c) {
     const uint32_t count = c->texts.count;
     for (uint32_t i = 0; i < count; i++)
         c->texts.items[i].label = i;
-    qsort(c->texts.items, count, sizeof *c->texts.items, compare_texts);
+    lfx_sort(c->texts.items, count, sizeof *c->texts.items, compare_texts);
     lfx_words labels = {LFX_NEW(c->scratch, uint32_t, count), count, count};
     for (uint32_t i = 0; i < count; i++)
         labels.items[c->texts.items[i].label] = i + 1;
