@@ -1,7 +1,17 @@
 --- The build description. `tools/make` generates makefiles from it and runs them; it first
---- writes build/generated/embedded.c with tools/lib/embed.lua.
+--- writes build/generated/embedded.c with tools/lib/embed.lua. `tools/package --windows` uses
+--- it with MinGW, and docs/installing.md has the commands for Visual Studio and Xcode.
 
-local CONFIGURATIONS = { "release", "debug", "sanitize" }
+--- The libraries that tools/lib/windows_libraries.sh has built, when cross-compiling.
+local MINGW_PREFIX = os.getenv("LUAFX_MINGW_PREFIX")
+--- "mingw", "vs" or "xcode"; nil for Linux.
+local PORT = MINGW_PREFIX and "mingw"
+  or (_ACTION or ""):match("^vs")
+  or (_ACTION or ""):match("^xcode")
+local BUILD = PORT and "build/" .. PORT .. "/" or "build/"
+
+local CONFIGURATIONS = PORT and { "release" } or { "release", "debug", "sanitize" }
+local WARNINGS = { "-Wall", "-Wextra", "-Wshadow", "-Wvla" }
 local SANITIZERS = { "-fsanitize=address,undefined", "-fno-sanitize-recover=all" }
 
 --- A folder with include/ and lib/ of a shared glslang and SPIRV-Tools, in place of the system's.
@@ -18,6 +28,7 @@ end
 --- core/compile/libraries.cpp shortens glslang's start through a class that is private to it, and
 --- so only in the version that this was tested with.
 local WRAPS_BUILT_INS = not GLSLANG_PREFIX
+  and (not PORT or PORT == "mingw")
   and output_of("cpp -dM -include glslang/build_info.h /dev/null"):find("VERSION_MAJOR 12\n")
 
 --- The values of one kind of flag ("I" or "l") that pkg-config gives for some packages.
@@ -37,10 +48,29 @@ local function new_project(name, project_kind)
   language("C++") -- picks the linker; each file is still compiled as its own language
   for _, config in ipairs(CONFIGURATIONS) do
     filter("configurations:" .. config)
-    targetdir("build/" .. config)
-    objdir("build/obj/" .. config .. "/" .. name)
+    targetdir(BUILD .. config)
+    objdir(BUILD .. "obj/" .. config .. "/" .. name)
   end
   filter({})
+end
+
+--- What only GNU's linker can do: send the libraries' calls to our code.
+local function redirect_calls()
+  if WRAPS_BUILT_INS then linkoptions({ "-Wl,--wrap=_ZN7glslang9TBuiltInsC1Ev" }) end
+  for name in io.open("core/base/exact_math.h"):read("*a"):gmatch("\ndouble lfx_(%w+)") do
+    linkoptions({ (("-Wl,-u,lfx_@,--wrap=@,--defsym=__wrap_@=lfx_@"):gsub("@", name)) })
+  end
+end
+
+local function core_project()
+  new_project("luafx_core", "StaticLib")
+  files({ "core/**.c", "core/**.cpp" })
+  removefiles({ "core/bind/main.c", "core/bind/luaopen.c", "core/backends/*.c" })
+end
+
+local function executable_project()
+  new_project("luafx", "ConsoleApp")
+  files({ "core/bind/main.c", "build/generated/embedded.c" })
 end
 
 --- Archives wherever Debian has them: every shared library adds to the time of every run.
@@ -52,7 +82,7 @@ local function link_core_without_lua_and_uv()
   else
     links(pkg_config("l", "spirv glslang"))
   end
-  if WRAPS_BUILT_INS then linkoptions({ "-Wl,--wrap=_ZN7glslang9TBuiltInsC1Ev" }) end
+  redirect_calls()
   for _, part in ipairs({ "c", "cpp", "reflect", "hlsl", "msl", "glsl", "core" }) do
     links({ "spirv-cross-" .. part })
   end
@@ -67,36 +97,137 @@ end
 
 workspace("luafx")
 configurations(CONFIGURATIONS)
-location("build/make")
+location(BUILD .. "make")
 cdialect("C11")
 cppdialect("C++17")
 rtti("Off") -- as glslang is built
-defines({ "_GNU_SOURCE" })
 includedirs({ "core" })
 symbols("On")
-buildoptions({ "-Wall", "-Wextra", "-Wshadow", "-Wvla", "-Werror", "-pthread" })
+if WRAPS_BUILT_INS then defines({ "LFX_WRAPS_BUILT_INS" }) end
+-- A fused multiply and add would round in another way on some processors. MSVC does not fuse.
+if PORT ~= "vs" then buildoptions({ "-ffp-contract=off" }) end
+
+filter("configurations:release")
+optimize("On")
+filter({})
+
+-- Other systems get the executable and the runtime. Their previews are pages, so they need no viewer.
+local ports = {}
+
+local WINDOWS_LIBRARIES =
+  { "advapi32", "dbghelp", "iphlpapi", "ole32", "psapi", "shell32", "user32", "userenv", "ws2_32" }
+--- Every thread gets this, which core/base/workers.c asks for elsewhere.
+local WINDOWS_STACK = 64 * 1024 * 1024
+
+--- The build's first step, for tools that tools/make does not drive.
+local function embed_with(lua)
+  local output = "build/generated/embedded.c"
+  os.mkdir(path.getdirectory(output))
+  if not os.isfile(output) then io.writefile(output, "") end
+  local command = '{CHDIR} "%s" && "%s" tools/lib/embed.lua %s'
+  prebuildcommands({ command:format(os.getcwd(), lua, output) })
+end
+
+function ports.mingw()
+  defines({ "_WIN32_WINNT=0x0A00", "__USE_MINGW_ANSI_STDIO=1" })
+  buildoptions(WARNINGS)
+  -- GCC takes `printf` to mean msvcrt.dll's, which is not the one in use.
+  buildoptions({ "-Werror", "-Wno-format", "-g0", ("'-isystem%s/include'"):format(MINGW_PREFIX) })
+  linkoptions({ "-static", "-Wl,--no-insert-timestamp", ("'-L%s/lib'"):format(MINGW_PREFIX) })
+  core_project()
+
+  executable_project()
+  targetextension(".exe")
+  links({ "luafx_core", "glslang-default-resource-limits", "SPIRV", "MachineIndependent" })
+  links({ "GenericCodeGen", "OGLCompiler", "OSDependent", "SPIRV-Tools" })
+  for _, part in ipairs({ "c", "hlsl", "msl", "glsl", "core" }) do
+    links({ "spirv-cross-" .. part })
+  end
+  links({ "lua", "lz4", "uv_a" })
+  links(WINDOWS_LIBRARIES)
+  redirect_calls()
+  linkoptions({ "../manifest.o", "-Wl,--stack," .. WINDOWS_STACK })
+
+  new_project("luafx_runtime_shared", "SharedLib")
+  targetname("luafx")
+  targetprefix("")
+  targetextension(".dll")
+  files({ "core/runtime/*.c", "core/backends/luafx_gl.c", "core/backends/luafx_vulkan.c" })
+  includedirs({ "core/runtime" })
+  links({ "lz4" })
+  linkoptions({ "-Wl,--exclude-libs,ALL,--out-implib,../release/libluafx.dll.a" })
+end
+
+function ports.vs()
+  local prefix = path.getabsolute("build/vcpkg/x64-windows-static")
+  system("windows")
+  architecture("x86_64")
+  staticruntime("On")
+  defines({ "_CRT_SECURE_NO_WARNINGS", "_CRT_NONSTDC_NO_WARNINGS", "NOMINMAX" })
+  buildoptions({ "/utf-8", "/experimental:c11atomics" })
+  externalincludedirs({ prefix .. "/include", prefix .. "/include/spirv_cross" })
+  core_project()
+
+  executable_project()
+  files({ "tools/windows/luafx.manifest" })
+  embed_with(prefix .. "/tools/lua/lua.exe")
+  fastuptodate("Off") -- it does not know that the Lua files are inputs
+  links({ "luafx_core" })
+  links(WINDOWS_LIBRARIES)
+  -- All that the manifest has installed, as vcpkg's own integration links it.
+  local libraries = os.matchfiles(prefix .. "/lib/*.lib")
+  assert(libraries[1], "run vcpkg first, as docs/installing.md says")
+  links(libraries)
+  linkoptions({ "/STACK:" .. WINDOWS_STACK })
+
+  new_project("luafx_runtime", "StaticLib")
+  files({ "core/runtime/*.c" })
+end
+
+function ports.xcode()
+  local prefix = assert(os.getenv("HOMEBREW_PREFIX"), 'first run: eval "$(brew shellenv)"')
+  local lua = prefix .. "/opt/lua@5.4"
+  system("macosx")
+  xcodebuildsettings({ ONLY_ACTIVE_ARCH = "YES" }) -- Homebrew's libraries have only one
+  buildoptions(WARNINGS)
+  externalincludedirs({
+    lua .. "/include/lua",
+    prefix .. "/include",
+    prefix .. "/include/spirv_cross",
+  })
+  libdirs({ lua .. "/lib", prefix .. "/lib" })
+  core_project()
+
+  executable_project()
+  embed_with(lua .. "/bin/lua")
+  links({ "luafx_core", "glslang", "glslang-default-resource-limits", "SPIRV-Tools" })
+  links({ "spirv-cross-c", "spirv-cross-cpp", "spirv-cross-reflect", "spirv-cross-hlsl" })
+  links({ "spirv-cross-msl", "spirv-cross-glsl", "spirv-cross-core", "lua", "lz4", "uv" })
+
+  new_project("luafx_runtime", "StaticLib")
+  files({ "core/runtime/*.c" })
+end
+
+if PORT then return ports[PORT]() end
+
+defines({ "_GNU_SOURCE" })
+buildoptions(WARNINGS)
+buildoptions({ "-Werror", "-pthread" })
 for _, folder in ipairs(pkg_config("I", "lua5.4 spirv-cross-c-shared")) do
   buildoptions({ "-isystem" .. folder })
 end
 if GLSLANG_PREFIX then buildoptions({ ("'-isystem%s/include'"):format(GLSLANG_PREFIX) }) end
-if WRAPS_BUILT_INS then defines({ "LFX_WRAPS_BUILT_INS" }) end
 linkoptions({ "-pthread" })
-
-filter("configurations:release")
-optimize("On")
 
 filter("configurations:sanitize")
 buildoptions({ "-O1", "-fno-omit-frame-pointer" })
 buildoptions(SANITIZERS)
 linkoptions(SANITIZERS)
 
-new_project("luafx_core", "StaticLib")
-files({ "core/**.c", "core/**.cpp" })
-removefiles({ "core/bind/main.c", "core/bind/luaopen.c", "core/backends/*.c" })
+core_project()
 buildoptions({ "-fPIC", "-fvisibility=hidden" }) -- luafx.so holds it too
 
-new_project("luafx", "ConsoleApp")
-files({ "core/bind/main.c", "build/generated/embedded.c" })
+executable_project()
 link_core()
 -- Scripts may load C modules, which expect their host to provide Lua's API.
 linkoptions({ "'-Wl,--export-dynamic-symbol=lua*'" })

@@ -1,52 +1,134 @@
 #include "base/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <uv.h>
 
-/* libuv's words for errors are the same in every locale. */
-const char *lfx_last_error(void) {
-    if (errno == EDQUOT) /* which it has no words for */
-        return "the disk quota is used up";
-    return uv_strerror(uv_translate_sys_error(errno));
+#include "base/paths.h"
+#include "base/sort.h"
+
+enum { MOST_BYTES_A_CALL = 1 << 30 };
+
+static int look_at(const char *path, bool follows_links, uv_stat_t *facts) {
+    uv_fs_t request;
+    const int status =
+        (follows_links ? uv_fs_stat : uv_fs_lstat)(NULL, &request, LFX_NATIVE(path), NULL);
+    *facts = request.statbuf;
+    uv_fs_req_cleanup(&request);
+    return status;
+}
+
+static lfx_file_kind kind_of(const uv_stat_t *facts) {
+    const uint64_t type = facts->st_mode & S_IFMT;
+    return type == S_IFDIR ? LFX_FOLDER : type == S_IFREG ? LFX_PLAIN_FILE : LFX_NO_FILE;
 }
 
 lfx_file_kind lfx_file_kind_of(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return LFX_NO_FILE;
-    if (S_ISDIR(status.st_mode))
-        return LFX_FOLDER;
-    return S_ISREG(status.st_mode) ? LFX_PLAIN_FILE : LFX_NO_FILE;
+    uv_stat_t facts;
+    return look_at(path, true, &facts) == 0 ? kind_of(&facts) : LFX_NO_FILE;
+}
+
+/* What libuv has found, on its way into an arena. */
+typedef struct answer {
+    uv_fs_t request;
+    lfx_arena *arena;
+    lfx_names names;
+} answer;
+
+static void copy_path(void *context) {
+    answer *found = context;
+    LFX_PUSH(found->arena, found->names, lfx_own_path(found->arena, found->request.ptr));
+}
+
+static void copy_names(void *context) {
+    answer *found = context;
+    for (uv_dirent_t entry; uv_fs_scandir_next(&found->request, &entry) == 0;)
+        LFX_PUSH(found->arena, found->names, lfx_string(found->arena, lfx_span_of(entry.name)));
+}
+
+/* Frees libuv's memory even if the arena has none. */
+static bool take(answer *found, int status, void (*copy)(void *context)) {
+    lfx_failure failure;
+    const bool gave_up = status >= 0 && !lfx_guard(copy, found, &failure);
+    uv_fs_req_cleanup(&found->request);
+    if (gave_up)
+        lfx_give_up("%s", failure.message);
+    return status >= 0;
 }
 
 const char *lfx_real_path(lfx_arena *arena, const char *path) {
-    char real[PATH_MAX];
-    return realpath(path, real) ? lfx_string(arena, lfx_span_of(real)) : NULL;
+    answer found = {.arena = arena};
+    const int status = uv_fs_realpath(NULL, &found.request, LFX_NATIVE(path), NULL);
+    if (take(&found, status, copy_path))
+        return found.names.items[0];
+    return status == UV_ENOENT ? NULL : lfx_unresolved_path(arena, path);
+}
+
+const char *lfx_link_target(lfx_arena *arena, const char *path) {
+    answer found = {.arena = arena};
+    const int status = uv_fs_readlink(NULL, &found.request, LFX_NATIVE(path), NULL);
+    return take(&found, status, copy_path) ? found.names.items[0] : NULL;
+}
+
+static int by_bytes(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *lfx_list_folder(lfx_arena *arena, const char *path, lfx_names *names) {
+    answer found = {.arena = arena};
+    const int status = uv_fs_scandir(NULL, &found.request, LFX_NATIVE(path), 0, NULL);
+    take(&found, status, copy_names);
+    lfx_sort(found.names.items, found.names.count, sizeof *found.names.items, by_bytes);
+    *names = found.names;
+    return lfx_words_for(status);
+}
+
+int lfx_open_file(const char *path, int flags) {
+    uv_fs_t request;
+    const int file = uv_fs_open(NULL, &request, LFX_NATIVE(path), flags, 0666, NULL);
+    uv_fs_req_cleanup(&request);
+    return file;
+}
+
+int lfx_close_file(int file) {
+    uv_fs_t request;
+    const int status = uv_fs_close(NULL, &request, file, NULL);
+    uv_fs_req_cleanup(&request);
+    return status;
+}
+
+int lfx_transfer(int file, bool writes, lfx_span *bytes) {
+    size_t done = 0;
+    int count = 1;
+    for (; done < bytes->size && count > 0; done += count > 0 ? (size_t)count : 0) {
+        const size_t rest = bytes->size - done;
+        const uv_buf_t part =
+            uv_buf_init((char *)bytes->data + done,
+                        rest < MOST_BYTES_A_CALL ? (unsigned)rest : MOST_BYTES_A_CALL);
+        uv_fs_t request;
+        count = (writes ? uv_fs_write : uv_fs_read)(NULL, &request, file, &part, 1, -1, NULL);
+        uv_fs_req_cleanup(&request);
+    }
+    bytes->size = done;
+    return count < 0 ? count : 0;
 }
 
 static const char *read_file(lfx_arena *arena, const char *path, size_t limit, lfx_span *bytes) {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return lfx_last_error();
-    if (!S_ISREG(status.st_mode))
-        return S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a plain file";
-    size_t size = (size_t)status.st_size;
+    uv_stat_t facts;
+    int status = look_at(path, true, &facts);
+    if (status != 0)
+        return lfx_words_for(status);
+    if (kind_of(&facts) != LFX_PLAIN_FILE)
+        return kind_of(&facts) == LFX_FOLDER ? "it is a folder" : "it is not a plain file";
+    const size_t size = (size_t)facts.st_size;
     if (size > limit)
         return "it is larger than the limit of 16 MB for a text file";
-    char *data = lfx_alloc(arena, size + 1);
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return lfx_last_error();
-    *bytes = (lfx_span){data, fread(data, 1, size, file)};
-    const char *problem = ferror(file) ? lfx_last_error() : NULL;
-    fclose(file);
-    return problem;
+    *bytes = (lfx_span){lfx_alloc(arena, size + 1), size};
+    const int file = lfx_open_file(path, UV_FS_O_RDONLY);
+    if (file < 0)
+        return lfx_words_for(file);
+    status = lfx_transfer(file, false, bytes);
+    lfx_close_file(file);
+    return lfx_words_for(status);
 }
 
 const char *lfx_read_bytes(lfx_arena *arena, const char *path, lfx_span *bytes) {
@@ -75,61 +157,38 @@ const char *lfx_read_text(lfx_arena *arena, const char *path, lfx_span *text) {
     return NULL;
 }
 
-typedef struct listing {
-    uv_fs_t request;
-    lfx_arena *arena;
-    lfx_names *names;
-} listing;
-
-static void copy_names(void *context) {
-    listing *list = context;
-    for (uv_dirent_t entry; uv_fs_scandir_next(&list->request, &entry) == 0;)
-        LFX_PUSH(list->arena, *list->names, lfx_string(list->arena, lfx_span_of(entry.name)));
-}
-
-const char *lfx_list_folder(lfx_arena *arena, const char *path, lfx_names *names) {
-    listing list = {.arena = arena, .names = names};
-    lfx_failure failure;
-    int status = uv_fs_scandir(NULL, &list.request, path, 0, NULL);
-    if (status >= 0 && !lfx_guard(copy_names, &list, &failure))
-        status = UV_ENOMEM;
-    uv_fs_req_cleanup(&list.request);
-    return status < 0 ? uv_strerror(status) : NULL;
+bool lfx_file_holds(const char *path, lfx_span bytes) {
+    uv_stat_t facts;
+    if (look_at(path, true, &facts) != 0 || kind_of(&facts) != LFX_PLAIN_FILE ||
+        facts.st_size != bytes.size)
+        return false;
+    const int file = lfx_open_file(path, UV_FS_O_RDONLY);
+    if (file < 0)
+        return false;
+    char block[1 << 15];
+    size_t same = 0;
+    for (lfx_span got = {block, sizeof block}; lfx_transfer(file, false, &got) == 0 && got.size &&
+                                               got.size <= bytes.size - same &&
+                                               memcmp(block, bytes.data + same, got.size) == 0;)
+        same += got.size;
+    lfx_close_file(file);
+    return same == bytes.size;
 }
 
 bool lfx_file_details(const char *path, uint64_t *size, double *modified) {
-    struct stat status;
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    uv_stat_t facts;
+    if (look_at(path, false, &facts) != 0 || kind_of(&facts) != LFX_PLAIN_FILE)
         return false;
-    *size = (uint64_t)status.st_size;
-    *modified = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9;
+    *size = facts.st_size;
+    *modified = (double)facts.st_mtim.tv_sec + (double)facts.st_mtim.tv_nsec * 1e-9;
     return true;
-}
-
-void lfx_touch(const char *path) {
-    utimensat(AT_FDCWD, path, NULL, 0);
 }
 
 bool lfx_file_identity(const char *path, uint64_t identity[2]) {
-    struct stat status;
-    if (stat(path, &status) != 0)
+    uv_stat_t facts;
+    if (look_at(path, true, &facts) != 0)
         return false;
-    identity[0] = status.st_dev;
-    identity[1] = status.st_ino;
+    identity[0] = facts.st_dev;
+    identity[1] = facts.st_ino;
     return true;
-}
-
-static bool is_trusted_user(uid_t user) {
-    const char *before_sudo = geteuid() == 0 ? getenv("SUDO_UID") : NULL;
-    return user == 0 || user == geteuid() ||
-           (before_sudo && user == strtoul(before_sudo, NULL, 10));
-}
-
-const char *lfx_open_to_others(const char *path) {
-    struct stat link, status;
-    if (lstat(path, &link) != 0 || stat(path, &status) != 0)
-        return NULL;
-    if (!is_trusted_user(link.st_uid) || !is_trusted_user(status.st_uid))
-        return "belongs to another user";
-    return status.st_mode & S_IWOTH ? "can be written by every user" : NULL;
 }

@@ -1,97 +1,150 @@
 #include "base/saving.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <uv.h>
 
-enum { MOST_LINKS = 40 };
+#include "base/paths.h"
 
-static int folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
+enum { MOST_LINKS = 40 };
+/* Virus scanners open each new file for a moment, and a game may be loading the old one. */
+enum { HELD_TRIES = 40, HELD_MILLISECONDS = 50 };
+
+/* A path in the same folder as `path`. */
+static const char *beside(lfx_arena *arena, const char *path, const char *name) {
+    return lfx_format(arena, "%.*s%s", (int)lfx_folder_length(path), path, name);
 }
 
 const char *lfx_follow_links(lfx_arena *arena, const char *path) {
-    char target[PATH_MAX];
     for (int links = 0; links < MOST_LINKS; links++) {
-        const int length = (int)readlink(path, target, sizeof target);
-        if (length <= 0)
+        const char *target = lfx_link_target(arena, path);
+        if (!target)
             return path;
-        path = lfx_format(arena, "%.*s%.*s", target[0] == '/' ? 0 : folder_length(path), path,
-                          length, target);
+        path = lfx_is_rooted(target) ? target : beside(arena, path, target);
     }
     return NULL;
 }
 
-static bool holds(const char *path, lfx_span bytes) {
-    struct stat status;
-    if (stat(path, &status) != 0 || (size_t)status.st_size != bytes.size)
-        return false;
-    FILE *file = S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return false;
-    char block[1 << 15];
-    size_t same = 0, got;
-    while ((got = fread(block, 1, sizeof block, file)) > 0 && got <= bytes.size - same &&
-           memcmp(block, bytes.data + same, got) == 0)
-        same += got;
-    fclose(file);
-    return same == bytes.size;
+static int finish(uv_fs_t *request, int status) {
+    uv_fs_req_cleanup(request);
+    return status;
 }
 
-static const char *make_parents(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        bool made = mkdir(path, 0777) == 0 || errno == EEXIST;
-        *slash = '/';
-        if (!made)
-            return lfx_last_error();
+static int make_folder(const char *path) {
+    uv_fs_t request;
+    const int status = finish(&request, uv_fs_mkdir(NULL, &request, LFX_NATIVE(path), 0777, NULL));
+    return status < 0 && (status == UV_EEXIST || lfx_file_kind_of(path)) ? 0 : status;
+}
+
+/* From the end, since the start may be a drive or a server, which is no folder to be made. */
+static int make_parents(char *path) {
+    const size_t length = lfx_folder_length(path);
+    if (length < 2)
+        return 0;
+    const char separator = path[length - 1];
+    path[length - 1] = '\0';
+    int status = make_folder(path);
+    if (status == UV_ENOENT && (status = make_parents(path)) == 0)
+        status = make_folder(path);
+    path[length - 1] = separator;
+    return status;
+}
+
+const char *lfx_remove(const char *path) {
+    uv_fs_t request;
+    const char *native = LFX_NATIVE(path);
+    int status = finish(&request, uv_fs_unlink(NULL, &request, native, NULL));
+    if (status != 0 && status != UV_ENOENT && lfx_file_kind_of(path) == LFX_FOLDER)
+        status = finish(&request, uv_fs_rmdir(NULL, &request, native, NULL));
+    return lfx_words_for(status);
+}
+
+static int move(const char *from, const char *to) {
+    uv_fs_t request;
+    return finish(&request, uv_fs_rename(NULL, &request, LFX_NATIVE(from), LFX_NATIVE(to), NULL));
+}
+
+const char *lfx_rename(const char *from, const char *to) {
+    return lfx_words_for(move(from, to));
+}
+
+const char *lfx_temporary_file(lfx_arena *arena) {
+    char folder[4096];
+    if (uv_os_tmpdir(folder, &(size_t){sizeof folder}) != 0)
+        return NULL;
+    char *path = lfx_own_path(arena, lfx_format(arena, "%s/lua_XXXXXX", folder));
+    uv_fs_t request;
+    const int file = uv_fs_mkstemp(NULL, &request, path, NULL);
+    if (file >= 0) {
+        memcpy(path, request.path, strlen(path) + 1);
+        lfx_close_file(file);
     }
-    return NULL;
+    return finish(&request, file) >= 0 ? path : NULL;
 }
 
 /* One file on its way. */
 typedef struct job {
     lfx_saving *file;
     const char *destination;
-    char *temporary; /* NULL for a device or a pipe, which is written as it is */
+    char *temporary;   /* NULL for a device or a pipe, which is written as it is */
+    const char *spare; /* where Windows may have to put the old file */
 } job;
 
-static const char *write_and_close(FILE *file, lfx_span bytes, bool flush) {
-    const char *problem = NULL;
-    if ((bytes.size && fwrite(bytes.data, 1, bytes.size, file) != bytes.size) || fflush(file) != 0)
-        problem = lfx_last_error();
-    /* Some network file systems cannot flush. */
-    if (!problem && flush && fsync(fileno(file)) != 0 && errno != EINVAL && errno != ENOTSUP)
-        problem = lfx_last_error();
-    if (fclose(file) != 0 && !problem)
-        problem = lfx_last_error();
-    return problem;
+static int write_and_close(int file, lfx_span bytes, bool flush) {
+    if (file < 0)
+        return file;
+    int status = lfx_transfer(file, true, &bytes);
+    if (status == 0 && flush) {
+        uv_fs_t request;
+        status = finish(&request, uv_fs_fsync(NULL, &request, file, NULL));
+        if (status == UV_EINVAL || status == UV_ENOTSUP) /* as on some network file systems */
+            status = 0;
+    }
+    const int closing = lfx_close_file(file);
+    return status ? status : closing;
 }
 
-static const char *write_temporary(const job *j, bool flush) {
-    FILE *file = fopen(j->temporary, "wbx");
-    if (!file && errno == ENOENT) {
-        const char *problem = make_parents(j->temporary);
-        if (problem)
-            return problem;
-        file = fopen(j->temporary, "wbx");
+static int write_temporary(const job *j, bool flush) {
+    const int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL;
+    int file = lfx_open_file(j->temporary, flags);
+    if (file == UV_ENOENT && (file = make_parents(j->temporary)) == 0)
+        file = lfx_open_file(j->temporary, flags);
+    return write_and_close(file, j->file->bytes, flush);
+}
+
+static int await_release(const char *path) {
+    for (int tries = 0; lfx_is_held(path); tries++) {
+        if (tries == HELD_TRIES)
+            return UV_EBUSY;
+        uv_sleep(HELD_MILLISECONDS);
     }
-    return file ? write_and_close(file, j->file->bytes, flush) : lfx_last_error();
+    return 0;
+}
+
+/* On Windows a file that is open, mapped or read-only cannot be overwritten, but it can step aside.
+ * If it then cannot be removed, a later build sweeps it up. */
+static int replace_file_in_use(const job *j) {
+    int status = await_release(j->temporary);
+    if (status != 0 || (status = move(j->temporary, j->destination)) == 0 ||
+        move(j->destination, j->spare) != 0)
+        return status;
+    if ((status = move(j->temporary, j->destination)) == 0)
+        lfx_remove(j->spare);
+    else
+        move(j->spare, j->destination);
+    return status;
 }
 
 static const char *put_in_place(const job *j) {
-    if (j->temporary)
-        return rename(j->temporary, j->destination) == 0 ? NULL : lfx_last_error();
-    FILE *device = fopen(j->destination, "ab");
-    return device ? write_and_close(device, j->file->bytes, false) : lfx_last_error();
+    if (!j->temporary) {
+        const int device = lfx_open_file(j->destination, UV_FS_O_WRONLY | UV_FS_O_APPEND);
+        return lfx_words_for(write_and_close(device, j->file->bytes, false));
+    }
+    const int status = move(j->temporary, j->destination);
+    return lfx_words_for(status != 0 && LFX_IS_WINDOWS ? replace_file_in_use(j) : status);
 }
 
-static const char *replace_all(const job *jobs, uint32_t count, bool flush, uint32_t *culprit) {
+static const char *replace_all(const job *jobs, uint32_t count, bool are_outputs,
+                               uint32_t *culprit) {
     const char *problem = NULL;
     uint32_t written = 0;
     for (; written < count && !problem; written++) {
@@ -101,29 +154,36 @@ static const char *replace_all(const job *jobs, uint32_t count, bool flush, uint
         else if (lfx_file_kind_of(j->destination) == LFX_FOLDER)
             problem = "it is a folder";
         else if (j->file->changed && j->temporary)
-            problem = write_temporary(j, flush);
+            problem = lfx_words_for(write_temporary(j, are_outputs));
     }
+    for (uint32_t i = 0; are_outputs && i < count && !problem; i++)
+        if (jobs[i].file->changed && jobs[i].temporary)
+            problem = lfx_words_for(await_release(jobs[ *culprit = i].destination));
     for (uint32_t i = 0; i < written; i++) {
         if (jobs[i].file->changed && !problem && (problem = put_in_place(&jobs[i])))
             *culprit = i;
         if (jobs[i].file->changed && problem && jobs[i].temporary)
-            remove(jobs[i].temporary);
+            lfx_remove(jobs[i].temporary);
     }
     return problem;
 }
 
+/* The clock tells apart machines that share a folder and a process id. */
+static char *temporary_beside(lfx_arena *scratch, const char *path, uint64_t number) {
+    return lfx_format(scratch, "%.*s.luafx-%d-%llx-%llu.tmp", (int)lfx_folder_length(path), path,
+                      (int)uv_os_getpid(), (unsigned long long)uv_hrtime(),
+                      (unsigned long long)number);
+}
+
 static job plan(lfx_arena *scratch, lfx_saving *file, bool is_output, uint32_t index) {
-    struct stat status;
     job j = {.file = file, .destination = file->path};
-    file->changed = !holds(file->path, file->bytes);
-    if (is_output && stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
+    file->changed = !lfx_file_holds(file->path, file->bytes);
+    if (is_output && lfx_is_device(file->path))
         return j;
     if (is_output && !(j.destination = lfx_follow_links(scratch, file->path)))
         return j;
-    /* The clock tells apart machines that share a folder and a process id. */
-    j.temporary =
-        lfx_format(scratch, "%.*s.luafx-%d-%llx-%u.tmp", folder_length(j.destination),
-                   j.destination, (int)uv_os_getpid(), (unsigned long long)uv_hrtime(), index);
+    j.temporary = temporary_beside(scratch, j.destination, 2 * (uint64_t)index);
+    j.spare = temporary_beside(scratch, j.destination, 2 * (uint64_t)index + 1);
     return j;
 }
 
@@ -132,18 +192,9 @@ static const char *save(lfx_arena *scratch, lfx_saving *files, uint32_t count, b
     job *jobs = LFX_NEW(scratch, job, count);
     for (uint32_t i = 0; i < count; i++)
         jobs[i] = plan(scratch, &files[i], are_outputs, i);
-    /* A limit on a file's size is then an error like a full disk, not the end of the process. */
-    struct sigaction ignore = {.sa_handler = SIG_IGN}, on_too_large;
-    sigaction(SIGXFSZ, &ignore, &on_too_large);
-    sigset_t held, before;
-    sigemptyset(&held);
-    sigaddset(&held, SIGINT);
-    sigaddset(&held, SIGTERM);
-    sigaddset(&held, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &held, &before);
+    lfx_hold_interruptions();
     const char *problem = replace_all(jobs, count, are_outputs, culprit);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    sigaction(SIGXFSZ, &on_too_large, NULL);
+    lfx_release_interruptions();
     return problem;
 }
 
@@ -160,8 +211,14 @@ const char *lfx_save(lfx_arena *scratch, const char *path, lfx_span bytes, bool 
 }
 
 const char *lfx_make_link(lfx_arena *scratch, const char *path, const char *target) {
-    const char *problem = make_parents(lfx_string(scratch, lfx_span_of(path)));
-    if (!problem && symlink(target, path) != 0 && errno != EEXIST)
-        problem = lfx_last_error();
-    return problem;
+    /* On Windows a junction needs no privilege, as a symbolic link does. */
+    const int flags = lfx_file_kind_of(target) == LFX_FOLDER ? UV_FS_SYMLINK_JUNCTION : 0;
+    uv_fs_t request;
+    int status = make_parents(lfx_string(scratch, lfx_span_of(path)));
+    if (status == 0)
+        status =
+            finish(&request, uv_fs_symlink(NULL, &request, target, LFX_NATIVE(path), flags, NULL));
+    if (status == 0 && !lfx_link_target(scratch, path))
+        status = UV_ENOTSUP;
+    return status == UV_EEXIST ? NULL : lfx_words_for(status);
 }

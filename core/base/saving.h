@@ -20,5 +20,14 @@ const char *lfx_save_all(lfx_arena *scratch, lfx_saving *files, uint32_t count, 
 /* Where the links at the end of a path lead, even if nothing is there. NULL for a circle. */
 const char *lfx_follow_links(lfx_arena *arena, const char *path);
 
+/* Removes a file, a link or an empty folder. */
+const char *lfx_remove(const char *path);
+
+/* Replaces what is at `to`. */
+const char *lfx_rename(const char *from, const char *to);
+
+/* Makes an empty file in the system's temporary folder. NULL if it cannot. */
+const char *lfx_temporary_file(lfx_arena *arena);
+
 /* Leaves alone whatever is at `path` already. */
 const char *lfx_make_link(lfx_arena *scratch, const char *path, const char *target);

@@ -32,7 +32,7 @@ lfx_watcher *lfx_watcher_start(lfx_names folders) {
     uv_timer_init(&watcher->loop, &watcher->timer);
     for (uint32_t i = 0; i < folders.count; i++) {
         uv_fs_event_init(&watcher->loop, &watcher->folders[i]);
-        uv_fs_event_start(&watcher->folders[i], on_event, folders.items[i], 0);
+        uv_fs_event_start(&watcher->folders[i], on_event, LFX_NATIVE(folders.items[i]), 0);
     }
     return watcher;
 }

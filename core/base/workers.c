@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <uv.h>
 
+#include "base/system.h"
+
 /* glslang recurses once for each term of an expression. */
 enum { STACK_SIZE = 64 << 20, PROGRESS_NANOSECONDS = 100 * 1000 * 1000 };
 
@@ -76,7 +78,8 @@ static void serve(void *context) {
 }
 
 static worker *new_worker(void) {
-    const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
+    /* Windows would commit a stack of a given size at once. The executable reserves it instead. */
+    const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, LFX_IS_WINDOWS ? 0 : STACK_SIZE};
     uv_thread_t thread;
     worker *made = calloc(1, sizeof *made);
     if (made && uv_sem_init(&made->called, 0) == 0) {

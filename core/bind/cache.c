@@ -1,6 +1,12 @@
 /* cache.c: the module luafx.core.cache. */
-#include "base/identity.h"
+#include <lz4.h>
+#include <spirv_cross_c.h>
+
+#include "base/hash.h"
 #include "bind/bind.h"
+#include "bind/embedded.h"
+#include "compile/libraries.h"
+#include "spirv/module.h"
 #include "store/entry.h"
 
 static int l_read(lua_State *L) {
@@ -21,8 +27,13 @@ static int l_write(lua_State *L) {
     return 2;
 }
 
+/* The system and the compiler are left out, so that a team's machines share one cache. */
 static int l_build_identity(lua_State *L) {
-    lfx_hash hash = lfx_build_identity();
+    unsigned cross[3];
+    spvc_get_version(&cross[0], &cross[1], &cross[2]);
+    const lfx_hash hash = lfx_hash_string(lfx_format(
+        lfx_push_scratch(L), "%s %u %u.%u.%u %s %s %s", lfx_source_digest, lfx_glslang_version(),
+        cross[0], cross[1], cross[2], lfx_validator_version(), LZ4_versionString(), LUA_RELEASE));
     lua_pushlstring(L, (const char *)&hash, sizeof hash);
     return 1;
 }

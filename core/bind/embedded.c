@@ -6,7 +6,7 @@
 static int load_embedded(lua_State *L) {
     const lfx_embedded_file *file = lua_touserdata(L, lua_upvalueindex(1));
     const char *chunk_name = lua_pushfstring(L, "@%s", file->path);
-    if (luaL_loadbuffer(L, (const char *)file->data, file->size, chunk_name) != LUA_OK)
+    if (luaL_loadbuffer(L, file->data, file->size, chunk_name) != LUA_OK)
         return lua_error(L);
     lua_pushstring(L, file->module);
     lua_call(L, 1, 1);

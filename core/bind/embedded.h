@@ -6,11 +6,14 @@
 typedef struct lfx_embedded_file {
     const char *module; /* as `require` names it; NULL ends the list */
     const char *path;   /* as a traceback names it */
-    const unsigned char *data;
+    const void *data;
     size_t size;
 } lfx_embedded_file;
 
 extern const lfx_embedded_file lfx_embedded_files[];
+
+/* A hash of all the C and Lua that this build was made from. */
+extern const char lfx_source_digest[];
 
 /* Makes them available to `require`. */
 void lfx_preload_embedded(lua_State *L);

@@ -1,4 +1,5 @@
 /* files.c: the module luafx.core.files. */
+#include "base/paths.h"
 #include "base/saving.h"
 #include "bind/journal.h"
 
@@ -124,6 +125,36 @@ static int l_make_link(lua_State *L) {
     return 1;
 }
 
+static int l_remove(lua_State *L) {
+    const char *problem = lfx_remove(luaL_checkstring(L, 1));
+    if (problem)
+        return push_problem(L, problem);
+    lua_pushboolean(L, true);
+    return 1;
+}
+
+static int l_is_miscased(lua_State *L) {
+    const char *written = luaL_checkstring(L, 1), *real = luaL_checkstring(L, 2);
+    lua_pushboolean(L, lfx_is_miscased(lfx_push_scratch(L), written, real));
+    return 1;
+}
+
+static int l_lower_case(lua_State *L) {
+    const lfx_span name = lfx_check_span(L, 1);
+    lua_pushstring(L, lfx_lower_case(lfx_push_scratch(L), name));
+    return 1;
+}
+
+static int l_is_held(lua_State *L) {
+    lua_pushboolean(L, lfx_is_held(luaL_checkstring(L, 1)));
+    return 1;
+}
+
+static int l_is_device(lua_State *L) {
+    lua_pushboolean(L, lfx_is_device(luaL_checkstring(L, 1)));
+    return 1;
+}
+
 static int l_identity(lua_State *L) {
     uint64_t identity[2];
     if (lfx_file_identity(luaL_checkstring(L, 1), identity))
@@ -154,6 +185,11 @@ int lfx_open_files(lua_State *L) {
                                          {"details", l_details},
                                          {"follow_links", l_follow_links},
                                          {"make_link", l_make_link},
+                                         {"remove", l_remove},
+                                         {"is_miscased", l_is_miscased},
+                                         {"lower_case", l_lower_case},
+                                         {"is_held", l_is_held},
+                                         {"is_device", l_is_device},
                                          {"identity", l_identity},
                                          {"open_to_others", l_open_to_others},
                                          {"touch", l_touch},

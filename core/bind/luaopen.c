@@ -25,7 +25,10 @@ static void yield_to_host(lua_State *L, int package, int preload) {
     }
 }
 
-__attribute__((visibility("default"))) int luaopen_luafx(lua_State *L) {
+#ifdef __GNUC__
+__attribute__((visibility("default")))
+#endif
+int luaopen_luafx(lua_State *L) {
     luaL_checkversion(L);
     lfx_preload_core(L);
     lfx_preload_embedded(L);

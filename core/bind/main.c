@@ -2,8 +2,10 @@
 #include <lualib.h>
 #include <stdio.h>
 
+#include "base/system.h"
 #include "bind/bind.h"
 #include "bind/embedded.h"
+#include "bind/file_functions.h"
 
 enum { INTERNAL_ERROR = 70 };
 
@@ -15,6 +17,8 @@ static int run(lua_State *L) {
     char **arguments = lua_touserdata(L, 1);
     lua_gc(L, LUA_GCINC, PERCENT_OF_HEAP_TO_COLLECT_AT, 0, 0);
     luaL_openlibs(L);
+    if (LFX_IS_WINDOWS)
+        lfx_mend_file_functions(L);
     lfx_preload_core(L);
     lfx_preload_embedded(L);
     lua_getglobal(L, "require");
@@ -37,6 +41,7 @@ static int add_traceback(lua_State *L) {
 
 int main(int argc, char **argv) {
     (void)argc;
+    lfx_prepare_process();
     lua_State *L = luaL_newstate();
     if (!L) {
         fputs("luafx: error: out of memory\n", stderr);

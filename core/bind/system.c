@@ -1,5 +1,7 @@
 /* system.c: the module luafx.core.system. */
+#include "base/system.h"
 #include "base/hash.h"
+#include "base/paths.h"
 #include "base/process.h"
 #include "bind/bind.h"
 
@@ -15,7 +17,8 @@ static int l_cores(lua_State *L) {
 
 static int l_executable(lua_State *L) {
     char path[4096];
-    lua_pushstring(L, lfx_executable_path(path, sizeof path) ? path : NULL);
+    const bool is_known = lfx_executable_path(path, sizeof path);
+    lua_pushstring(L, is_known ? lfx_own_path(lfx_push_scratch(L), path) : NULL);
     return 1;
 }
 
@@ -40,5 +43,7 @@ int lfx_open_system(lua_State *L) {
                                          {"hash", l_hash},
                                          {0}};
     luaL_newlib(L, functions);
+    lfx_put_boolean(L, "IS_WINDOWS", LFX_IS_WINDOWS);
+    lfx_put_boolean(L, "IGNORES_CASE", LFX_IGNORES_CASE);
     return 1;
 }

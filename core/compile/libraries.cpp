@@ -252,6 +252,11 @@ void construct_built_ins(void *place) {
 }
 #endif
 
+unsigned lfx_glslang_version(void) {
+    const glslang::Version version = glslang::GetVersion();
+    return static_cast<unsigned>((version.major * 1000 + version.minor) * 1000 + version.patch);
+}
+
 lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32_t vulkan,
                                        bool with_lines) try {
     auto started = start(text, LANGUAGES[stage]);

@@ -19,6 +19,9 @@ typedef struct lfx_library_result {
     char *log; /* NULL after a failure means that memory ran out */
 } lfx_library_result;
 
+/* Of the library that is running: 12003004 for 12.3.4. */
+unsigned lfx_glslang_version(void);
+
 /* `vulkan` is the minor version of Vulkan: 0 to 3. */
 lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32_t vulkan,
                                        bool with_lines);

@@ -1,8 +1,8 @@
 #include "source/sources.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "base/paths.h"
 #include "source/align.h"
 
 enum { ABSENT = INT32_MAX };
@@ -22,7 +22,8 @@ lfx_hash lfx_source_identity(const char *real_path, const lfx_span *text) {
 static bool is_readable(const lfx_sources *sources, const char *real) {
     LFX_EACH (const char *, folder, sources->readable) {
         const size_t length = strlen(*folder);
-        if (lfx_starts_with(real, *folder) && (length == 1 || !real[length] || real[length] == '/'))
+        if (lfx_starts_with(real, *folder) &&
+            (real[length - 1] == '/' || !real[length] || real[length] == '/'))
             return true;
     }
     return !sources->readable.count;
@@ -49,6 +50,7 @@ static uint32_t load(lfx_sources *sources, const char *path) {
     if (number == sources->files.count) {
         lfx_span text;
         lfx_file file = {.path = lfx_string(arena, lfx_span_of(path)),
+                         .real_path = real,
                          .is_refused = !is_readable(sources, real)};
         file.problem =
             file.is_refused ? "it is outside the project" : lfx_read_text(arena, path, &text);
@@ -85,13 +87,12 @@ uint32_t lfx_sources_open(lfx_sources *sources, const char *path) {
 static lfx_names candidates(const lfx_sources *sources, uint32_t from, const char *name) {
     lfx_arena *arena = sources->arena;
     lfx_names paths = {0};
-    if (name[0] == '/') {
+    if (lfx_is_rooted(name)) {
         LFX_PUSH(arena, paths, name);
         return paths;
     }
-    const char *path = sources->files.items[from].path, *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash - path) + 1 : 0;
-    LFX_PUSH(arena, paths, lfx_format(arena, "%.*s%s", folder_length, path, name));
+    const char *path = sources->files.items[from].path;
+    LFX_PUSH(arena, paths, lfx_format(arena, "%.*s%s", (int)lfx_folder_length(path), path, name));
     LFX_EACH (const char *, folder, sources->search_folders)
         LFX_PUSH(arena, paths, lfx_format(arena, "%s/%s", *folder, name));
     return paths;
@@ -100,33 +101,30 @@ static lfx_names candidates(const lfx_sources *sources, uint32_t from, const cha
 uint32_t lfx_sources_find(lfx_sources *sources, uint32_t from, const char *name) {
     lfx_names paths = candidates(sources, from, name);
     uint32_t found = 0;
-    for (uint32_t i = 0; !found && i < paths.count; i++)
+    for (uint32_t i = 0; !found && i < paths.count; i++) {
         found = lfx_sources_open(sources, paths.items[i]);
+        if (found && lfx_is_miscased(sources->arena, name, sources->files.items[found].real_path))
+            found = 0;
+    }
     return found;
 }
 
-/* Corrects the letter case of the path's parts, in place. Returns whether it then exists. */
-static bool match_case(lfx_arena *arena, char *path) {
-    if (lfx_file_kind_of(path) != LFX_NO_FILE)
-        return true;
-    char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+/* The path with each part in the letter case of its folder's listing, where that has it. */
+static const char *in_listed_case(lfx_arena *arena, const char *path) {
+    const size_t length = lfx_folder_length(path);
+    const char *name = path + length, *best = NULL;
+    const char *folder = lfx_string(arena, (lfx_span){path, length});
+    if (length > 1 && path[length - 1] == '/')
+        folder = lfx_format(arena, "%s/",
+                            in_listed_case(arena, lfx_string(arena, (lfx_span){path, length - 1})));
     lfx_names names = {0};
-    if (slash && slash > path) {
-        *slash = 0;
-        if (match_case(arena, path))
-            lfx_list_folder(arena, path, &names);
-        *slash = '/';
-    } else {
-        lfx_list_folder(arena, slash ? "/" : ".", &names);
-    }
-    const char *best = NULL;
+    lfx_list_folder(arena, length ? folder : ".", &names);
     LFX_EACH (const char *, each, names) {
-        if (strcasecmp(*each, name) == 0 && (!best || strcmp(*each, best) < 0))
+        if (strcmp(*each, name) == 0 ||
+            (!best && lfx_same_in_any_case(arena, lfx_span_of(*each), lfx_span_of(name))))
             best = *each;
     }
-    if (best && lfx_file_kind_of(path) == LFX_NO_FILE)
-        memcpy(name, best, strlen(best) + 1);
-    return lfx_file_kind_of(path) != LFX_NO_FILE;
+    return lfx_format(arena, "%s%s", folder, best ? best : name);
 }
 
 const char *lfx_sources_other_case(lfx_sources *sources, uint32_t from, const char *name) {
@@ -134,8 +132,8 @@ const char *lfx_sources_other_case(lfx_sources *sources, uint32_t from, const ch
     lfx_names paths =
         strlen(name) < LONGEST_NAME ? candidates(sources, from, name) : (lfx_names){0};
     LFX_EACH (const char *, each, paths) {
-        char *path = lfx_string(sources->arena, lfx_span_of(*each));
-        if (match_case(sources->arena, path) && lfx_file_kind_of(path) == LFX_PLAIN_FILE)
+        const char *path = in_listed_case(sources->arena, *each);
+        if (lfx_file_kind_of(path) == LFX_PLAIN_FILE)
             return without_dot_folder(path);
     }
     return NULL;

@@ -4,7 +4,8 @@
 #include "source/lexer.h"
 
 typedef struct lfx_file {
-    const char *path;    /* as diagnostics name it */
+    const char *path; /* as diagnostics name it */
+    const char *real_path;
     const char *problem; /* why it could not be read, or NULL */
     lfx_line tokens;
     lfx_hash identity; /* as lfx_source_identity gives it */

@@ -191,3 +191,7 @@ uint32_t lfx_spirv_faulty_line(lfx_arena *arena, const uint32_t *words, size_t c
     }
     return 0;
 }
+
+const char *lfx_validator_version(void) {
+    return spvSoftwareVersionString();
+}

@@ -80,3 +80,6 @@ const char *lfx_spirv_validate(lfx_arena *arena, const uint32_t *words, size_t c
 /* The line, by its OpLine instructions, at which a module is not valid. 0 if there is none. */
 uint32_t lfx_spirv_faulty_line(lfx_arena *arena, const uint32_t *words, size_t count,
                                uint32_t vulkan);
+
+/* Of SPIRV-Tools. */
+const char *lfx_validator_version(void);

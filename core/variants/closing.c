@@ -62,7 +62,8 @@ static void add_symbol(lfx_arena *scratch, stretches *all, lfx_set set, lfx_hash
     if (!all->count || LFX_LAST(*all).set != set)
         LFX_PUSH(scratch, *all, (stretch){.set = set, .scale = {1, 1}});
     stretch *last = &LFX_LAST(*all);
-    last->hash = extend(last->hash, base, (lfx_hash){symbol.low % LFX_PRIME_61, symbol.high % LFX_PRIME_61});
+    last->hash =
+        extend(last->hash, base, (lfx_hash){symbol.low % LFX_PRIME_61, symbol.high % LFX_PRIME_61});
     last->length++;
     last->weight += symbol.low >> 32;
     last->scale = extend(last->scale, base, (lfx_hash){0});

@@ -3,6 +3,7 @@
 
 /* clang-format off */
 #define GROUPS(X) \
+    X(arithmetic) \
     X(compatibility) \
     X(damage) \
     X(findings) \

@@ -104,19 +104,20 @@ is_fresh() (
 # changed FILE TEXT: whether the file holds anything but that text.
 changed() { [[ ! -e $1 || $(<"$1") != "$2" ]]; }
 
+# generate_makefiles FOLDER: writes FOLDER/make, where premake5.lua puts them.
 generate_makefiles() {
-    local premake=(premake4 --file=tools/lib/premake4.lua gmake) description sources
+    local build=$1 premake=(premake4 --file=tools/lib/premake4.lua gmake) description sources
     have premake5 && premake=(premake5 gmake2)
-    description=$(echo "${premake[*]} ${LUAFX_GLSLANG_PREFIX:-}" && cksum premake5.lua tools/lib/premake4.lua)
+    description=$(echo "${premake[*]} ${LUAFX_GLSLANG_PREFIX:-}${LUAFX_MINGW_PREFIX:-}" && cksum premake5.lua tools/lib/premake4.lua)
     sources=$(find core spec/c tools/viewer -name '*.c' -o -name '*.cpp' 2>/dev/null | sort) || true
-    if changed build/make/description "$description"; then
-        rm -rf build/obj build/make # make does not notice new options
+    if changed "$build/make/description" "$description"; then
+        rm -rf "$build/obj" "$build/make" # make does not notice new options
     fi
-    changed build/make/sources "$sources" || return 0
-    rm -f build/*/libluafx_*.a # ar would keep the objects of removed files
-    "${premake[@]}" >build/premake.log || die "premake failed: $(<build/premake.log)"
-    echo "$description" >build/make/description
-    echo "$sources" >build/make/sources
+    changed "$build/make/sources" "$sources" || return 0
+    rm -f "$build"/*/libluafx_*.a # ar would keep the objects of removed files
+    "${premake[@]}" >"$build/premake.log" || die "premake failed: $(<"$build/premake.log")"
+    echo "$description" >"$build/make/description"
+    echo "$sources" >"$build/make/sources"
 }
 
 build_unlocked() {
@@ -134,7 +135,7 @@ build_unlocked() {
     lua5.4 tools/lib/embed.lua build/generated/embedded.c || exit
     lua5.4 tools/lib/embed.lua build/generated/viewer.c tools/viewer/lua lua/luafx/preview/guess ||
         exit
-    generate_makefiles
+    generate_makefiles build
     # The compilers write to standard error; standard output has only the names of the steps.
     MAKEFLAGS='' make -C build/make -j"$(nproc)" config="$config" "${@:2}" </dev/null >/dev/null ||
         die "the $config build failed"

@@ -1,8 +1,10 @@
 --- lua5.4 tools/lib/embed.lua OUTPUT.c [FOLDER]...: writes the Lua modules that luafx carries as C,
 --- or those below the folders. Run it from the repository's root. They are bytecode, with its lines
---- and names, since parsing them would take a sixth of a small build.
+--- and names, since parsing them would take a sixth of a small build. It adds a hash of the sources.
 
 local FOLDER = arg[2] and table.concat(arg, " ", 2)
+-- Where docs/installing.md has LuaRocks put them, on systems with no packages of them.
+package.path = "build/rocks/share/lua/5.4/?.lua;" .. package.path
 local LIBRARIES = FOLDER and {} or { "argparse", "dkjson" }
 --- lua/a/b.css becomes the module a.b.css, which gives the file's text.
 local TEXT_EXTENSIONS = { css = true, html = true, js = true }
@@ -12,6 +14,29 @@ local TEXT_EXTENSIONS = { css = true, html = true, js = true }
 local function read(path)
   local file <close> = io.open(path, "rb")
   return file and file:read("a")
+end
+
+--- As it is in the repository, however git has checked it out.
+---@param path string
+---@return string
+local function read_source(path)
+  return (assert(read(path), "cannot read " .. path):gsub("\r\n", "\n"))
+end
+
+--- The files below some folders, but for hidden ones.
+---@param folders string with spaces between them
+---@return string[] sorted
+local function files_below(folders)
+  local is_windows = package.config:sub(1, 1) == "\\"
+  local command = is_windows and "dir /b /s /a-d %s" or "find %s -type f"
+  local top = is_windows and assert(io.popen("cd")):read("l") .. "\\" or ""
+  local listing <close>, found = assert(io.popen(command:format(folders))), {}
+  for line in listing:lines() do
+    local path = line:sub(#top + 1):gsub("\\", "/")
+    if not path:find("/%.") then table.insert(found, path) end
+  end
+  table.sort(found)
+  return found
 end
 
 ---@param path string below lua/ or platforms/
@@ -33,10 +58,8 @@ end
 ---@return { name: string, path: string, text: string }[] sorted by name
 local function collect_modules()
   local modules, sources = {}, {}
-  local find = "find %s -type f -name '[!.]*' 2>/dev/null"
-  local listing = assert(io.popen(find:format(FOLDER or "lua platforms")))
-  for path in listing:lines() do
-    local text, extension = assert(read(path), "cannot read " .. path), path:match("%.(%a+)$")
+  for _, path in ipairs(files_below(FOLDER or "lua platforms")) do
+    local text, extension = read_source(path), path:match("%.(%a+)$")
     sources[path] = extension == "lua" and text or nil
     if TEXT_EXTENSIONS[extension] then
       table.insert(modules, text_module(module_name(path), text))
@@ -44,12 +67,11 @@ local function collect_modules()
       table.insert(modules, { name = module_name(path), path = path, text = text })
     end
   end
-  listing:close()
   for name, text in pairs(FOLDER and {} or dofile("tools/lib/api_annotations.lua")(sources)) do
     table.insert(modules, text_module("luafx.annotated." .. name, text))
   end
   for _, name in ipairs(LIBRARIES) do
-    local text = read(assert(package.searchpath(name, package.path)))
+    local text = read_source(assert(package.searchpath(name, package.path)))
     table.insert(modules, { name = name, path = name .. ".lua", text = text })
   end
   table.sort(modules, function(a, b)
@@ -58,30 +80,60 @@ local function collect_modules()
   return modules
 end
 
---- One C literal for each line of `text`. "?" is escaped because C11 has trigraphs.
----@param text string
----@return string
-local function c_string(text)
-  local escaped = text:gsub('[%c"\\?\128-\255]', function(char)
-    return char == "\n" and '\\n"\n     "' or ("\\%03o"):format(char:byte())
-  end)
-  return '"' .. escaped .. '"'
+--- Whole words, since MSVC takes no string longer than 64 KB, and single bytes compile slowly.
+---@param bytes string
+---@return integer[]
+local function words_of(bytes)
+  local padded, words = bytes .. ("\0"):rep(7), {}
+  for at = 1, #bytes, 8 do
+    words[#words + 1] = ("i8"):unpack(padded, at)
+  end
+  return words
 end
 
-local ENTRY = "    {%s, %s, (const unsigned char *)\n     %s,\n     %d},"
+--- Tells this state of the sources from every other. Nobody gains by forging it.
+---@param modules { name: string, text: string }[]
+---@return string
+local function digest_of(modules)
+  local first, second = 0, 0
+  local function add(name, text)
+    for _, word in ipairs(words_of(("s4s4"):pack(name, text))) do
+      first = (first ~ first >> 29 ~ word) * 0x9E3779B97F4A7C15 + 1
+      second = (second ~ second >> 32) * 0xC2B2AE3D27D4EB4F + first
+    end
+  end
+  for _, module in ipairs(modules) do
+    add(module.name, module.text)
+  end
+  for _, path in ipairs(FOLDER and {} or files_below("core")) do
+    if path:find("%.[ch]p*$") then add(path, read_source(path)) end
+  end
+  return ("%016x%016x"):format(first, second)
+end
 
-local output = assert(arg[1], "usage: embed.lua OUTPUT.c")
+local output, modules = assert(arg[1], "usage: embed.lua OUTPUT.c"), collect_modules()
 local lines = {
   "/* Generated by tools/lib/embed.lua. */",
   '#include "bind/embedded.h"\n',
-  "const lfx_embedded_file lfx_embedded_files[] = {",
+  ('const char lfx_source_digest[] = "luafx sources %s";\n'):format(digest_of(modules)),
 }
-for _, module in ipairs(collect_modules()) do
+local entries = {}
+for index, module in ipairs(modules) do
   local bytecode = string.dump(assert(load(module.text, "@" .. module.path)))
-  local name, path = c_string(module.name), c_string(module.path)
-  table.insert(lines, ENTRY:format(name, path, c_string(bytecode), #bytecode))
+  table.insert(lines, ("static const unsigned long long module_%d[] = {"):format(index))
+  for _, word in ipairs(words_of(bytecode)) do
+    lines[#lines + 1] = ("0x%x,"):format(word)
+  end
+  table.insert(lines, "};")
+  entries[index] = ("    {%q, %q, module_%d, %d},"):format(
+    module.name,
+    module.path,
+    index,
+    #bytecode
+  )
 end
-table.insert(lines, "    {NULL, NULL, NULL, 0},\n};\n")
+table.insert(lines, "\nconst lfx_embedded_file lfx_embedded_files[] = {")
+table.insert(lines, table.concat(entries, "\n") .. "\n    {NULL, NULL, NULL, 0},\n};\n")
 
 -- An untouched file spares a compile and a link.
 local source = table.concat(lines, "\n")

@@ -47,7 +47,7 @@ lay_out() (
     sed "$stamp" tools/glue/luafxConfigVersion.cmake.in |
         write_file "$to/lib/cmake/luafx/luafxConfigVersion.cmake"
     sed "$stamp" tools/glue/luafx.pc.in | write_file "$to/lib/pkgconfig/luafx.pc"
-    install -m 644 -t "$share" tools/glue/premake.lua
+    install -m 644 -t "$share" tools/glue/premake.lua tools/glue/luafx.targets
     install -t "$share" tools/glue/slurm-build
 
     $built/luafx run tools/lib/write_annotations.lua "$share/annotations"

@@ -24,6 +24,7 @@ local OPTIONS = types.record("lfx.BuildCall", {
   field("cache", types.either(types.text, types.none), "The cache's folder; false is --no-cache."),
   field("cache_limit", types.integer(0, math.maxinteger), "In bytes."),
   field("depfile", types.text, "As --depfile."),
+  field("depfile_format", types.enum({ "make", "msbuild" }), "As --depfile-format."),
   field("stamp", types.text, "As --stamp."),
   field("header", types.text, "As --header."),
   field("werror", types.boolean, "As --werror."),

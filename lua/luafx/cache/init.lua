@@ -135,7 +135,7 @@ function Cache:trim()
     local is_unwanted = total > most
     if file.is_temporary then is_unwanted = now - file.used > saving.ABANDONED_SECONDS end
     if is_unwanted then
-      os.remove(file.path)
+      files.remove(file.path)
       total = total - file.size
     end
   end
@@ -153,12 +153,9 @@ end
 ---@param log lfx.Log
 function Cache:clear(log)
   for _, file in ipairs((self:files())) do
-    local removed, problem = os.remove(file.path)
+    local removed, problem = files.remove(file.path)
     if not removed and files.details(file.path) then
-      return log:error(
-        { file = file.path },
-        "cannot remove it: " .. tostring(problem):match("[^:]*$"):sub(2)
-      )
+      return log:error({ file = file.path }, "cannot remove it: " .. problem)
     end
   end
 end

@@ -1,6 +1,7 @@
 --- What the keys of one build have in common.
 local files = require("luafx.core.files")
 local journal = require("luafx.files.journal")
+local paths = require("luafx.util.paths")
 local scripts = require("luafx.cache.scripts")
 
 local setting = {}
@@ -26,7 +27,7 @@ function setting.new(cache, plan, options)
   return {
     cache = cache,
     checkout = { root, files.real_path(root) },
-    anchor = root:find("^/") and root .. "/" or "",
+    anchor = paths.is_rooted(root) and root .. "/" or "",
     options = {
       optimize = options.optimize or false,
       share = options.share ~= false,

@@ -109,6 +109,9 @@ function build.declare(command)
   local no_cache = build.declare_building(command)
   local depfile =
     command:option("--depfile", "List the inputs here, for Make or Ninja."):argname("FILE")
+  command
+    :option("--depfile-format", "By default make, which Ninja and CMake read too.")
+    :choices({ "make", "msbuild" })
   local stamp = command
     :option("--stamp", "Touch this file after a good build, and make it the depfile's target.")
     :argname("FILE")
@@ -139,6 +142,7 @@ function build.build(args, log, inputs)
     cache = not args.no_cache and args.cache,
     cache_limit = args.cache_limit,
     depfile = args.depfile,
+    depfile_format = args.depfile_format,
     stamp = args.stamp,
     header = args.header,
     werror = args.werror,

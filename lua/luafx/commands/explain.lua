@@ -6,6 +6,7 @@ local effects = require("luafx.pipeline.effects")
 local explain = require("luafx.explain")
 local files = require("luafx.core.files")
 local json = require("luafx.util.json")
+local paths = require("luafx.util.paths")
 local searches = require("luafx.search")
 local show_command = require("luafx.commands.show")
 local spelling = require("luafx.util.spelling")
@@ -35,9 +36,7 @@ end
 ---@param log lfx.Log
 ---@return lfx.BuildPlan?
 local function plan_of(args, log)
-  if
-    files.kind(args.effect_file) == "folder" or args.effect_file:match("[^/]*$") == "luafx.lua"
-  then
+  if files.kind(args.effect_file) == "folder" or paths.name(args.effect_file) == "luafx.lua" then
     local help = "name one .effect file; 'luafx report' covers a whole project"
     return log:error(nil, ("'%s' is a project"):format(args.effect_file), help)
   end

@@ -41,8 +41,9 @@ end
 --- People save one file again and again, so what changed last time is compared first.
 ---@param answers lfx.Answers
 ---@param last lfx.Answers
+---@param held string? a file that another program keeps from being replaced, for now
 ---@return lfx.Answers changes
-local function wait_for_change(answers, last)
+local function wait_for_change(answers, last, held)
   local likely = {}
   for question in pairs(last) do
     likely[question] = answers[question]
@@ -51,7 +52,7 @@ local function wait_for_change(answers, last)
   while true do
     local changes = journal.changes(likely)
     changes = next(changes) and changes or journal.changes(answers)
-    if next(changes) then return changes end
+    if next(changes) or held and not files.is_held(held) then return changes end
     local rounds = watcher:wait(POLL_SECONDS) and MOST_SETTLING_ROUNDS or 0
     while rounds > 0 and watcher:wait(SETTLE_SECONDS) do
       rounds = rounds - 1
@@ -63,6 +64,7 @@ end
 ---@param must_report boolean? even if there was nothing to do
 ---@return lfx.Answers inputs
 ---@return boolean? failed
+---@return string? held
 local function build_once(args, must_report)
   local inputs, log = {}, logs.new()
   local result, bug = attempt(log, build.build, args, log, inputs)
@@ -78,7 +80,9 @@ local function build_once(args, must_report)
     io.stdout:write("the build failed; the outputs are as they were\n")
   end
   io.stdout:flush()
-  return inputs, result == nil
+  local last = log.items[#log.items]
+  local held = not result and last and last.file and files.is_held(last.file) and last.file
+  return inputs, result == nil, held or nil
 end
 
 ---@param args table
@@ -87,10 +91,10 @@ function watch.run(args, log)
   if not projects.root_of(args.path or ".", log) then return end
   local must_report, changes = true, {} ---@type boolean?, lfx.Answers
   while true do
-    local inputs
-    inputs, must_report = build_once(args, must_report)
+    local inputs, held
+    inputs, must_report, held = build_once(args, must_report)
     collectgarbage()
-    changes = wait_for_change(inputs, changes)
+    changes = wait_for_change(inputs, changes, held)
   end
 end
 

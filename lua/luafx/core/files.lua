@@ -61,6 +61,33 @@ function files.follow_links(path) end
 ---@return string? problem
 function files.make_link(path, target) end
 
+--- Removes a file, a link or an empty folder.
+---@param path string
+---@return true?
+---@return string? problem
+function files.remove(path) end
+
+--- Whether the names that end `written` are those of the real path, but in another letter case.
+---@param written string
+---@param real string
+---@return boolean
+function files.is_miscased(written, real) end
+
+--- The same for names that differ only in letter case.
+---@param name string
+---@return string
+function files.lower_case(name) end
+
+--- Whether another program keeps it from being replaced, which only Windows allows.
+---@param path string
+---@return boolean
+function files.is_held(path) end
+
+--- Whether it is a device or a pipe.
+---@param path string
+---@return boolean
+function files.is_device(path) end
+
 --- The same for all the paths to one file, and nil if there is none.
 ---@param path string
 ---@return string?

@@ -2,6 +2,13 @@
 --- The clock, the machine, and hashing.
 local system = {}
 
+---@type boolean
+system.IS_WINDOWS = false
+
+--- Whether a file's name is the same in any letter case, as on Windows and macOS.
+---@type boolean
+system.IGNORES_CASE = false
+
 --- Seconds since some fixed moment.
 ---@return number
 function system.clock() end

@@ -154,7 +154,7 @@ function journal.contents(answers)
   for question, answer in pairs(answers) do
     local letter = question:sub(-1)
     if READS[letter] or letter == IS_VARIABLE then
-      contents[question:match("[^/]*$") .. tostring(answer)] = true
+      contents[paths.name(question) .. tostring(answer)] = true
     end
   end
   return contents

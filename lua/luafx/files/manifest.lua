@@ -26,7 +26,7 @@ local function read(path)
     name = name:gsub("%%(%x%x)", function(digits)
       return string.char(tonumber(digits, 16))
     end)
-    if not (name:find("^/") or ("/" .. name .. "/"):find("/%.%./")) then hashes[name] = hash end
+    if paths.leads_down(name) then hashes[name] = hash end
   end
   return hashes
 end
@@ -43,7 +43,7 @@ end
 ---@param folder string
 ---@param name string
 local function remove(folder, name)
-  while name ~= "." and os.remove(folder .. "/" .. name) do
+  while name ~= "." and files.remove(folder .. "/" .. name) do
     name = paths.folder(name)
     if files.follow_links(folder .. "/" .. name) ~= folder .. "/" .. name then return end
   end
@@ -113,7 +113,7 @@ function manifest.settle(own, wanted, answers, log)
       and files.read_bytes(path)
     if bytes and hash_of(bytes) == hash then remove(own.folder, name) end
   end
-  os.remove(file.path) -- which may be a link
+  files.remove(file.path) -- which may be a link
   return file.bytes == "" or saving.save({ file }, log)
 end
 

@@ -37,7 +37,7 @@ end
 function saving.check_link(path, log)
   local _ <close> = journal.keep(nil)
   local destination = files.follow_links(path) ~= path and paths.destination(path)
-  if destination and files.identity(path) and not files.kind(path) then return end -- a device
+  if destination and files.is_device(path) then return end
   if destination and leads_to_other_kind(path, destination) then
     local message = ("this output is a link to '%s', which is not a bundle"):format(destination)
     log:error({ file = path }, message, "remove the link, or let it lead to a .fxb file")
@@ -54,10 +54,19 @@ function saving.check(wanted, read, log)
   local by_place, errors, any_exists = {}, log.errors, false
   for _, file in ipairs(wanted) do
     local identity = files.kind(file.path) == "file" and files.identity(file.path)
-    local place = identity or paths.destination(file.path)
+    local place = identity or paths.folded(paths.destination(file.path))
     local other = by_place[place]
-    if other and not (file.bytes and file.bytes == other.bytes) and not place:find("^/dev/") then
+    if
+      other
+      and not (file.bytes and file.bytes == other.bytes)
+      and not files.is_device(file.path)
+    then
       local message = ("this file would be both %s and %s"):format(other.role, file.role)
+      if file.path ~= other.path and paths.folded(file.path) == paths.folded(other.path) then
+        message = ("this file and '%s' differ only in letter case, so here they are one"):format(
+          other.path
+        )
+      end
       log:error({ file = file.path }, message, "give one of them another path")
     end
     by_place[place], any_exists = file, any_exists or place == identity
@@ -79,7 +88,7 @@ function saving.sweep(folder)
   for _, name in ipairs(files.list(folder) or {}) do
     local path = folder .. "/" .. name
     local size, modified = files.details(saving.is_temporary(name) and path or "")
-    if size and os.time() - modified > saving.ABANDONED_SECONDS then os.remove(path) end
+    if size and os.time() - modified > saving.ABANDONED_SECONDS then files.remove(path) end
   end
 end
 
@@ -90,7 +99,14 @@ end
 function saving.save(wanted, log)
   local changed, problem, position = files.save_all(wanted)
   if not changed then
-    log:error({ file = wanted[position].path }, "cannot write this file: " .. problem)
+    local path = wanted[position].path
+    local help = "close that program; a game can read the file and close it, or open it with"
+      .. " FILE_SHARE_DELETE"
+    log:error(
+      { file = path },
+      "cannot write this file: " .. problem,
+      files.is_held(path) and help or nil
+    )
     return false
   end
   for index, file in ipairs(wanted) do

@@ -45,7 +45,7 @@ local function remove_old_bundle(plan, recipe, all)
     if files.identity(file.path) == identity then return end
   end
   local bundle = identity and runtime.open(files.read_bytes(path) or "")
-  if bundle and bundle:platform() == recipe.name then os.remove(path) end
+  if bundle and bundle:platform() == recipe.name then files.remove(path) end
 end
 
 ---@param run lfx.Run
@@ -59,6 +59,7 @@ local function depfile_of(run, outputs, read)
   end
   return depfile.make({
     path = run.options.depfile,
+    format = run.options.depfile_format,
     targets = (stamp or not names[1]) and { stamp or plan.output } or names,
     answers = read,
     root = plan.project.root,

@@ -1,6 +1,6 @@
---- Tells Make, Ninja and CMake what a build read.
+--- Tells Make, Ninja, CMake and MSBuild what a build read.
 ---
---- One file serves all three, but they agree on few escapes: Make takes "=" for an assignment and
+--- One file serves the first three, but they agree on few escapes: Make takes "=" for an assignment and
 --- "[" for a pattern, Ninja ends a name at "'" or "&", and CMake writes "#" and "$" out again bare.
 --- All of them follow links, so any other input is named by a link to it, beside the depfile.
 local files = require("luafx.core.files")
@@ -18,11 +18,19 @@ local PLAIN, SPELLABLE, SPELLABLE_FOR_CMAKE = "+,./@_~-", " !#$():{}", " "
 --- An output's name must reach Make as it is. Ninja's `deps = gcc` does not look at it.
 local NOT_FOR_TARGETS = "[%c%%*;=?%[\\|]"
 
+--- The length of "C:", whose colon every tool on Windows takes as it is.
+---@param path string
+---@return integer
+local function drive_length(path)
+  return paths.split(path):find("^%u:") and 2 or 0
+end
+
 --- As GCC writes it.
 ---@param path string
 ---@return string
 local function escaped(path)
-  return (path:gsub("[ #:]", "\\%0"):gsub("%$", "$$"))
+  local drive = drive_length(path)
+  return path:sub(1, drive) .. path:sub(drive + 1):gsub("[ #:]", "\\%0"):gsub("%$", "$$")
 end
 
 ---@param path string
@@ -30,7 +38,7 @@ end
 ---@return integer? position of the last byte that is neither plain nor among `extra`
 local function last_odd_byte(path, extra)
   local others = "[^0-9A-Za-z\128-\255" .. (extra .. PLAIN):gsub("%p", "%%%0") .. "]"
-  return path:match("^.*()" .. others)
+  return path:match("^.*()" .. others, drive_length(path) + 1)
 end
 
 --- Make reads ~x as a home folder, -lx as a library, .X as a special target, x(y) as a member of an
@@ -75,7 +83,7 @@ local function without_outer_projects(answers, root)
   local kept = {}
   for question, answer in pairs(answers) do
     local path = journal.path_of(question)
-    local is_outer = path:match("[^/]*$") == "luafx.lua" and not paths.below(root, path)
+    local is_outer = paths.name(path) == "luafx.lua" and not paths.below(root, path)
     if not (is_outer and not files.kind(path)) then kept[question] = answer end
   end
   return kept
@@ -85,11 +93,12 @@ end
 ---@return boolean
 local function is_in_cmake_tree(folder)
   if files.kind(paths.join(folder, "CMakeCache.txt")) then return true end
-  return folder ~= "/" and is_in_cmake_tree(paths.folder(folder))
+  return folder ~= paths.folder(folder) and is_in_cmake_tree(paths.folder(folder))
 end
 
 ---@class lfx.DepfileDesc
 ---@field path string
+---@field format ("make"|"msbuild")?
 ---@field targets string[]
 ---@field answers lfx.Answers
 ---@field root string the project's
@@ -108,7 +117,7 @@ local function spelling_of(input, extra, file)
   if not odd then return input end
   local cut = input:find("/", odd, true) or #input + 1
   local head = input:sub(1, cut - 1)
-  local target = head:find("^/") and head or paths.destination(".") .. "/" .. head
+  local target = paths.is_rooted(head) and head or paths.destination(".") .. "/" .. head
   local name = ("%016x"):format((">i8"):unpack(system.hash(target)))
   file.links[name] = target
   return ("%s.links/%s%s"):format(file.path, name, input:sub(cut))
@@ -121,6 +130,19 @@ local function refuse(path, log)
   log:error({ file = path }, "Make and Ninja cannot both read this name in a depfile", help)
 end
 
+--- For ReadLinesFromFile: whole paths in UTF-8, since MSBuild has no working folder to speak of.
+--- A folder's ends with "/". tools/glue/luafx.targets reads it.
+---@param inputs string[]
+---@return string
+local function lines_for_msbuild(inputs)
+  local lines, here = {}, paths.destination(".")
+  for index, input in ipairs(inputs) do
+    local whole = paths.join(here, input)
+    lines[index] = (files.kind(input) == "folder" and whole:gsub("/*$", "/", 1) or whole) .. "\n"
+  end
+  return "\u{FEFF}" .. table.concat(lines)
+end
+
 ---@param desc lfx.DepfileDesc
 ---@param log lfx.Log
 ---@return lfx.Depfile
@@ -131,8 +153,13 @@ function depfile.make(desc, log)
   for _, folder in ipairs(folders) do
     if not is_generated(folder) then table.insert(inputs, folder) end
   end
-  local file, targets = { path = desc.path, role = "the depfile", links = {} }, {}
-  for index, target in ipairs(desc.targets) do
+  local file, targets = { path = paths.own(desc.path), role = "the depfile", links = {} }, {}
+  if desc.format == "msbuild" then
+    file.bytes = lines_for_msbuild(inputs)
+    return file
+  end
+  for index, given in ipairs(desc.targets) do
+    local target = paths.own(given)
     if target:find(NOT_FOR_TARGETS) or target:find("[)&]$") or target:find("^~") then
       refuse(target, log)
     end
@@ -164,14 +191,15 @@ function depfile.link(file, log)
   for _, name in ipairs(files.list(folder) or {}) do
     local path = folder .. "/" .. name
     local is_ours = name:find("^" .. ("%x"):rep(16) .. "$") and files.follow_links(path) ~= path
-    if is_ours and not file.links[name] and os.remove(path) then os.remove(folder) end
+    if is_ours and not file.links[name] and files.remove(path) then files.remove(folder) end
   end
   for name, target in tables.sorted(file.links) do
     local made, problem = files.make_link(folder .. "/" .. name, target)
     if not made then
       local message =
         "a depfile can name this only through a link, and none can be made in '%s': %s"
-      log:error({ file = target }, message:format(folder, problem), "rename it")
+      local help = "rename it; until then, the build tool runs luafx every time"
+      log:warn("depfile", { file = target }, message:format(folder, problem), help)
     end
   end
 end

@@ -23,6 +23,7 @@ local build = {}
 ---@field cache (string|false)? a folder, or false for none
 ---@field cache_limit integer? in bytes
 ---@field depfile string?
+---@field depfile_format ("make"|"msbuild")?
 ---@field stamp string? a file to touch after a good build, and the depfile's only target
 ---@field header string? the path of a C header to write
 ---@field alone boolean? leaves out the fallbacks that the path does not cover

@@ -1,6 +1,7 @@
 --- Turns built effects into files.
 local bundle = require("luafx.bundle")
 local diagrams = require("luafx.core.diagrams")
+local paths = require("luafx.util.paths")
 local tables = require("luafx.util.tables")
 local trusted = require("luafx.script.trusted")
 
@@ -32,7 +33,7 @@ end
 ---@param path string
 ---@return boolean
 local function stays_inside(path)
-  return not path:find("^/") and not ("/" .. path .. "/"):find("/%.%./") and not path:find("%z")
+  return paths.leads_down(path) and not path:find("%z")
 end
 
 ---@param effect lfx.Built

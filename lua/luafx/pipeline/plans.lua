@@ -1,5 +1,6 @@
 --- From a path to a plan: the project, its recipes, and an order for each effect on each platform.
 local journal = require("luafx.files.journal")
+local paths = require("luafx.util.paths")
 local project_recipes = require("luafx.project.recipe")
 local project_targets = require("luafx.project.targets")
 local projects = require("luafx.project")
@@ -25,7 +26,7 @@ function plans.open(options, log)
       seen[recipe.name] = true
     end
   end
-  local output = (options.output or project.output):gsub("(.)/+$", "%1")
+  local output = paths.trimmed(options.output or project.output)
   local plan = { project = project, recipes = recipes, output = output, opening = opening }
   plan.orders, plan.extras = {}, {}
   return plan

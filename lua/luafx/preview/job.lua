@@ -31,7 +31,7 @@ local MATERIAL = "surface.effect"
 ---@return string? path to build
 ---@return string? effect_file
 local function paths_for(file, log)
-  if files.kind(file) == "folder" or file:match("[^/]*$") == "luafx.lua" then
+  if files.kind(file) == "folder" or paths.name(file) == "luafx.lua" then
     return log:error(nil, ("'%s' is a project"):format(file), "name an .effect or a .layers file")
   end
   if not (file:find("%.layers$") and files.kind(file)) then return file, file end

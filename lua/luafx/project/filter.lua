@@ -36,7 +36,7 @@ end
 function filter.new(own, root)
   local known = {}
   return function(text, file)
-    local path = paths.join(paths.way(root, paths.folder(file)), file:match("[^/]*$"))
+    local path = paths.join(paths.way(root, paths.folder(file)), paths.name(file))
     local entry = known[path]
     if entry and entry.text == text then
       journal.note(entry.inputs)

@@ -8,6 +8,7 @@ local project_schema = require("luafx.schema.project")
 local recipes = require("luafx.project.recipe")
 local schema = require("luafx.schema")
 local spot = require("luafx.script.spot")
+local system = require("luafx.core.system")
 local tables = require("luafx.util.tables")
 local trusted = require("luafx.script.trusted")
 
@@ -37,7 +38,8 @@ local PROJECT_FILE, OUTPUT = "luafx.lua", "out"
 function project.root_for(folder)
   local here = folder
   while files.kind(paths.join(here, PROJECT_FILE)) ~= "file" do
-    if (files.real_path(here) or "/") == "/" then return folder end
+    local real = files.real_path(here)
+    if not real or real == paths.folder(real) then return folder end
     here = paths.join(here, "..")
   end
   return here
@@ -69,7 +71,7 @@ end
 local function read_include_dirs(self, log)
   for _, entry in ipairs(schema.parts(self.fields, "include_dirs")) do
     local folder = paths.join(self.root, entry.value)
-    local kind = files.kind(folder)
+    local kind = paths.kind_in(self.root, entry.value)
     if kind ~= "folder" then
       local help = kind and "it is a file" or paths.help(entry.value, { self.root })
       log:error(entry.spot:value(), ("there is no folder '%s'"):format(entry.value), help)
@@ -87,7 +89,7 @@ function project.check_trust(root, log)
   local own_reason, folder_reason =
     files.open_to_others(file), files.open_to_others(real_root or root)
   if not (files.kind(file) and (own_reason or folder_reason)) then return true end
-  for folder in (os.getenv("LUAFX_TRUST") or ""):gmatch("[^:]+") do
+  for folder in (os.getenv("LUAFX_TRUST") or ""):gmatch(system.IS_WINDOWS and "[^;]+" or "[^:]+") do
     if folder == "*" or files.real_path(folder) == real_root then return true end
   end
   local reason = own_reason and "it " .. own_reason or "its folder " .. folder_reason
@@ -133,7 +135,7 @@ function project.effect_name(root, file)
     or paths.below(files.real_path(root) or root, files.real_path(folder) or folder)
   local stem = paths.stem(file)
   -- The stem of "...effect" would lead out of the output folder.
-  if stem:find("^%.+$") then stem = file:match("[^/]*$") end
+  if stem:find("^%.+$") then stem = paths.name(file) end
   return way and (way == "." and stem or way .. "/" .. stem)
 end
 
@@ -142,7 +144,7 @@ end
 ---@param item string
 ---@return string[]?
 local function effects_of(self, item)
-  local kind, output = files.kind(paths.join(self.root, item)), files.real_path(self.output)
+  local kind, output = paths.kind_in(self.root, item), files.real_path(self.output)
   if kind == "file" then return { item } end
   -- Both extensions have six letters, so one walk finds them and looks at few other files.
   if kind == "folder" then item = item .. "/**/*.??????" end
@@ -199,8 +201,9 @@ function project.root_of(path, log)
     local effect = files.kind(path .. ".effect") and ("did you mean '%s.effect'?"):format(path)
     return log:error(nil, message, effect or paths.help(path, { "." }))
   end
+  path = paths.as_listed(path)
   if kind == "folder" then return path end
-  if path:match("[^/]*$") == PROJECT_FILE then return paths.folder(path) end
+  if paths.name(path) == PROJECT_FILE then return paths.folder(path) end
   return project.root_for(paths.folder(path)), path
 end
 

@@ -148,7 +148,7 @@ end
 ---@param path string
 ---@return table
 local function summary_of_old(plan, old, path)
-  local summary = { name = path:match("[^/]*$"), platform = old:platform(), removed = {} }
+  local summary = { name = paths.name(path), platform = old:platform(), removed = {} }
   summary.bytes, summary.variants = #files.read_bytes(path), 0
   local is_kept = {}
   for _, order in ipairs(plan.orders) do
@@ -190,7 +190,7 @@ function report.gather(options, log)
   options = tables.merged(options, { optimize = options.optimize or old and old:is_optimized() })
   local root = plan.project.root
   local result = { effects = build_effects(plan, options, old, log), platforms = {} }
-  result.title = (files.real_path(root) or root):match("[^/]*$")
+  result.title = paths.name(files.real_path(root) or root)
   for i, recipe in ipairs(plan.recipes) do
     result.platforms[i] = totals_of(plan, recipe)
   end

@@ -43,8 +43,8 @@ function draft.new(project, stages)
   local shaders, placed, missing = {}, {}, {}
   for i, each in ipairs(stages) do
     shaders[i] = each.file
-    local folder = each.file:find("^/") and paths.way(".", paths.folder(each.file))
-    local path = folder and paths.join(folder, each.file:match("[^/]*$")) or each.file
+    local folder = paths.is_rooted(each.file) and paths.way(".", paths.folder(each.file))
+    local path = folder and paths.join(folder, paths.name(each.file)) or each.file
     placed[i] = { stage = each.stage, path = path }
   end
   local folders = tables.joined(project.include_dirs, { project.root })

@@ -50,11 +50,11 @@ end
 ---@param source string
 ---@return lfx.StageName?
 local function stage_of(path, source)
-  local stage = EXTENSIONS[path:match("%.(%a+)$")] or named_in(path:match("[^/]*$"))
+  local stage = EXTENSIONS[path:match("%.(%a+)$")] or named_in(paths.name(path))
   for _, sign in ipairs(SIGNS) do
     stage = stage or source:find(sign[1], 1, true) and sign[2]
   end
-  return stage or named_in(paths.folder(path):match("[^/]*$"))
+  return stage or named_in(paths.name(paths.folder(path)))
 end
 
 --- The stages that a macro may select, and that no one word names.

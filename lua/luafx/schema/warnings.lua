@@ -34,6 +34,7 @@ warnings.ALL = {
     "The platforms differ in [clip space](platforms.md#one-source-one-picture), and the project "
       .. "does not name its own. `--werror` leaves this one a warning.",
   },
+  { "depfile", "An input's name needs [a link](build-systems.md#depfiles), and none can be made." },
   { "cache", "The cache cannot be written to. `--werror` leaves this one a warning." },
 }
 

@@ -81,8 +81,9 @@ end
 function chunk.find_module(name, root)
   local stem = paths.with_slashes(name):gsub("%.", "/"):gsub("^/+", "")
   for _, ending in ipairs({ ".lua", "/init.lua" }) do
-    local file = paths.join(root, stem .. ending)
-    if files.kind(file) == "file" then return file end
+    if paths.kind_in(root, stem .. ending) == "file" then
+      return paths.join(root, stem .. ending)
+    end
   end
   if name:find("%.lua$") then return nil, "leave out '.lua'" end
   return nil, paths.help(stem .. ".lua", { root })

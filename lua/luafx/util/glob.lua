@@ -67,14 +67,17 @@ end
 ---@param enter (fun(folder: string): boolean)? hears of each folder to be listed, and may refuse it
 ---@return string[]
 function glob.find(root, pattern, enter)
-  local parts, found, inside = parts_of(pattern), {}, {}
+  local start, rest = paths.split(pattern)
+  local parts, found, inside = parts_of(rest), {}, {}
   local function descend(way, index)
     local path, part = paths.join(root, way == "" and "." or way), parts[index]
     local kind = files.kind(path)
     if not part and kind == "file" then found[way] = true end
     if not part or kind ~= "folder" or (enter and not enter(path)) then return end
-    local prefix = (way == "" or way == "/") and way or way .. "/"
-    if not glob.is_pattern(part) then return descend(prefix .. part, index + 1) end
+    local prefix = way == start and way or way .. "/"
+    if not glob.is_pattern(part) then
+      return paths.kind_in(path, part) and descend(prefix .. part, index + 1)
+    end
     local visit = index .. (files.real_path(path) or path)
     if inside[visit] then return end -- a link back up
     inside[visit] = true
@@ -86,7 +89,7 @@ function glob.find(root, pattern, enter)
     end
     inside[visit] = nil
   end
-  descend(pattern:match("^/?"), 1)
+  descend(start, 1)
   return tables.sorted_keys(found)
 end
 

@@ -224,14 +224,10 @@ describe("the cache", function()
 
   it("serves no other build of luafx #slow", function()
     local at <close> = studio.new({}, 1)
-    -- The copy differs in the linker's note alone.
-    local id = at:shell("readelf -n " .. studio.LUAFX).out:match("Build ID: (%x+)")
-    if not id then return pending("the executable has no build ID") end
-    local bytes = id:gsub("..", function(digits)
-      return string.char(tonumber(digits, 16))
-    end)
     at:shell("cp " .. studio.LUAFX .. " .same && cp .same .other")
-    replace(at, ".other", bytes, bytes:reverse())
+    -- The copy differs in the hash of its sources alone.
+    local digest = at:read(".same"):match("luafx sources (%x+)")
+    replace(at, ".other", digest, digest:reverse())
     build(at)
     assert.matches("\n0 compilations", at:shell("./.same build").out)
     assert.matches("\n[1-9]%d* compilations", at:shell("chmod +x .other && ./.other build").out)
