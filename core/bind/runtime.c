@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "bind/bundle_values.h"
-#include "runtime/luafx_blocks.h"
+#include "runtime/luafx_programs.h"
 
 #define BUNDLE "lfx.bundle"
 
@@ -248,6 +248,40 @@ static int l_variant(lua_State *L) {
     return push_variant(L, &variant);
 }
 
+static void push_range(lua_State *L, const lfx_register_range *range) {
+    static const char *const kinds[] = {"t", "u", "b", "s", "root_constants"};
+    static const char *const visibilities[] = {"all",      "vertex", "hull",          "domain",
+                                               "geometry", "pixel",  "amplification", "mesh"};
+    lua_createtable(L, 0, 6);
+    lfx_put_string(L, "kind", kinds[range->kind]);
+    lfx_put_string(L, "name", range->name);
+    lfx_put_integer(L, "number", range->number);
+    lfx_put_integer(L, "space", range->space);
+    lfx_put_integer(L, "count", (int32_t)range->count);
+    lfx_put_string(L, "visibility", visibilities[range->visibility]);
+}
+
+static int l_registers(lua_State *L) {
+    const lfx_bundle *bundle = check_bundle(L);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    lfx_program program = {0};
+    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) {
+        const lua_Integer index = lfx_integer_field(L, 2, lfx_stage_name((lfx_stage)stage), -1);
+        if (index < 0 || index >= LFX_NONE ||
+            !lfx_variant_at(bundle, index, &program.stages[stage]))
+            program.stages[stage].index = LFX_NONE;
+    }
+    const uint32_t capacity = lfx_program_registers(&program, NULL, 0);
+    lfx_register_range *ranges = LFX_NEW(lfx_push_scratch(L), lfx_register_range, capacity);
+    const uint32_t count = lfx_program_registers(&program, ranges, capacity);
+    lua_createtable(L, (int)count, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        push_range(L, &ranges[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
 static int l_open(lua_State *L) {
     static const luaL_Reg methods[] = {{"platform", l_platform},
                                        {"language", l_language},
@@ -263,6 +297,7 @@ static int l_open(lua_State *L) {
                                        {"states", l_states},
                                        {"variant_count", l_variant_count},
                                        {"variant", l_variant},
+                                       {"registers", l_registers},
                                        {0}};
     lfx_span bytes = lfx_check_span(L, 1);
     owner *self = lfx_push_owner(L, BUNDLE, sizeof *self, methods);

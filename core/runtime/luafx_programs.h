@@ -66,6 +66,29 @@ typedef struct lfx_linked_resource {
 uint32_t lfx_program_resources(const lfx_program *program, lfx_linked_resource *resources,
                                uint32_t capacity);
 
+/* The first four have the numbers of D3D12_DESCRIPTOR_RANGE_TYPE. */
+typedef enum lfx_register_kind {
+    LFX_REGISTER_T,
+    LFX_REGISTER_U,
+    LFX_REGISTER_B,
+    LFX_REGISTER_S,
+    LFX_ROOT_CONSTANTS /* push constants, in a b register */
+} lfx_register_kind;
+
+typedef struct lfx_register_range {
+    lfx_register_kind kind;
+    const char *name; /* the resource's; a LFX_SAMPLER has two ranges, t and s */
+    uint32_t number, space;
+    uint32_t count;      /* of registers, LFX_NONE for no end; of root constants, 32-bit values */
+    uint32_t stages;     /* 1 << LFX_VERTEX and so on, for each stage that uses it */
+    uint32_t visibility; /* the same as a D3D12_SHADER_VISIBILITY */
+} lfx_register_range;
+
+/* For a bundle of Direct3D: all that a root signature needs, sorted by kind, space and number.
+ * Returns as lfx_program_resources does. */
+uint32_t lfx_program_registers(const lfx_program *program, lfx_register_range *ranges,
+                               uint32_t capacity);
+
 /* How one number of a vertex attribute is stored. A _NORM integer reads as 0 to 1, or -1 to 1. */
 typedef enum lfx_component {
     LFX_FLOAT32,

@@ -124,6 +124,8 @@ static size_t read_program(const lfx_request *request) {
         sum += lfx_unpack_keys(request->effect.bundle, &keys, &back);
     if (lfx_program_find(request, &program) != LFX_OK)
         return sum;
+    lfx_register_range ranges[8];
+    sum += lfx_program_registers(&program, ranges, 8);
     return sum + lfx_program_resources(&program, list, 8) + (size_t)lfx_pipeline_hash(&program) +
            lfx_match_layout(&program, NULL, &input, &error);
 }

@@ -3,7 +3,12 @@
  * usage: dxc <SCRIPT
  *   FILE ARGUMENT...   prints "ok" and writes FILE.out, or prints "refused" and writes FILE.log
  * FILE.out is SPIR-V after -spirv, and otherwise a listing of the validated DXIL, which opens with
- * its reflection. MinGW has no dxcapi.h, so the few methods that are needed are declared here. */
+ * its reflection. A FILE that holds DXIL is only listed.
+ *
+ * usage: dxc ARGUMENT... -Fo OUTPUT FILE
+ *   does what Microsoft's dxc.exe does, which the package lacks
+ *
+ * MinGW has no dxcapi.h, so the few methods that are needed are declared here. */
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -91,39 +96,72 @@ static blob *take(result *made, bool *has_succeeded) {
     return bytes;
 }
 
-static bool compile(compiler *dxc, char *line) {
-    static wchar_t words[LONGEST];
+static blob *compile(compiler *dxc, buffer source, char **words, uint32_t count,
+                     bool *has_succeeded) {
+    static wchar_t wide[LONGEST];
     const wchar_t *arguments[MAX_ARGUMENTS];
+    for (size_t i = 0, used = 0; i < count; used += strlen(words[i++]) + 1) {
+        require(i < MAX_ARGUMENTS && used + strlen(words[i]) < LONGEST, "take so many arguments");
+        mbstowcs(wide + used, words[i], strlen(words[i]) + 1);
+        arguments[i] = wide + used;
+    }
+    result *made;
+    require((*dxc)->compile(dxc, &source, arguments, count, NULL, &RESULT, &made) >= 0, "compile");
+    return take(made, has_succeeded);
+}
+
+static blob *list(compiler *dxc, const void *data, size_t size, bool *has_succeeded) {
+    result *made;
+    require((*dxc)->disassemble(dxc, &(buffer){data, size, 0}, &RESULT, &made) >= 0, "disassemble");
+    return take(made, has_succeeded);
+}
+
+static bool run_line(compiler *dxc, char *line) {
+    char *words[MAX_ARGUMENTS];
     const char *path = strtok(line, " \r\n");
     uint32_t count = 0;
     bool is_spirv = false, has_succeeded;
-    for (const char *word; count < MAX_ARGUMENTS && (word = strtok(NULL, " \r\n"));) {
-        is_spirv |= strcmp(word, "-spirv") == 0;
-        mbstowcs(words + (word - line), word, strlen(word) + 1);
-        arguments[count++] = words + (word - line);
-    }
-    buffer source = read_file(path);
-    result *made;
-    require((*dxc)->compile(dxc, &source, arguments, count, NULL, &RESULT, &made) >= 0, "compile");
-    blob *bytes = take(made, &has_succeeded);
-    if (has_succeeded && !is_spirv) {
-        buffer code = {(*bytes)->data(bytes), (*bytes)->size(bytes), 0};
-        require((*dxc)->disassemble(dxc, &code, &RESULT, &made) >= 0, "disassemble");
-        (*bytes)->release(bytes);
-        bytes = take(made, &has_succeeded);
+    for (; count < MAX_ARGUMENTS && (words[count] = strtok(NULL, " \r\n")); count++)
+        is_spirv |= strcmp(words[count], "-spirv") == 0;
+    const buffer source = read_file(path);
+    const bool is_dxil = source.size > 4 && memcmp(source.data, "DXBC", 4) == 0;
+    blob *bytes = is_dxil ? list(dxc, source.data, source.size, &has_succeeded)
+                          : compile(dxc, source, words, count, &has_succeeded);
+    if (has_succeeded && !is_spirv && !is_dxil) {
+        blob *code = bytes;
+        bytes = list(dxc, (*code)->data(code), (*code)->size(code), &has_succeeded);
+        (*code)->release(code);
     }
     write_file(path, has_succeeded ? ".out" : ".log", bytes);
     return has_succeeded;
 }
 
-int main(void) {
+static int run_command(compiler *dxc, char **words, uint32_t count) {
+    const char *output = NULL;
+    for (uint32_t i = 0; i + 2 < count; i++)
+        output = strcmp(words[i], "-Fo") == 0 ? words[i + 1] : output;
+    require(output, "do without -Fo OUTPUT before the file");
+    bool has_succeeded;
+    blob *bytes = compile(dxc, read_file(words[count - 1]), words, count, &has_succeeded);
+    if (has_succeeded)
+        write_file(output, "", bytes);
+    else
+        fprintf(stderr, "%.*s", (int)(*bytes)->size(bytes), (const char *)(*bytes)->data(bytes));
+    return !has_succeeded;
+}
+
+int main(int count, char **words) {
     void *library = LoadLibraryA("dxcompiler.dll");
     require(library, "load dxcompiler.dll");
     int32_t (*create)(const guid *, const guid *, compiler **) =
         GetProcAddress(library, "DxcCreateInstance");
     compiler *dxc;
     require(create && create(&COMPILER_CLASS, &COMPILER_3, &dxc) >= 0, "make a compiler");
+    /* The library leaves -nologo to the program. */
+    const int first = count > 1 && strcmp(words[1], "-nologo") == 0 ? 2 : 1;
+    if (count > 1)
+        return run_command(dxc, words + first, (uint32_t)(count - first));
     for (char line[LONGEST]; fgets(line, sizeof line, stdin);)
-        puts(compile(dxc, line) ? "ok" : "refused");
+        puts(run_line(dxc, line) ? "ok" : "refused");
     return 0;
 }

@@ -7,15 +7,22 @@ local tables = require("luafx.util.tables")
 
 local dxc = {}
 
-local COMMAND = folder.quote(assert(files.real_path("tools/dxc")))
+dxc.PATH = assert(files.real_path("tools/dxc"))
+
+local COMMAND = folder.quote(dxc.PATH)
 local PROFILES = { vertex = "vs_6_0", fragment = "ps_6_0", compute = "cs_6_0" }
 
---- Gives for each job { output = } or { complaint = }. A job has `text`, `stage` and `arguments`.
-local function compile(jobs)
+--- Gives for each job { output = } or { complaint = }. A job has `text`, `stage`, and perhaps
+--- `arguments` and an `entry`. The output is a listing, or with -spirv a module.
+function dxc.compile(jobs)
   local scratch <close> = folder.new()
   local script, results, known = {}, {}, {}
   for index, job in ipairs(jobs) do
-    local arguments = ("-T %s -E main -HV 2018 %s"):format(PROFILES[job.stage], job.arguments or "")
+    local arguments = ("-T %s -E %s -HV 2018 %s"):format(
+      PROFILES[job.stage],
+      job.entry or "main",
+      job.arguments or ""
+    )
     local key = arguments .. job.text
     if not known[key] then
       known[key] = { path = index .. ".hlsl" }
@@ -37,14 +44,15 @@ end
 
 --- For each program, what DXC has against it, or "". Each stage must compile and validate, and the
 --- stages' signatures must match. The reflection of one from platforms.program must be DXC's.
-function dxc.complaints(programs)
+--- A stage may be DXIL already.
+function dxc.complaints(programs, arguments)
   local jobs, complaints = {}, {}
   for _, program in ipairs(programs) do
     for stage, text in tables.sorted(program) do
-      table.insert(jobs, { stage = stage, text = text })
+      table.insert(jobs, { stage = stage, text = text, arguments = arguments })
     end
   end
-  local results, taken = compile(jobs), 0
+  local results, taken = dxc.compile(jobs), 0
   for index, program in ipairs(programs) do
     local listings, complaint = {}, nil
     for stage, text in tables.sorted(program) do
@@ -54,7 +62,7 @@ function dxc.complaints(programs)
       if not fault and program.resources then
         fault = dxc_listing.difference(listings[stage], stage, program.resources[stage])
       end
-      complaint = complaint or fault and fault .. "\n" .. text
+      complaint = complaint or fault and fault .. "\n" .. (text:find("^DXBC") and "" or text)
     end
     if not complaint and program.vertex and program.fragment then
       complaint = dxc_listing.mismatch(listings.vertex, listings.fragment)
@@ -70,6 +78,31 @@ function dxc.judge(programs)
     if complaint ~= "" then return complaint end
   end
   return ""
+end
+
+local RANGES = { t = "SRV(t", u = "UAV(u", b = "CBV(b", s = "Sampler(s" }
+
+--- A root signature in HLSL's words, with a table for each of the runtime's ranges.
+function dxc.root_signature(ranges)
+  local parameters = {}
+  for index, it in ipairs(ranges) do
+    local place = ("%d, space = %d"):format(it.number, it.space)
+    local count = it.count < 0 and "unbounded" or it.count
+    local opening = it.kind == "root_constants"
+        and ("RootConstants(num32BitConstants = %d, b%s"):format(count, place)
+      or ("DescriptorTable(%s%s, numDescriptors = %s)"):format(RANGES[it.kind], place, count)
+    parameters[index] = ("%s, visibility = SHADER_VISIBILITY_%s)"):format(
+      opening,
+      it.visibility:upper()
+    )
+  end
+  return table.concat(parameters, ", ")
+end
+
+--- A job that DXC refuses unless the root signature covers all that the shader binds.
+function dxc.against_root_signature(stage, text, ranges)
+  local defined = ('#define SIGNATURE "%s"\n'):format(dxc.root_signature(ranges))
+  return { stage = stage, text = defined .. text, arguments = "-rootsig-define SIGNATURE" }
 end
 
 local REGISTERS = { uniform_block = { "b" }, sampler = { "t", "s" } }
@@ -100,7 +133,7 @@ function dxc.to_vulkan(pairs, flips)
       jobs[index].arguments = jobs[index].arguments .. " -fvk-invert-y"
     end
   end
-  for index, result in ipairs(compile(jobs)) do
+  for index, result in ipairs(dxc.compile(jobs)) do
     modules[index] = result.output or error(result.complaint .. jobs[index].text)
   end
   return modules

@@ -42,8 +42,10 @@ end
 function dxc_listing.read(text)
   local bindings = {}
   local part = assert(text:match("; Resource Bindings:\n;\n(.-\n);\n"), "DXC lists no bindings")
-  for name, letter, slot, count in part:gmatch("; (%S+)[^\n]- (%l+)(%d+) +(%d+)\n") do
-    local binding = { name = name, letter = letter, slot = tonumber(slot), count = tonumber(count) }
+  for name, letter, slot, rest in part:gmatch("; (%S+)[^\n]- (%l+)(%d+)(,?%w* *%w+)\n") do
+    local binding = { name = name, letter = letter, slot = tonumber(slot) }
+    binding.space = tonumber(rest:match("^,space(%d+)")) or 0
+    binding.count = rest:find("unbounded$") and -1 or tonumber(rest:match("%d+$"))
     table.insert(bindings, binding)
   end
   return {
@@ -83,10 +85,14 @@ end
 
 local function binding_difference(listing, binding, resources)
   local name = binding.letter == "s" and binding.name:match("^_(.*)_sampler$") or binding.name
+  name = binding.letter ~= "cb" and name:match("^(.*)_block$") or name
   for _, resource in ipairs(resources) do
     if KINDS[binding.letter][resource.kind] and resource.api_name == name then
-      if resource.slot ~= binding.slot or resource.slot_count ~= binding.count then
+      local count = resource.field.array_length < 0 and -1 or resource.slot_count
+      if resource.slot ~= binding.slot or count ~= binding.count then
         return ("%s has %d registers from %d"):format(name, binding.count, binding.slot)
+      elseif resource.set ~= binding.space then
+        return ("%s is in space %d"):format(name, binding.space)
       end
       local block = binding.letter == "cb" and listing.cbuffers[name]
       if block and (block.size + 15) // 16 ~= (resource.field.size + 15) // 16 then

@@ -238,7 +238,7 @@ end
 --- Every judge of a platform but the browser.
 function judges.of(platform, programs)
   if platform == "vulkan" then return judges.spirv(programs) end
-  if platform == "d3d11" then return judges.hlsl(programs) end
+  if platform:find("^d3d1") then return judges.hlsl(programs) end
   if platform == "metal" then return judges.msl(programs) end
   if platform == "vita" then return judges.cg(programs) end
   return both(judges.glslang(programs), function()

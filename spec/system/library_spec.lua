@@ -90,7 +90,14 @@ describe("the starter library #slow", function()
   end)
 
   it("builds for the platforms that its project does not list #slow", function()
-    for _, platform in ipairs({ "gl410", "webgl1", "sdl3_vulkan", "sdl3_d3d12", "sdl3_metal" }) do
+    for _, platform in ipairs({
+      "gl410",
+      "webgl1",
+      "d3d12",
+      "sdl3_vulkan",
+      "sdl3_d3d12",
+      "sdl3_metal",
+    }) do
       local other = scratch:luafx("build", LIBRARY, "-p", platform, "-o", "more", "--no-cache")
       assert.equal("", other.err, platform)
       assert.equal(0, other.status, platform)

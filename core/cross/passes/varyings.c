@@ -50,7 +50,8 @@ static void link_resource(lfx_ir *ir, const lfx_linkage *linkage, const lfx_op *
     const char *name = lfx_ir_resource_name(ir, variable);
     const char *binding = lfx_dictionary_get(&linkage->bindings, name);
     if (binding) {
-        lfx_ir_decorate(ir, variable->id, LFX_WHOLE, SpvDecorationDescriptorSet, LFX_ARGS(0));
+        if (!lfx_ir_has(ir, variable->id, SpvDecorationDescriptorSet))
+            lfx_ir_decorate(ir, variable->id, LFX_WHOLE, SpvDecorationDescriptorSet, LFX_ARGS(0));
         lfx_ir_decorate(ir, variable->id, LFX_WHOLE, SpvDecorationBinding,
                         LFX_ARGS(strtoul(binding, NULL, 10)));
     } else if (linkage->states_bindings) {

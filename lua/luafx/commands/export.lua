@@ -57,6 +57,14 @@ function Exporter:reflection(reflection)
   return self.reflections[reflection]
 end
 
+---@param variant lfx.Hit
+---@param stage lfx.StageName
+---@return string path
+function Exporter:registers(variant, stage)
+  local text = json.encode(self.bundle:registers({ [stage] = variant.index })) .. "\n"
+  return self:save(("registers/%016x.json"):format((">i8"):unpack(system.hash(text))), text)
+end
+
 ---@param index integer
 ---@param stage lfx.StageName
 ---@param path string of the bundle
@@ -79,6 +87,7 @@ function Exporter:variant(index, stage, path)
     code = self:save(name, variant.code),
     hash = hash,
     reflection = self:reflection(variant.reflection),
+    registers = self.bundle:language() == "hlsl" and self:registers(variant, stage) or nil,
     size = #variant.code,
   }
 end

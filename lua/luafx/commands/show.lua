@@ -139,11 +139,26 @@ local function report(bundle, args, log, message, result, key_name)
   end
 end
 
+--- Those of all the pass's stages that these keys find, since one root signature serves them all.
+---@param bundle lfx.Bundle
+---@param args lfx.ShowArguments
+---@param values table<string, string>
+---@return lfx.RegisterRange[]
+local function registers_of(bundle, args, values)
+  local variants = {}
+  for _, stage in ipairs(stage_list.NAMES) do
+    local hit = bundle:lookup(args.effect, stage, values, args.technique, args.pass)
+    variants[stage] = hit and hit.index
+  end
+  return bundle:registers(variants)
+end
+
 ---@param bundle lfx.Bundle
 ---@param hit lfx.Hit
 ---@param args lfx.ShowArguments
+---@param values table<string, string>
 ---@return string
-local function as_json(bundle, hit, args)
+local function as_json(bundle, hit, args, values)
   return json.encode({
     effect = args.effect,
     stage = args.stage,
@@ -152,6 +167,7 @@ local function as_json(bundle, hit, args)
     hash = ("%016x"):format(hit.hash),
     size = #hit.code,
     reflection = hit.reflection,
+    registers = bundle:language() == "hlsl" and registers_of(bundle, args, values) or nil,
     states = hit.states,
   }) .. "\n"
 end
@@ -203,7 +219,8 @@ function show.run(args, log)
     io.stderr:write(hint)
     return
   end
-  local written, problem = io.stdout:write(args.json and as_json(bundle, hit, args) or hit.code)
+  local written, problem =
+    io.stdout:write(args.json and as_json(bundle, hit, args, values) or hit.code)
   if not written then log:error(nil, "cannot write to standard output: " .. problem) end
 end
 

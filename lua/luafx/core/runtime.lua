@@ -109,4 +109,18 @@ function Bundle:variant_count() end
 ---@return string? message
 function Bundle:variant(index) end
 
+--- As lfx_register_range.
+---@class lfx.RegisterRange
+---@field kind "t"|"u"|"b"|"s"|"root_constants"
+---@field name string
+---@field number integer
+---@field space integer
+---@field count integer -1 for no end; of root constants, 32-bit values
+---@field visibility string as D3D12_SHADER_VISIBILITY names it, such as "all" or "pixel"
+
+--- What a root signature for these variants needs. It makes sense only for Direct3D.
+---@param variants table<lfx.StageName, integer> each one's `index`
+---@return lfx.RegisterRange[]
+function Bundle:registers(variants) end
+
 return runtime

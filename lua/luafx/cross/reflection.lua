@@ -175,7 +175,9 @@ function Describer:slot(resource, variant)
   if kind == "push_constants" and not self:is_flattened(resource) then
     return self:slot_of_push_constants(resource, variant)
   end
-  if self.recipe.dense_slots then return resource.slot end
+  -- Where read-only blocks count with the textures, every slot is a register as it stands.
+  local spaces = self.recipe.binding_spaces or {}
+  if self.recipe.dense_slots or spaces.readonly_storage_block then return resource.slot end
   if self.recipe.language ~= "hlsl" or (kind ~= "storage_block" and kind ~= "image") then
     return resource.slot
   end

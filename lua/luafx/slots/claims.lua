@@ -19,6 +19,8 @@ local claims = {}
 ---@field given integer? the slot from the source or the project
 ---@field may_move boolean whether the platform's numbering differs from the source's
 ---@field keeps_set boolean whether the platform has sets, or register spaces
+---@field counts_by_letter boolean whether a texture and a sampler state may have one number
+---@field is_endless boolean an array with no size, which takes the rest of its register space
 ---@field size integer
 ---@field limit integer?
 ---@field uses lfx.Use[]
@@ -43,7 +45,7 @@ end
 
 ---@param recipe lfx.Recipe
 ---@param group string
----@param kind lfx.ResourceKind
+---@param kind string
 ---@param set integer
 ---@return string
 local function space_of(recipe, group, kind, set)
@@ -105,7 +107,10 @@ local function claim_of(use, group, recipe, slots, log)
   local row = sets.row_of(recipe, use.stage.shader.stage, resource)
   set = resource.set or set or row and row.set or 0
   local is_renumbered = KINDS[group] ~= nil and recipe.binding_spaces ~= nil
-  local space, stage = space_of(recipe, group, resource.kind, set), use.stage.shader.stage
+  local narrow = (resource.access == "read" or resource.access == "none")
+    and "readonly_" .. resource.kind
+  local kind = (recipe.binding_spaces or {})[narrow] and narrow or resource.kind
+  local space, stage = space_of(recipe, group, kind, set), use.stage.shader.stage
   if group == "varyings" then
     -- Each pair of neighbours numbers its own.
     local taker = resource.kind == "input" and stage or stage_list.after(use.stage:pass(), stage)
@@ -121,6 +126,8 @@ local function claim_of(use, group, recipe, slots, log)
     given = resource.slot or slot,
     may_move = is_renumbered,
     keeps_set = not is_renumbered or recipe.register_spaces or false,
+    counts_by_letter = recipe.register_spaces or false,
+    is_endless = is_renumbered and resource.field.array_length < 0,
     size = KINDS[group] and not is_renumbered and 1 or resource.slot_count,
     limit = recipe.limits[group],
     uses = {},
@@ -132,6 +139,7 @@ end
 ---@return boolean
 local function before(a, b)
   if (a.given ~= nil) ~= (b.given ~= nil) then return a.given ~= nil end
+  if a.is_endless ~= b.is_endless then return b.is_endless end
   for _, field in ipairs({ "set", "given", "group", "name" }) do
     if a[field] ~= b[field] then return a[field] < b[field] end
   end

@@ -19,15 +19,6 @@ local function no_limit()
   return math.huge
 end
 
---- A sampler state has no texture's register, and only a sampler has one of each.
----@param a lfx.Claim
----@param b lfx.Claim
----@return boolean
-local function share_registers(a, b)
-  local state, other = a.kind == "sampler_state" and a or b, a.kind == "sampler_state" and b or a
-  return state.kind ~= "sampler_state" or other.kind == "sampler_state" or other.kind == "sampler"
-end
-
 --- How far a claim's numbering really goes. luafx.compile.guarantees holds each stage to its own.
 ---@param claim lfx.Claim
 ---@param recipe lfx.Recipe
@@ -76,7 +67,8 @@ function draws.pack(present, needs, recipe)
   end
   if recipe.limits.textures then
     -- Those with the fewest slots to choose from choose first.
-    p.claims, p.meets, p.keeps_apart = tables.joined(present), share_registers, share_registers
+    p.claims = tables.joined(present)
+    p.meets, p.keeps_apart = packing.share_registers, packing.share_registers
     table.sort(p.claims, function(a, b)
       if p.limit_of(a) ~= p.limit_of(b) then return p.limit_of(a) < p.limit_of(b) end
       return tables.index_of(present, a) < tables.index_of(present, b)

@@ -63,6 +63,29 @@ local function warn_if_moved(claim, slot, log)
   })
 end
 
+--- Reports what lies in the registers of an array that has no size.
+---@param list lfx.Claim[] of one numbering
+---@param placed table<lfx.Claim, integer>
+---@param meets lfx.Meets
+---@param log lfx.Log
+local function check_endless(list, placed, meets, log)
+  for _, claim in ipairs(list) do
+    for _, other in ipairs(claim.is_endless and list or {}) do
+      local is_inside = placed[other] > placed[claim] and packing.share_registers(claim, other)
+      if is_inside and meets(claim, other) then
+        local use = claim.uses[1]
+        local message = "'%s' has no size, so it takes all registers from %d on, and '%s' has %d"
+        return use.stage:report(log, {
+          name = claim.name,
+          when = use.stage:having(use.number),
+          message = message:format(claim.name, placed[claim], other.name, placed[other]),
+          help = "give it a set, or register space, of its own",
+        })
+      end
+    end
+  end
+end
+
 --- A stage's interfaces, told apart only by the crowded claims that they have.
 ---@param stage lfx.CompiledStage
 ---@param claim_of table<lfx.CompiledStage, table<integer, lfx.Claim>>
@@ -276,6 +299,7 @@ function slots.assign(stages, recipe, project_slots, log)
     local p =
       { claims = list, reserved = reserved[space] or {}, meets = meets, keeps_apart = always }
     local placed = packing.pack(p) or packing.pack(tables.merged(p, { keeps_apart = meets }))
+    if placed then check_endless(list, placed, meets, log) end
     crowding.spaces[space] = not placed and list or nil
     for _, claim in ipairs(list) do
       for _, use in ipairs(claim.uses) do

@@ -20,6 +20,15 @@ local function may_alias(a, b)
   return not a.may_move or a.given == b.given
 end
 
+--- A sampler state has no texture's register, and only a sampler has one of each.
+---@param a lfx.Claim
+---@param b lfx.Claim
+---@return boolean
+function packing.share_registers(a, b)
+  local state, other = a.kind == "sampler_state" and a or b, a.kind == "sampler_state" and b or a
+  return state.kind ~= "sampler_state" or other.kind == "sampler_state" or other.kind == "sampler"
+end
+
 --- A given slot holds unless it is a descriptor's and the platform cannot have it there.
 ---@param claim lfx.Claim
 ---@return boolean
@@ -42,6 +51,7 @@ function packing.pack(p)
   local function is_free(claim, slot, conflict)
     for _, other in ipairs(placed) do
       local overlaps = slot < slots[other] + size_of(other) and slots[other] < slot + size_of(claim)
+      overlaps = overlaps and (not claim.counts_by_letter or packing.share_registers(claim, other))
       local is_same = other.name == claim.name and other.group == claim.group
       local aliases = may_alias(claim, other)
         and slots[other] == other.given
@@ -99,6 +109,9 @@ function packing.pack(p)
   end
   for _, claim in ipairs(free) do
     local slot = 0
+    for _, other in ipairs(claim.is_endless and placed or {}) do
+      slot = math.max(slot, slots[other] + size_of(other))
+    end
     while
       fits(claim, slot) and (is_reserved(claim, slot) or not is_free(claim, slot, p.keeps_apart))
     do
