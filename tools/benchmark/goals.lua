@@ -1,5 +1,6 @@
 --- The benchmark's rows. A row either builds a workload, perhaps beside a peer, or counts the
 --- variants of a generated case. One with no goal is there for information.
+local compilers = require("tools.benchmark.compilers")
 local cost_cases = require("tools.benchmark.cost_cases")
 local drawing = require("tools.benchmark.drawing")
 local growth = require("tools.benchmark.growth")
@@ -133,6 +134,7 @@ for index, way in ipairs(growth.ALL) do
   table.insert(rows, { name = "growth/" .. way.name, growth = index, min_ratio = 0.75 })
 end
 
+table.move(compilers.ROWS, 1, #compilers.ROWS, #rows + 1, rows)
 table.move(drawing.ROWS, 1, #drawing.ROWS, #rows + 1, rows)
 table.move(studio.ROWS, 1, #studio.ROWS, #rows + 1, rows)
 
