@@ -96,6 +96,14 @@ static int l_faulty_line(lua_State *L) {
     return 1;
 }
 
+static int l_text(lua_State *L) {
+    lfx_span code = lfx_check_span(L, 1);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    const uint32_t *words = lfx_copy(scratch, code.data, code.size);
+    lua_pushstring(L, lfx_spirv_text(scratch, words, code.size / sizeof *words));
+    return 1;
+}
+
 static int l_optimize(lua_State *L) {
     run(L, optimize_task);
     lua_pop(L, 1);
@@ -112,11 +120,9 @@ static int l_canonical(lua_State *L) {
 }
 
 int lfx_open_spirv(lua_State *L) {
-    static const luaL_Reg functions[] = {{"validate", l_validate},
-                                         {"faulty_line", l_faulty_line},
-                                         {"optimize", l_optimize},
-                                         {"canonical", l_canonical},
-                                         {0}};
+    static const luaL_Reg functions[] = {{"validate", l_validate}, {"faulty_line", l_faulty_line},
+                                         {"optimize", l_optimize}, {"canonical", l_canonical},
+                                         {"text", l_text},         {0}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -66,6 +66,18 @@ bool lfx_module_parse(lfx_arena *arena, const uint32_t *words, size_t count, lfx
     return true;
 }
 
+const char *lfx_spirv_text(lfx_arena *arena, const uint32_t *words, size_t count) {
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spv_text text = NULL;
+    spv_result_t result =
+        spvBinaryToText(context, words, count, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, NULL);
+    spvContextDestroy(context);
+    const char *copy =
+        result == SPV_SUCCESS ? lfx_string(arena, (lfx_span){text->str, text->length}) : NULL;
+    spvTextDestroy(text);
+    return copy;
+}
+
 const char *lfx_opcode_name(SpvOp opcode) {
     return spvOpcodeString(opcode);
 }

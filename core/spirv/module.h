@@ -74,6 +74,9 @@ bool lfx_is_built_in(const lfx_module *module, uint32_t variable);
 /* The variable of the uniform block with this name, or 0. */
 uint32_t lfx_find_block(const lfx_module *module, const char *name);
 
+/* As spirv-dis --raw-id --no-header --no-indent prints it, or NULL if it is not a module. */
+const char *lfx_spirv_text(lfx_arena *arena, const uint32_t *words, size_t count);
+
 /* Why the module is not valid for this minor version of Vulkan, or NULL. */
 const char *lfx_spirv_validate(lfx_arena *arena, const uint32_t *words, size_t count,
                                uint32_t vulkan);

@@ -1,10 +1,13 @@
---- luafx report [PATH] [-p PLATFORM]... [-o FILE] [--against OLD.fxb] [-O] [--no-previews]
+--- luafx report [PATH] [-p PLATFORM]... [-o FILE] [--against OLD.fxb] [-O] [--no-previews] [--json]
 local build_command = require("luafx.commands.build")
 local files = require("luafx.core.files")
 local journal = require("luafx.files.journal")
+local json = require("luafx.util.json")
+local page_of = require("luafx.report.page")
 local progress = require("luafx.log.progress")
 local report = require("luafx.report")
 local saving = require("luafx.files.saving")
+local text = require("luafx.report.text")
 local tracking = require("luafx.script.tracking")
 local wording = require("luafx.log.wording")
 
@@ -23,51 +26,7 @@ function command.declare(parser)
   parser:option("--against", "Show what has changed since this bundle."):argname("OLD.fxb")
   parser:flag("-O --optimize", "Optimise the code, as 'build -O' does.")
   parser:flag("--no-previews", "Draw no pictures, even if the viewer is installed.")
-end
-
----@param before integer
----@param after integer
----@param noun string
----@return string
-local function growth(before, after, noun)
-  local sign = after < before and "-" or "+"
-  local difference = after == before and "no change"
-    or sign .. wording.grouped(math.abs(after - before))
-  return ("%s (%s)"):format(wording.counted(after, noun), difference)
-end
-
---- For a CI log.
----@param gathered lfx.Report
----@return string
-local function changes_of(gathered)
-  local old, now = assert(gathered.against), gathered.platforms[1]
-  local lines = {
-    ("%s, against %s: %s, %s"):format(
-      now.name,
-      old.name,
-      growth(old.variants, now.variants, "variant"),
-      growth(old.bytes, now.bytes, "byte")
-    ),
-  }
-  for _, effect in ipairs(gathered.effects) do
-    local change = effect.change
-    local count = change and effect.sizes[1].variants or 0
-    if change and (count ~= change.variants_before or change.notes[1]) then
-      local notes = change.is_new and "new" or table.concat(change.notes, ", ")
-      local line = ("  %s: %s"):format(
-        effect.name,
-        growth(change.variants_before, count, "variant")
-      )
-      table.insert(lines, line .. (notes ~= "" and "; " .. notes or ""))
-    end
-  end
-  for _, gone in ipairs(old.removed) do
-    table.insert(
-      lines,
-      ("  %s: %s; removed"):format(gone.name, growth(gone.variants, 0, "variant"))
-    )
-  end
-  return (table.concat(lines, "\n"):gsub("[\0-\9\11-\31\127]", "?")) .. "\n"
+  parser:flag("--json", "Print the sizes and the changes as JSON.")
 end
 
 ---@param args table
@@ -94,10 +53,15 @@ function command.run(args, log)
     }, log)
   end
   if not gathered then return end
-  local page = report.page(gathered)
+  local page = page_of(gathered)
   local wanted = { { path = args.output, bytes = page, role = "the report" } }
   if not (saving.check(wanted, read, log) and saving.save(wanted, log)) then return end
-  if gathered.against then io.stdout:write(changes_of(gathered)) end
+  if args.json then
+    local summary = { platforms = gathered.platforms, against = gathered.against }
+    io.stdout:write(json.encode(summary), "\n")
+    return
+  end
+  if gathered.against then io.stdout:write(text.comparison(gathered.against)) end
   local effects = wording.counted(#gathered.effects, "effect")
   io.stdout:write(("%s: %s, %s\n"):format(args.output, effects, wording.size(#page)))
 end

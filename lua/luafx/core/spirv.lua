@@ -26,4 +26,9 @@ function spirv.faulty_line(module, vulkan) end
 ---@return string
 function spirv.canonical(module) end
 
+--- The disassembly, with an instruction a line and no header. Nil if it is not a module.
+---@param module string
+---@return string?
+function spirv.text(module) end
+
 return spirv

@@ -1,6 +1,7 @@
 --- Works out where an effect's variants come from, as plain data.
 local budget = require("luafx.pipeline.budget")
 local conditions = require("luafx.explain.conditions")
+local key_costs = require("luafx.search.costs")
 local tables = require("luafx.util.tables")
 
 local value_text = require("luafx.util.values").text
@@ -28,6 +29,7 @@ local MOST_COMPARED = 64
 ---@field name string
 ---@field kind string
 ---@field values { value: string, variants: integer?, is_forbidden: boolean? }[] if fixed at each
+---@field default string
 ---@field fixed_at string the default, or else the first value that is allowed
 ---@field variants_saved integer?
 ---@field bytes_saved integer?
@@ -42,6 +44,7 @@ local MOST_COMPARED = 64
 ---@class lfx.KeyReading
 ---@field file string
 ---@field line integer?
+---@field text string? of the line, which only the report adds
 ---@field through string? the define that reads it
 ---@field when string
 
@@ -196,17 +199,6 @@ local function alike_values(search, number, diagrams)
   return shared
 end
 
----@param search lfx.Search
----@param set lfx.Set
----@return integer
-local function variants_in(search, set)
-  local count = 0
-  for _, shader in ipairs(search.shaders) do
-    count = count + #search.job:leaves(shader.diagram, set, shader.count)
-  end
-  return count
-end
-
 ---@param order lfx.Order
 ---@param shader lfx.Shader
 ---@return lfx.BuiltStage
@@ -244,38 +236,22 @@ end
 
 ---@param search lfx.Search
 ---@param whole lfx.Explanation
+---@param ranked lfx.Cost
 ---@param compiled lfx.CompiledEffect?
-local function add_savings(search, whole, compiled)
-  local job = search.job
-  whole.bytes = compiled and bytes_in(search, compiled, search.allowed)
-  for number, key in ipairs(search.target.keys) do
-    local cost, fixed, fixed_set = whole.keys[number], nil, 0
-    for position, value in ipairs(cost.values) do
-      local set = job:both(search.allowed, job:key_in(number, { position }))
-      value.is_forbidden = not job:meets(search.possible, job:key_in(number, { position })) or nil
-      value.variants = set ~= 0 and variants_in(search, set) or nil
-      if set ~= 0 and (not fixed or position == key.default) then
-        fixed, fixed_set = value, set
-      end
-    end
-    assert(fixed, "an allowed set is never empty")
-    cost.fixed_at, cost.variants_saved = fixed.value, whole.variants - fixed.variants
-    if compiled then
-      local saves = cost.variants_saved > 0
-      cost.bytes_saved = saves and math.max(whole.bytes - bytes_in(search, compiled, fixed_set), 0)
-        or 0
-    end
+local function add_savings(search, whole, ranked, compiled)
+  local job, number = search.job, ranked.number
+  local cost, fixed_set = whole.keys[number], 0
+  for position, value in ipairs(cost.values) do
+    local left, set = key_costs.fixed(search, number, position)
+    value.is_forbidden = not job:meets(search.possible, job:key_in(number, { position })) or nil
+    value.variants, fixed_set = left, position == ranked.position and set or fixed_set
   end
-end
-
----@param search lfx.Search
----@param whole lfx.Explanation
-local function add_estimates(search, whole)
-  for _, shader in ipairs(search.shaders) do
-    for number, factor in ipairs(shader.stopped_at and search.job:key_costs(shader.index) or {}) do
-      local cost = whole.keys[number]
-      cost.factor = math.max(cost.factor or 1, math.floor(factor * 10 + 0.5) / 10)
-    end
+  cost.fixed_at = cost.values[ranked.position].value
+  cost.variants_saved = whole.variants - ranked.left
+  if compiled then
+    local saves = cost.variants_saved > 0
+    cost.bytes_saved = saves and math.max(whole.bytes - bytes_in(search, compiled, fixed_set), 0)
+      or 0
   end
 end
 
@@ -286,11 +262,9 @@ function explain.search(search, compiled)
   local target = search.target
   local whole = { name = target.name, file = target.file, platform = target.platform, keys = {} }
   whole.combinations, whole.limit, whole.unread = search.combinations, target.limit, search.unread
-  whole.variants, whole.is_on_demand = 0, search.allowed ~= search.possible or nil
-  for _, shader in ipairs(search.shaders) do
-    whole.variants = whole.variants + (shader.stopped_at or shader.count)
-    whole.is_lower_bound = whole.is_lower_bound or shader.stopped_at and true
-  end
+  local total, is_lower_bound = key_costs.total(search)
+  whole.variants, whole.is_lower_bound = total, is_lower_bound or nil
+  whole.is_on_demand = search.allowed ~= search.possible or nil
   for _, stage in ipairs(compiled and compiled.stages or {}) do
     if stage:blame() then whole.blame = tables.joined(whole.blame, { stage:blame() }) end
   end
@@ -299,7 +273,8 @@ function explain.search(search, compiled)
     for position = 1, key.built do
       cost.values[position] = { value = value_text(key.values[position]) }
     end
-    whole.keys[number], cost.fixed_at = cost, cost.values[key.default].value
+    cost.default = cost.values[key.default].value
+    whole.keys[number], cost.fixed_at = cost, cost.default
   end
   local diagrams = {}
   for i, picker in ipairs(tables.joined(search.shaders, state_choices(search))) do
@@ -310,15 +285,14 @@ function explain.search(search, compiled)
   for number, cost in ipairs(whole.keys) do
     if cost.is_read then cost.alike = alike_values(search, number, diagrams) end
   end
-  if whole.is_lower_bound then
-    add_estimates(search, whole)
-  else
-    add_savings(search, whole, compiled)
+  whole.bytes = compiled and bytes_in(search, compiled, search.allowed)
+  local by_cost = {}
+  for i, ranked in ipairs(key_costs.ranked(search)) do
+    by_cost[i] = whole.keys[ranked.number]
+    by_cost[i].factor = is_lower_bound and ranked.factor or nil
+    if not is_lower_bound then add_savings(search, whole, ranked, compiled) end
   end
-  table.sort(whole.keys, function(a, b)
-    local x, y = a.variants_saved or a.factor, b.variants_saved or b.factor
-    return x > y or x == y and a.name < b.name
-  end)
+  whole.keys = by_cost
   return whole
 end
 

@@ -40,7 +40,7 @@ end
 ---@param place lfx.Place
 ---@param sources table<string, string[]> the lines of the files read so far
 ---@return string?
-local function source_line(place, sources)
+function diagnostics.source_line(place, sources)
   if not (place.file and place.line) then return nil end
   if not sources[place.file] then
     local lines = {}
@@ -118,7 +118,7 @@ local function describe(d, paint, sources)
   local function remark(label, text)
     if text then table.insert(lines, "  " .. paint("label", label) .. " " .. printable(text)) end
   end
-  local source = source_line(d, sources)
+  local source = diagnostics.source_line(d, sources)
   if source and source:find("%S") then table.insert(lines, quotation(d, source, paint)) end
   for _, place in ipairs(d.included_from or {}) do
     remark("note:", "included from " .. place_text(place))

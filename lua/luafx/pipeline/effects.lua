@@ -51,6 +51,7 @@ local TARGETS_A_BATCH = 48
 ---@class lfx.EffectOptions: lfx.BuildOptions
 ---@field slots table? the project's
 ---@field cached lfx.OrderCache?
+---@field count_all boolean? as in lfx.SearchOptions
 ---@field on_linked fun(order: lfx.Order, stages: lfx.CompiledStage[])? sees the stages as SPIR-V
 ---@field on_spliced fun(stage: lfx.CompiledStage, translate_whole: fun(take: lfx.TakeTexts))?
 ---@field on_finished fun(order: lfx.Order, stages: lfx.CompiledStage[])?
@@ -253,7 +254,8 @@ local function search_all(orders, log, options)
   for i, order in ipairs(orders) do
     targets[i] = order.target
   end
-  for i, search in ipairs(searches.run(targets, log:overheard(heard), { jobs = options.jobs })) do
+  local search_options = { jobs = options.jobs, count_all = options.count_all }
+  for i, search in ipairs(searches.run(targets, log:overheard(heard), search_options)) do
     local work = { order = orders[i], search = search, warnings = {} }
     if options.cached and not search.failed and options.cached:serves(orders[i]) then
       work.cached = options.cached

@@ -270,9 +270,10 @@ end
 ---@return table<string, lfx.LoadedEffect>
 ---@return table<string, any>? nil if a fault hides some
 ---@return lfx.Setup[]
+---@return string[] unread the names of the effects whose files have faults
 local function load_effects(project, parent_log)
   local log = parent_log:about({})
-  local load_effect, by_name, key_names = effects.loader(project, log), {}, {}
+  local load_effect, by_name, key_names, unread = effects.loader(project, log), {}, {}, {}
   for _, file in ipairs(project.effect_files) do
     local effect = load_effect(file)
     for name in pairs(effect and effect.keys or {}) do
@@ -280,7 +281,9 @@ local function load_effects(project, parent_log)
     end
     local names = effect and effect.fields and effect.fields.value.Silence or {}
     log:silence({ names = names, effect = project.effect_names[file], file = file })
-    if effect and effect.fields and techniques.name_shaders(effect.fields) then
+    if not (effect and effect.fields) then
+      table.insert(unread, project.effect_names[file])
+    elseif techniques.name_shaders(effect.fields) then
       by_name[project.effect_names[file]] = { file = file, effect = effect }
       warn_of_guesses(effect.fields, log:about({ effect = project.effect_names[file] }))
     end
@@ -289,7 +292,7 @@ local function load_effects(project, parent_log)
   local find = fallbacks.finder(project, load_effect, by_name, log)
   local setups = render_layers.load(project, find, not log:failed() and key_names or nil, log)
   fallbacks.link(by_name, find, log)
-  return by_name, not log:failed() and key_names or nil, setups
+  return by_name, not log:failed() and key_names or nil, setups, unread
 end
 
 ---@class lfx.TargetRequest
@@ -303,6 +306,7 @@ end
 ---@class lfx.Extras
 ---@field forwarding lfx.Target[] effects that have only a fallback here
 ---@field targets lfx.Target[] those and the buildable ones
+---@field faulty table<string, true> the names of those that were left out for a fault
 ---@field setups lfx.Setup[]
 ---@field retargets table<lfx.Target, lfx.Retarget>
 ---@field stage_places lfx.StagePlaces? once the bundle is encoded
@@ -319,13 +323,18 @@ function targets.load(project, recipes, log, given)
   local result, extras, options_log = {}, {}, log:about({})
   for _, recipe in ipairs(recipes) do
     result[recipe.name], extras[recipe.name] =
-      {}, { forwarding = {}, targets = {}, setups = {}, retargets = {} }
+      {}, { forwarding = {}, faulty = {}, targets = {}, setups = {}, retargets = {} }
   end
   local options = check_arguments(OPTIONS, given or {}, options_log)
   if options_log:failed() then return result, extras end
   local own_domains = schema.parts(options, "domains")
   local project_domains = schema.parts(project.fields, "domains")
-  local loaded, key_names, setups = load_effects(project, log)
+  local loaded, key_names, setups, unread = load_effects(project, log)
+  for _, recipe in ipairs(recipes) do
+    for _, name in ipairs(unread) do
+      extras[recipe.name].faulty[name] = not is_left_out(project, recipe, name) or nil
+    end
+  end
   local usage = usages.open(project, given and given.set, log)
   for name, item in tables.sorted(loaded) do
     local plan_log, plan = log:about({ effect = name }), nil
@@ -349,6 +358,8 @@ function targets.load(project, recipes, log, given)
         if target and not plan_log:failed() then
           table.insert(result[recipe.name], target)
           extras[recipe.name].retargets[target] = retarget
+        elseif plan_log:failed() or target_log:failed() then
+          extras[recipe.name].faulty[name] = true
         end
       end
     end

@@ -1,18 +1,17 @@
---- What an effect has gained and lost since an older bundle was built.
+--- Matches an effect's variants with those of an older bundle, request by request.
 ---
---- Hashes cannot tell, because one new variant may renumber the ids in all of a stage's SPIR-V. So
---- a variant is new if no request that the old bundle answered leads to it.
+--- A variant is new if no request that the old bundle answered leads to it. Any other has one or
+--- more old variants in whose place it stands; luafx.report.changes compares their code.
 local space = require("luafx.search.space")
 local tables = require("luafx.util.tables")
 local value_text = require("luafx.util.values").text
 
 local against = {}
 
----@class lfx.Change
----@field is_new boolean? the old bundle lacks the effect
----@field variants_before integer
----@field notes string[] about keys and values
----@field added string[]? for each stage, its new variants from 1, with commas between
+---@class lfx.Match
+---@field notes string[] about keys, values and rules
+---@field stages integer[][][] for each stage, the pairs of a variant and an old one, both from 1
+---@field states table[][] the pairs of render states and old ones
 
 --- The variants of an effect as `Bundle:tables` gives it.
 ---@param old table
@@ -52,16 +51,25 @@ local function notes_on(old_keys, new_keys)
     for _, key in ipairs(keys) do
       local other = others[key.name]
       if not other then table.insert(notes, ("%s the key %s"):format(verb, key.name)) end
+      local lacking = {}
       for position = 1, other and key.built or 0 do
         local value = key.values[position]
-        if not built_position(other, value) then
-          table.insert(notes, ("%s %s=%s"):format(verb, key.name, value_text(value)))
-        end
+        if not built_position(other, value) then table.insert(lacking, value_text(value)) end
+      end
+      if lacking[1] then
+        table.insert(notes, ("%s %s=%s"):format(verb, key.name, table.concat(lacking, "|")))
       end
     end
   end
   compare(new_keys, by_name(old_keys), "adds")
   compare(old_keys, by_name(new_keys), "drops")
+  local old_by_name = by_name(old_keys)
+  for _, key in ipairs(new_keys) do
+    local old, default = old_by_name[key.name], key.values[key.default]
+    if old and old.values[old.default] ~= default then
+      table.insert(notes, ("makes %s=%s the default"):format(key.name, value_text(default)))
+    end
+  end
   return notes
 end
 
@@ -70,7 +78,7 @@ end
 ---@param old_keys table<string, lfx.Key>
 ---@return lfx.Set
 local function with_old_values(search, old_keys)
-  local set = search.allowed
+  local set = 1
   for number, key in ipairs(search.target.keys) do
     local old, positions = old_keys[key.name], {}
     for position = 1, old and key.built or 0 do
@@ -82,17 +90,18 @@ local function with_old_values(search, old_keys)
   return set
 end
 
---- Turns an old diagram into the set in which it is not 0. A key that is gone takes its default.
+--- Turns an old diagram into one of the new job, with the same leaves. A key that is gone takes
+--- its default.
 ---@param search lfx.Search
 ---@param old table
----@return fun(diagram: lfx.Diagram): lfx.Set
+---@return fun(diagram: lfx.Diagram): lfx.Labelled
 local function converter(search, old)
   local job, numbers, sets = search.job, {}, {}
   for number, key in ipairs(search.target.keys) do
     numbers[key.name] = number
   end
   local function convert(diagram)
-    if diagram >= 0 then return math.min(diagram, 1) end
+    if diagram >= 0 then return job:relabel(1, { diagram }) end
     if sets[diagram] then return sets[diagram] end
     local node = old.nodes[-diagram]
     local old_key = old.keys[node.key]
@@ -101,7 +110,7 @@ local function converter(search, old)
     for old_position = 1, number and old_key.built or 0 do
       local position = built_position(search.target.keys[number], old_key.values[old_position])
       local value = position and job:key_in(number, { position }) or 0
-      set = job:either(set, job:both(value, convert(node.children[old_position])))
+      set = job:either(set, job:both(convert(node.children[old_position]), value))
     end
     sets[diagram] = set
     return set
@@ -109,31 +118,47 @@ local function converter(search, old)
   return convert
 end
 
----@param bundle lfx.Bundle
+---@param old table an effect, as `Bundle:tables` gives it
+---@param technique integer
+---@param pass integer
+---@return table?
+function against.pass_of(old, technique, pass)
+  return (old.techniques[technique] or { passes = {} }).passes[pass]
+end
+
+---@param old table an effect, as `Bundle:tables` gives it
 ---@param stages lfx.CompiledStage[]
----@return lfx.Change
-function against.change(bundle, stages)
+---@return lfx.Match
+function against.match(old, stages)
   local search = stages[1].search
-  local job, old = search.job, bundle:tables(search.target.name)
-  if not old then return { is_new = true, variants_before = 0, notes = {} } end
-  local convert, added = converter(search, old), {}
-  local answered = job:both(with_old_values(search, by_name(old.keys)), convert(old.allowed))
-  for i, stage in ipairs(stages) do
-    local shader, count = stage.shader, #stage.variants
-    local pass = (old.techniques[shader.technique] or { passes = {} }).passes[shader.pass]
-    local before = pass and pass.stages[shader.stage]
-    local set = before and job:both(answered, convert(before.selector.root)) or 0
-    local is_old, new = {}, {}
-    for _, leaf in ipairs(job:leaves(stage.diagram, set, count)) do
-      is_old[leaf] = true
-    end
-    for leaf = 1, count do
-      new[#new + 1] = not is_old[leaf] and leaf or nil
-    end
-    added[i] = table.concat(new, ",")
+  local job, convert = search.job, converter(search, old)
+  local match = { notes = notes_on(old.keys, search.target.keys), stages = {}, states = {} }
+  local common = with_old_values(search, by_name(old.keys))
+  local was_allowed = job:both(common, convert(old.allowed))
+  if job:minus(was_allowed, search.permitted) ~= 0 then
+    table.insert(match.notes, "rules out combinations that were allowed")
   end
-  local notes = notes_on(old.keys, search.target.keys)
-  return { variants_before = against.count(old), notes = notes, added = added }
+  if job:minus(job:both(common, search.allowed), was_allowed) ~= 0 then
+    table.insert(match.notes, "allows combinations that were ruled out")
+  end
+  local answered = job:both(was_allowed, search.allowed)
+  local function pairs_of(diagram, before)
+    if not before then return {} end
+    return select(2, job:pair(job:both(diagram, answered), convert(before.selector.root)))
+  end
+  for i, stage in ipairs(stages) do
+    local pass = against.pass_of(old, stage.shader.technique, stage.shader.pass)
+    match.stages[i] = pairs_of(stage.diagram, pass and pass.stages[stage.shader.stage])
+  end
+  for t, passes in ipairs(search.states) do
+    for p, choice in ipairs(passes) do
+      local before = (against.pass_of(old, t, p) or {}).states
+      for _, pair in ipairs(pairs_of(choice.diagram, before)) do
+        table.insert(match.states, { choice.values[pair[1]], before.values[pair[2]] })
+      end
+    end
+  end
+  return match
 end
 
 return against

@@ -1,11 +1,10 @@
 --- Builds a project in memory, and gathers all that `luafx report` shows.
-local PAGE = require("luafx.report.page.page.html")
-local STYLE = require("luafx.report.page.page.css")
 local against = require("luafx.report.against")
 local budget = require("luafx.pipeline.budget")
 local build = require("luafx.pipeline")
 local bundle_files = require("luafx.bundle.file")
 local bundles = require("luafx.bundle")
+local changes = require("luafx.report.changes")
 local diagnostics = require("luafx.log.diagnostics")
 local elsewhere = require("luafx.pipeline.elsewhere")
 local engine = require("luafx.engine")
@@ -19,29 +18,52 @@ local previews = require("luafx.report.previews")
 local projects = require("luafx.project")
 local searches = require("luafx.search")
 local tables = require("luafx.util.tables")
+local texts = require("luafx.report.texts")
 local variants = require("luafx.report.variants")
 
 local report = {}
+
+--- Of a line of source that reads a key.
+local WIDEST = 200
 
 ---@class lfx.ReportOptions: lfx.BuildOptions
 ---@field against string? the path of an older bundle
 ---@field previews boolean?
 
+--- One effect on one platform. It has only `platform` if it does not build there.
+---@class lfx.ReportedBuild
+---@field platform string
+---@field variants integer?
+---@field bytes integer? in a bundle of its own
+---@field code table? as luafx.report.variants gives it
+
 ---@class lfx.ReportedEffect
 ---@field name string
----@field explanation lfx.Explanation? on one platform, like the three below
+---@field explanation lfx.Explanation? on the first platform that has it, like `budget`
 ---@field budget table<string, integer>?
----@field code table? as luafx.report.variants gives it
----@field change lfx.Change?
----@field sizes { platform: string, variants: integer, bytes: integer }[]
+---@field builds lfx.ReportedBuild[] in the order of the platforms
 ---@field preview string? a data URL
+
+---@class lfx.ReportedPlatform
+---@field name string
+---@field variants integer
+---@field bytes integer
+---@field broken integer how many effects those two leave out
+---@field has_own_format boolean
 
 ---@class lfx.Report
 ---@field title string
 ---@field effects lfx.ReportedEffect[] by name
----@field platforms { name: string, variants: integer, bytes: integer }[]
----@field against table? the old bundle's name, platform, bytes and variants, and `removed` effects
+---@field platforms lfx.ReportedPlatform[]
+---@field against lfx.Comparison?
 ---@field messages string the diagnostics, as they are printed
+---@field texts string[] those that `code` has the numbers of
+
+--- What is taken from an order while its search is open.
+---@class lfx.Taken
+---@field code table
+---@field explanation lfx.Explanation?
+---@field match lfx.Match?
 
 --- The older bundle's platform is built too, and comes first.
 ---@param options lfx.ReportOptions
@@ -67,111 +89,155 @@ local function plan_of(options, old, log)
 end
 
 --- An effect that does not build still has keys to explain, above all if it is past its Limit.
+--- A fault in the search hides variants, so then its figures would mislead.
 ---@param order lfx.Order
 ---@return lfx.Explanation?
 local function explain_unbuilt(order)
   local search = searches.run({ order.target }, logs.new(), { past_limit = true })[1]
   local _ <close> = search.job
-  return search.shaders[1] and explain.search(search) or nil
+  return not search.failed and search.shaders[1] and explain.search(search) or nil
 end
 
---- Each effect is shown in full on the first platform that has it.
+--- An order that has an error of any kind is left out of the result.
 ---@param plan lfx.BuildPlan
 ---@param options lfx.ReportOptions
 ---@param old lfx.Bundle?
+---@param shared lfx.Texts
 ---@param log lfx.Log
----@return lfx.ReportedEffect[]
-local function build_effects(plan, options, old, log)
-  local effects, shown_as = {}, {}
+---@return table<lfx.Order, lfx.Taken>
+local function build_orders(plan, options, old, shared, log)
+  local first, taken = {}, {}
   for _, order in ipairs(plan.orders) do
-    if not effects[1] or effects[#effects].name ~= order.target.name then
-      shown_as[order] = { name = order.target.name, sizes = {} }
-      table.insert(effects, shown_as[order])
-    end
+    first[order.target.name] = first[order.target.name] or order
   end
   pipeline_effects.build(plan.orders, log, {
     slots = plan.project.slots,
     jobs = options.jobs,
     progress = options.progress,
-    optimize = options.optimize,
+    optimize = options.optimize or old and old:is_optimized(),
+    share = not old or old:is_shared(),
+    count_all = true,
     on_finished = function(order, stages)
-      local effect = shown_as[order]
-      if not effect then return end
-      effect.explanation = explain.search(stages[1].search, { order = order, stages = stages })
-      effect.code = variants.of(order, stages)
-      effect.change = old and old:platform() == order.recipe.name and against.change(old, stages)
-        or nil
+      local name, compiled = order.target.name, { order = order, stages = stages }
+      local before = old and old:platform() == order.recipe.name and old:tables(name)
+      taken[order] = {
+        code = variants.of(order, stages, shared),
+        explanation = first[name] == order and explain.search(stages[1].search, compiled) or nil,
+        match = before and against.match(before, stages) or nil,
+      }
     end,
   })
-  local others = { path = options.path, slots = plan.project.slots }
-  engine.complete(plan, elsewhere.builder(build.plan, others), log)
-  local effect
-  for _, order in ipairs(plan.orders) do
-    effect = shown_as[order] or effect
-    if shown_as[order] then
-      effect.explanation, effect.budget =
-        effect.explanation or explain_unbuilt(order), json.object()
-      for what, allowed in pairs(order.target.budget or {}) do
-        effect.budget[what] = allowed.most
-      end
-    end
-    if order.built then
-      local size = { platform = order.recipe.name, variants = budget.variants_of(order) }
-      size.bytes = budget.bytes_of(order.built, order.recipe)
-      table.insert(effect.sizes, size)
-      if shown_as[order] then effect.explanation.bytes = size.bytes end
+  local others, heard = { path = options.path, slots = plan.project.slots }, {}
+  engine.complete(plan, elsewhere.builder(build.plan, others), log:overheard(heard))
+  for _, d in ipairs(heard) do
+    for _, order in ipairs(d.severity == "error" and plan.orders or {}) do
+      local is_here = (d.platform or order.recipe.name) == order.recipe.name
+      if is_here and d.effect == order.target.name then taken[order] = nil end
     end
   end
-  return effects
+  return taken
+end
+
+---@param effect lfx.ReportedEffect
+---@param order lfx.Order
+---@param taken lfx.Taken?
+local function add_build(effect, order, taken)
+  local own = { platform = order.recipe.name }
+  table.insert(effect.builds, own)
+  if taken then
+    own.variants, own.bytes = budget.variants_of(order), budget.bytes_of(order.built, order.recipe)
+    own.code = taken.code
+  end
+  if effect.budget then return end
+  effect.explanation = taken and taken.explanation or explain_unbuilt(order)
+  if effect.explanation then effect.explanation.bytes = own.bytes end
+  effect.budget = json.object()
+  for what, allowed in pairs(order.target.budget or {}) do
+    effect.budget[what] = allowed.most
+  end
+end
+
+--- With those whose files have faults, which have no orders.
+---@param plan lfx.BuildPlan
+---@param taken table<lfx.Order, lfx.Taken>
+---@return lfx.ReportedEffect[]
+local function effects_of(plan, taken)
+  local by_name, list = {}, {}
+  local function named(name)
+    by_name[name] = by_name[name] or { name = name, builds = {} }
+    return by_name[name]
+  end
+  for _, recipe in ipairs(plan.recipes) do
+    for name in pairs(plan.extras[recipe.name].faulty) do
+      table.insert(named(name).builds, { platform = recipe.name })
+    end
+    for _, order in ipairs(plan.orders) do
+      if order.recipe == recipe then add_build(named(order.target.name), order, taken[order]) end
+    end
+  end
+  for _, effect in tables.sorted(by_name) do
+    table.insert(list, effect)
+  end
+  return list
 end
 
 ---@param plan lfx.BuildPlan
 ---@param recipe lfx.Recipe
----@return { name: string, variants: integer, bytes: integer }
-local function totals_of(plan, recipe)
-  local extras, count = plan.extras[recipe.name], 0
-  for _, order in ipairs(plan.orders) do
-    if order.recipe == recipe and order.built then count = count + budget.variants_of(order) end
+---@param effects lfx.ReportedEffect[]
+---@return lfx.ReportedPlatform
+local function totals_of(plan, recipe, effects)
+  local extras, totals = plan.extras[recipe.name], { name = recipe.name, variants = 0, broken = 0 }
+  for _, effect in ipairs(effects) do
+    for _, own in ipairs(effect.builds) do
+      if own.platform == recipe.name then
+        totals.variants = totals.variants + (own.variants or 0)
+        totals.broken = totals.broken + (own.variants and 0 or 1)
+      end
+    end
   end
   local header = { platform = recipe.name, language = recipe.language, setups = extras.setups }
-  local bytes = #bundles.encode(extras.builts, header)
-  return {
-    name = recipe.name,
-    variants = count,
-    bytes = bytes,
-    has_own_format = not not recipe.write,
-  }
+  totals.bytes, totals.has_own_format = #bundles.encode(extras.builts, header), recipe.write ~= nil
+  return totals
 end
 
 ---@param plan lfx.BuildPlan
+---@param taken table<lfx.Order, lfx.Taken>
+---@param result lfx.Report
 ---@param old lfx.Bundle
 ---@param path string
----@return table
-local function summary_of_old(plan, old, path)
-  local summary = { name = paths.name(path), platform = old:platform(), removed = {} }
-  summary.bytes, summary.variants = #files.read_bytes(path), 0
-  local is_kept = {}
-  for _, order in ipairs(plan.orders) do
-    if order.recipe.name == old:platform() then is_kept[order.target.name] = true end
-  end
-  for _, name in ipairs(old:effects()) do
-    local count = against.count(assert(old:tables(name)))
-    summary.variants = summary.variants + count
-    if count > 0 and not is_kept[name] then
-      table.insert(summary.removed, { name = name, variants = count })
+---@return lfx.Comparison
+local function comparison_of(plan, taken, result, old, path)
+  local by_name, platform = {}, old:platform()
+  for order, own in pairs(taken) do
+    if order.recipe.name == platform then
+      by_name[order.target.name] = changes.of_built(old, order, own.match, own.code.stages)
     end
   end
-  return summary
+  for _, effect in ipairs(result.effects) do
+    if effect.builds[1].platform == platform and not by_name[effect.name] then
+      local whole = effect.explanation
+      local here = whole and whole.platform == platform and whole or nil
+      by_name[effect.name] = changes.of_broken(old, effect.name, here)
+    end
+  end
+  local bytes = { before = #files.read_bytes(path), after = result.platforms[1].bytes }
+  local comparison = changes.summed(old, by_name, plan.project.is_whole and bytes or nil)
+  comparison.name = paths.name(path)
+  return comparison
 end
 
---- The page may be published, so it names files from the project's root.
+--- Quotes the lines that read keys. The page may be published, so paths are made relative.
 ---@param effects lfx.ReportedEffect[]
 ---@param root string
-local function shorten_paths(effects, root)
+local function finish_readings(effects, root)
+  local sources = {}
   for _, effect in ipairs(effects) do
     local whole = effect.explanation
     for _, key in ipairs(whole and whole.keys or {}) do
       for _, reading in ipairs(key.readings) do
+        local line = diagnostics.source_line(reading --[[@as lfx.Place]], sources)
+        line = line and line:match("%S.*")
+        reading.text = line and (#line > WIDEST and line:sub(1, WIDEST) .. "..." or line)
         reading.file = paths.below(root, reading.file) or reading.file
       end
     end
@@ -186,35 +252,24 @@ end
 function report.gather(options, log)
   local old = options.against and bundle_files.open(options.against, log)
   local plan = not log:failed() and plan_of(options, old, log)
-  if not (plan and plan.orders[1]) then return nil end
-  options = tables.merged(options, { optimize = options.optimize or old and old:is_optimized() })
-  local root = plan.project.root
-  local result = { effects = build_effects(plan, options, old, log), platforms = {} }
+  local first = plan and plan.recipes[1]
+  if not (plan and first and (plan.orders[1] or next(plan.extras[first.name].faulty))) then
+    return nil
+  end
+  if old and first.name ~= old:platform() then return nil end -- its recipe's fault is logged
+  local root, shared = plan.project.root, texts.new()
+  local taken = build_orders(plan, options, old, shared, log)
+  local result = { effects = effects_of(plan, taken), platforms = {}, texts = shared.list }
   result.title = paths.name(files.real_path(root) or root)
   for i, recipe in ipairs(plan.recipes) do
-    result.platforms[i] = totals_of(plan, recipe)
+    result.platforms[i] = totals_of(plan, recipe, result.effects)
   end
-  result.against = old and summary_of_old(plan, old, options.against)
+  result.against = old and comparison_of(plan, taken, result, old, options.against)
   if options.previews then previews.add(result.effects, options.include_dirs) end
-  shorten_paths(result.effects, root)
+  finish_readings(result.effects, root)
   result.messages = diagnostics.format(log.items)
   if root ~= "." then result.messages = result.messages:gsub(root:gsub("%p", "%%%0") .. "/", "") end
   return result
-end
-
---- One page that needs nothing else.
----@param gathered lfx.Report
----@return string
-function report.page(gathered)
-  -- With no "<" in it, no text of the user's can end the script element that holds the data.
-  local data = json.encode(gathered):gsub("\n%s*", ""):gsub("<", "\\u003c")
-  local scripts = {}
-  for i, name in ipairs({ "dom", "variants", "browser", "page" }) do
-    scripts[i] = require("luafx.report.page." .. name .. ".js")
-  end
-  local parts = { data = data, script = table.concat(scripts, "\n") }
-  parts.style = STYLE
-  return (PAGE:gsub("/%* (%l+) %*/", parts))
 end
 
 return report

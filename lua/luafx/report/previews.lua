@@ -31,7 +31,8 @@ function previews.add(effects, include_dirs)
   if not scratch then return end
   for _, effect in ipairs(effects) do
     local options = { keys = {}, variables = {}, textures = {}, lacks = {}, vary = {} }
-    options.file, options.platform = effect.code and effect.explanation.file, "vulkan"
+    local whole = effect.explanation
+    options.file, options.platform = whole and whole.bytes and whole.file, "vulkan"
     options.include_dirs = include_dirs
     options.output, options.size, options.samples = scratch.path .. "/a.png", { SIDE, SIDE }, 2
     if options.file and preview.run(options, logs.new()) then

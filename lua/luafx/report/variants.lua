@@ -1,8 +1,10 @@
---- An effect's variants, in the form in which the page searches them.
+--- An effect's variants on one platform, in the form in which the page searches them.
 ---
 --- Thousands of variants would be hundreds of megabytes of text. So the page gets what the search
---- has: each stage's code once, as runs with their key sets, and the diagram that picks a variant.
+--- has: each stage's source once, as runs with their key sets, and a diagram that picks a variant.
 local explain = require("luafx.explain")
+local json = require("luafx.util.json")
+local listing = require("luafx.report.listing")
 local value_text = require("luafx.util.values").text
 
 local variants = {}
@@ -14,42 +16,40 @@ local function packed(numbers)
   return table.concat(numbers, ",")
 end
 
---- Gives each distinct item a position from 0, and adds it to a list.
----@param list any[]
----@param convert fun(item: table): any
----@return fun(item: table): integer
-local function numberer(list, convert)
-  local numbers = {}
-  return function(item)
-    if not numbers[item] then
-      table.insert(list, convert(item))
-      numbers[item] = #list - 1
-    end
-    return numbers[item]
+---@param field lfx.Field
+---@return table what the page shows of it
+local function shown_field(field)
+  local shown = { name = field.name, type = field.type, offset = field.offset, size = field.size }
+  shown.array_length = field.array_length
+  for i, member in ipairs(field.members or {}) do
+    shown.members = shown.members or {}
+    shown.members[i] = shown_field(member)
   end
+  return shown
 end
 
+--- A reflection is a text of JSON, whose resources are the numbers of other such texts.
 ---@param code lfx.BuiltStage
----@param into table
-local function add_reflection(code, into)
-  into.resources, into.reflections = {}, {}
-  local resource_number = numberer(into.resources, function(resource)
-    local shown = { kind = resource.kind, name = resource.name, field = resource.field }
-    shown.set, shown.slot = resource.set, resource.slot
-    return shown
-  end)
-  local reflection_number = numberer(into.reflections, function(reflection)
-    local numbers = {}
-    for i, resource in ipairs(reflection.resources) do
-      numbers[i] = resource_number(resource)
-    end
-    return { resources = packed(numbers), workgroup = reflection.workgroup }
-  end)
-  local sizes, reflection_of = {}, {}
-  for i, variant in ipairs(code.variants) do
-    sizes[i], reflection_of[i] = variant.size, reflection_number(variant.reflection)
+---@param texts lfx.Texts
+---@return integer[] for each variant
+local function reflections_of(code, texts)
+  local known, numbers = {}, {}
+  local function add(value)
+    return texts:add(json.encode(value, { one_line = true }))
   end
-  into.sizes, into.reflection_of = packed(sizes), packed(reflection_of)
+  for i, variant in ipairs(code.variants) do
+    local reflection, resources = variant.reflection, {}
+    for position, each in ipairs(known[reflection] and {} or reflection.resources) do
+      local shown = { kind = each.kind, name = each.name, set = each.set, slot = each.slot }
+      shown.field = not known[each] and shown_field(each.field)
+      known[each] = known[each] or add(shown)
+      resources[position] = known[each]
+    end
+    known[reflection] = known[reflection]
+      or add({ resources = resources, workgroup = reflection.workgroup })
+    numbers[i] = known[reflection]
+  end
+  return numbers
 end
 
 ---@param search lfx.Search
@@ -67,29 +67,41 @@ end
 
 ---@param order lfx.Order
 ---@param stages lfx.CompiledStage[]
----@return { keys: table[], nodes: string, stages: table[] }
-function variants.of(order, stages)
-  local search, shown, diagrams = stages[1].search, {}, {}
+---@param texts lfx.Texts
+---@return table as Code in page/data.js
+function variants.of(order, stages, texts)
+  local search, shown, diagrams, run_counts = stages[1].search, {}, {}, {}
   local job = search.job
   for i, stage in ipairs(stages) do
-    local code = explain.built_stage(order, stage.shader)
-    shown[i] = { label = explain.label(search, stage.shader), file = code.spelled, texts = {} }
-    add_reflection(code, shown[i])
+    local shader, runs, sizes = stage.shader, {}, {}
+    local code = explain.built_stage(order, shader)
     table.insert(diagrams, job:both(stage.diagram, search.allowed))
-    for position, run in ipairs(job:runs(stage.shader.index)) do
-      shown[i].texts[position], diagrams[#diagrams + 1] = run.text, run.set
+    for position, run in ipairs(job:runs(shader.index)) do
+      runs[position], diagrams[#diagrams + 1] = texts:add(run.text), run.set
     end
+    for position, variant in ipairs(code.variants) do
+      sizes[position] = variant.size
+    end
+    run_counts[i] = #runs
+    shown[i] = {
+      label = explain.label(search, shader),
+      file = code.spelled,
+      runs = packed(runs),
+      sizes = packed(sizes),
+      reflections = packed(reflections_of(code, texts)),
+      listings = listing.of(code, texts),
+    }
   end
   local nodes, roots = job:nodes(diagrams)
   local rows, at = {}, 1
   for i, node in ipairs(nodes) do
     rows[i] = node.key - 1 .. "," .. packed(node.children)
   end
-  for _, stage in ipairs(shown) do
-    stage.root, stage.sets = roots[at], table.concat(roots, ",", at + 1, at + #stage.texts)
-    at = at + #stage.texts + 1
+  for i, stage in ipairs(shown) do
+    stage.root, stage.sets = roots[at], table.concat(roots, ",", at + 1, at + run_counts[i])
+    at = at + run_counts[i] + 1
   end
-  return { keys = keys_of(search), nodes = table.concat(rows, ";"), stages = shown }
+  return { keys = keys_of(search), nodes = texts:add(table.concat(rows, ";")), stages = shown }
 end
 
 return variants

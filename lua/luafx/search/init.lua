@@ -228,7 +228,7 @@ local function add_shaders(self, keys, log, options)
       entry = placed.stage.entry,
       version = target.version,
       missing_extensions = (target.missing_extensions or {})[placed.name],
-      limit = options.past_limit and core.MAX_VARIANTS or target.limit,
+      limit = (options.past_limit or options.count_all) and core.MAX_VARIANTS or target.limit,
       keep_dead_code = options.keep_dead_code,
       allowed = allowed,
       forbidden = job:minus(1, self.permitted),
@@ -310,6 +310,7 @@ end
 ---@field jobs integer? threads; by default one a core
 ---@field progress fun(done: integer, count: integer)?
 ---@field keep_dead_code boolean? variants are then the distinct preprocessed texts
+---@field count_all boolean? does not stop early, so that the error of a Limit has exact figures
 ---@field past_limit boolean? ignores Limit; a shader with far too many variants has `stopped_at`
 
 --- A search with errors is marked `failed`, but keeps the variants that are sound.

@@ -1,5 +1,6 @@
 --- Holds an effect to its Limit, and says which keys cost the most.
 local core = require("luafx.core.search")
+local costs = require("luafx.search.costs")
 
 local limit = {}
 
@@ -7,25 +8,16 @@ local MOST_NAMED = 8
 local LEAST_FACTOR = 1.05
 
 ---@param search lfx.Search
----@param shader lfx.Shader
 ---@return string[]
-local function costliest_keys(search, shader)
-  local costs = {}
-  for number, factor in ipairs(search.job:key_costs(shader.index)) do
-    if factor >= LEAST_FACTOR then
-      local tenths = math.floor(factor * 10 + 0.5)
-      table.insert(costs, { name = search.target.keys[number].name, tenths = tenths })
+local function costliest_keys(search)
+  local words, count = {}, 0
+  for _, cost in ipairs(costs.ranked(search)) do
+    if cost.factor >= LEAST_FACTOR then count = count + 1 end
+    if count > #words and count <= MOST_NAMED then
+      words[count] = ("%s (x%g)"):format(cost.name, math.floor(cost.factor * 10 + 0.5) / 10)
     end
   end
-  table.sort(costs, function(a, b)
-    if a.tenths ~= b.tenths then return a.tenths > b.tenths end
-    return a.name < b.name
-  end)
-  local words = {}
-  for i = 1, math.min(#costs, MOST_NAMED) do
-    words[i] = ("%s (x%g)"):format(costs[i].name, costs[i].tenths / 10)
-  end
-  if #costs > MOST_NAMED then table.insert(words, ("and %d more"):format(#costs - MOST_NAMED)) end
+  if count > MOST_NAMED then table.insert(words, ("and %d more"):format(count - MOST_NAMED)) end
   return words
 end
 
@@ -35,23 +27,23 @@ end
 ---@return boolean within
 function limit.check(search, log)
   local target = search.target
-  local total, largest, stopped = 0, search.shaders[1], nil
-  for _, shader in ipairs(search.shaders) do
-    local count = shader.stopped_at or shader.count
-    total, stopped = total + count, stopped or shader.stopped_at
-    if count > (largest.stopped_at or largest.count) then largest = shader end
-  end
+  local total, stopped = costs.total(search)
   local most = target.limit
   if total <= most and not stopped then return true end
 
+  for _, shader in ipairs(search.shaders) do
+    total = shader.stopped_at or total
+  end
   local message = ("the effect has %s%d variants, and %s is %d"):format(
     stopped and "more than " or "",
-    stopped or total,
+    total,
     most < core.MAX_VARIANTS and "its Limit" or "the highest Limit",
     most
   )
-  local keys = costliest_keys(search, largest)
-  if keys[1] then message = message .. "; the costliest keys are " .. table.concat(keys, ", ") end
+  local keys, lead = costliest_keys(search), stopped and "; by estimate, " or "; "
+  if keys[1] then
+    message = message .. lead .. "the costliest keys are " .. table.concat(keys, ", ")
+  end
   local help = ("'luafx explain %s' shows why; narrow the keys' domains,"):format(target.file)
     .. " put keys in OnDemand, or rule out combinations with Requires and Exclusive"
   if most < core.MAX_VARIANTS then help = help .. ", or raise Limit" end

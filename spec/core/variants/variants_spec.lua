@@ -30,7 +30,10 @@ describe("the cost of a search follows the variants:", function()
       assert.equal(2 ^ case.flags, search.combinations)
       if not case.variants then
         assert.matches("more than 4096 variants, and its Limit is 1024", log.items[1].message)
-        assert.matches("the costliest keys are F1 %(x2%), .* and 52 more$", log.items[1].message)
+        assert.matches(
+          "by estimate, the costliest keys are F1 %(x2%), .* and 52 more$",
+          log.items[1].message
+        )
         return
       end
       local shader = search.shaders[2]

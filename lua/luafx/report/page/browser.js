@@ -1,142 +1,298 @@
-// The part of the page that searches an effect's variants and opens one.
+// The part of the page that searches an effect's variants, lists them, and opens one.
 
 const ROWS_AT_ONCE = 200;
-const KEYWORDS = new RegExp(
-  "^(?:[biud]?vec\\d|d?mat\\d(?:x\\d)?|[iu]?(?:sampler|image)\\d?[A-Z]\\w*|void|bool|u?int|float|double|" +
-    "struct|const|uniform|buffer|in|out|inout|attribute|varying|layout|precision|highp|mediump|lowp|" +
-    "flat|if|else|for|while|do|switch|case|break|continue|return|discard|true|false)$",
-);
+const VIEWS = { "": "Source", code: "Platform's code", reflection: "Reflection" };
+/** @type {Record<string, number>} */
+const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: 1e9, Home: -1e9 };
 
-function highlighted(code, words) {
-  const escaped = words.map((word) => word.replace(/[^\w\s]/g, "\\$&"));
-  const parts = words.length ? code.split(new RegExp(`(${escaped.join("|")})`, "i")) : [code];
-  return parts.map((part, index) => {
-    if (index % 2) return el("mark", part);
-    return part.split(/(\b\d[\w.]*|\w+)/).map((token) => {
-      if (KEYWORDS.test(token)) return el("span.keyword", token);
-      return /^\d/.test(token) ? el("span.numeral", token) : token;
+class Browser {
+  /**
+   * @param {Effect} effect
+   * @param {Map<string, Variants>} platforms those on which it builds
+   */
+  constructor(effect, platforms) {
+    this.effect = effect;
+    this.platforms = platforms;
+    const [[platform, variants]] = platforms;
+    this.platform = platform;
+    this.variants = variants;
+    /** @type {Variant[]} */
+    this.found = [];
+    this.query = parseQuery("", []);
+    this.chosen = -1;
+    /** What the list was last drawn for. */
+    this.listed = "";
+    /** The kind of the last move, if more of that kind belong to it. */
+    this.lastMove = "";
+
+    this.input = /** @type {HTMLInputElement} */ (
+      el("input", {
+        type: "search",
+        "aria-label": "Search the variants",
+        placeholder: `KEY=VALUE, code, a request's name${report.against ? ", is:new" : ""}`,
+        autocapitalize: "off",
+        autocomplete: "off",
+        spellcheck: false,
+        oninput: () => this.move({ search: this.input.value, stage: "", keys: "" }, "typing"),
+      })
+    );
+    this.stageButtons = el("div.controls.stages");
+    this.status = el("p.muted", { id: "found", role: "status" });
+    this.list = el("div.list", {
+      role: "listbox",
+      "aria-label": "Variants",
+      tabindex: 0,
+      onkeydown: (/** @type {KeyboardEvent} */ event) => this.step(event),
+      onscroll: () => {
+        const { scrollHeight, scrollTop, clientHeight, childElementCount } = this.list;
+        if (scrollHeight - scrollTop < 3 * clientHeight) this.addRows(childElementCount);
+      },
     });
-  });
-}
+    this.viewButtons = Object.entries(VIEWS).map(([view, label]) =>
+      el("button", { value: view, onclick: () => this.move({ view }) }, label),
+    );
+    this.select = /** @type {HTMLSelectElement} */ (
+      el(
+        "select",
+        { "aria-label": "Platform", onchange: () => this.choosePlatform(this.select.value) },
+        [...platforms.keys()].map((name) => el("option", { value: name }, name)),
+      )
+    );
+    this.request = el("p.request");
+    this.content = el("div.content", { tabindex: 0, role: "region", "aria-label": "The variant" });
+    const back = () => this.element.scrollIntoView();
+    this.pane = el(
+      "div.pane",
+      el(
+        "div.controls",
+        this.viewButtons,
+        this.select,
+        el("button.up", { onclick: back }, "↑ List"),
+      ),
+      this.request,
+      this.content,
+    );
+    this.element = card(
+      "Variants",
+      "Each is named by the fewest keys that give it. Its source is what is left to compile.",
+      el("div.controls", this.input),
+      this.stageButtons,
+      this.status,
+      el("div.browser", this.list, this.pane),
+    );
+  }
 
-function typeOf(field) {
-  return (
-    field.type + (field.array_length ? `[${field.array_length > 0 ? field.array_length : ""}]` : "")
-  );
-}
+  /**
+   * @param {Partial<Place>} change
+   * @param {string} kind a run of moves of one kind is one step for Back
+   */
+  move(change, kind = "") {
+    const whole = { ...change, effect: this.effect.name };
+    if (kind && kind === this.lastMove) address.amend(whole);
+    else address.go(whole);
+    this.lastMove = kind;
+  }
 
-function memberRows(field, depth) {
-  return (field.members ?? []).map((member) => [
-    el(
-      "tr",
-      el("td.name", { style: `padding-left: ${8 + 16 * depth}px` }, member.name),
-      el("td.name", typeOf(member)),
-      el("td"),
-      el("td.figure.muted", `offset ${member.offset}`),
-    ),
-    memberRows(member, depth + 1),
-  ]);
-}
+  /** @param {Variant} variant */
+  placeOf(variant) {
+    return { stage: variant.stage.label, keys: this.variants.settings(variant) };
+  }
 
-function reflectionView({ resources, workgroup }) {
-  const rows = resources.map(({ name, kind, field, set, slot }) => [
-    el(
-      "tr",
-      el("td.name", name),
-      el("td.name", field.members ? counted(field.size, "byte") : typeOf(field)),
-      el("td", kind.replaceAll("_", " ")),
-      el("td.figure", slot !== undefined && (set ? `set ${set}, ${slot}` : `${slot}`)),
-    ),
-    memberRows(field, 1),
-  ]);
-  return [
-    workgroup && el("p", `Workgroup: ${workgroup.join(" × ")}`),
-    table(["Name", "Type", "Kind", "#Slot"], rows),
-  ];
-}
+  /** @param {string} platform */
+  choosePlatform(platform) {
+    const variant = this.found[this.chosen];
+    this.move({
+      ...(variant && this.placeOf(variant)),
+      platform,
+      view: address.place.view || "code",
+    });
+  }
 
-function variantBrowser(effect) {
-  const variants = new Variants(effect.code, effect.change);
-  const [count, list, pane] = [el("p.muted"), el("div.list"), el("div.pane")];
-  const input = el("input", {
-    type: "search",
-    "aria-label": "Search the variants",
-    placeholder: "KEY=VALUE, or words in the code" + (effect.change?.added ? ", or is:new" : ""),
-    oninput: search,
-  });
-  count.id = "found";
-  let stage, query;
-  let shownTab = 0;
+  /** @param {KeyboardEvent} event */
+  step(event) {
+    if (event.key === "Enter") return this.content.focus();
+    if (!STEPS[event.key] || event.altKey || !this.found.length) return;
+    event.preventDefault();
+    const index = Math.min(Math.max(this.chosen + STEPS[event.key], 0), this.found.length - 1);
+    this.move(this.placeOf(this.found[index]), "stepping");
+  }
 
-  function open(variant, button) {
-    list.querySelector("[aria-pressed]")?.removeAttribute("aria-pressed");
-    button.setAttribute("aria-pressed", true);
-    const request = [effect.name, ...variants.settings(variant.positions)].join(" ");
-    const content = el("div");
-    function show(tab) {
-      shownTab = tab;
-      if (tab === 1) return fill(content, reflectionView(variants.reflection(stage, variant.leaf)));
-      fill(content, el("pre", highlighted(variants.code(stage, variant.positions), query.words)));
+  /**
+   * Only one platform was compared with the older bundle. The others go by the same request there.
+   * @param {Variant} variant
+   * @returns {Mark | undefined}
+   */
+  markOf(variant) {
+    const compared = report.against && this.platforms.get(report.against.platform);
+    const there =
+      compared === this.variants
+        ? variant
+        : compared?.at(variant.stage.label, this.variants.values(variant));
+    if (there?.stage.new.has(there.leaf)) return "new";
+    return there?.stage.changed.has(there.leaf) ? "changed" : undefined;
+  }
+
+  /** @returns {Variant[]} of every stage, the simplest first */
+  matches() {
+    const { variants, query } = this;
+    if (query.problem) return [];
+    const finders = query.phrases.map(finder);
+    return variants.stages
+      .toSorted((a, b) => b.sizes.length - a.sizes.length)
+      .flatMap((stage) => variants.reachable(stage, query.fixed).sort((a, b) => a.leaf - b.leaf))
+      .filter(
+        (variant) =>
+          (!query.marks.length || query.marks.some((mark) => mark === this.markOf(variant))) &&
+          finders.every(
+            (has) => has(variants.source(variant)) || has(variants.listing(variant) ?? []),
+          ),
+      )
+      .sort((a, b) => a.cost - b.cost);
+  }
+
+  /**
+   * How the search was understood, or why it finds nothing.
+   * @param {string} search
+   * @param {number} count
+   * @returns {Content}
+   */
+  summary(search, count) {
+    const { query, variants } = this;
+    const other = report.effects.find(
+      ({ name }) => name !== this.effect.name && nameLength(search.trim(), name),
+    );
+    if (other && !count)
+      return ["That names another effect. ", link({ effect: other.name, search }, "Look there.")];
+    if (query.problem) return query.problem;
+    if (query.marks.length && !report.against)
+      return `is:${query.marks[0]} needs a report that was made with --against.`;
+    const stray = query.phrases.map((each) => each.match(/^(\w+)\s*=\s*\w+$/)).find(Boolean);
+    if (stray && !count) return `There is no key ${stray[1]}, and no variant has "${stray[0]}".`;
+    if (query.isRequest)
+      return count
+        ? `${counted(count, "variant")} for this request, with its other keys at their defaults`
+        : "This request is ruled out, or was not built.";
+    const terms = [
+      ...[...query.fixed].map(([number, position]) => {
+        const { name, values } = variants.keys[number];
+        return `${name}=${quoted(values[position])}`;
+      }),
+      ...query.phrases.map((phrase) => `"${phrase}" in the code`),
+      query.marks.map((mark) => `is:${mark}`).join(" or "),
+    ].filter(Boolean);
+    const total = variants.stages.reduce((sum, stage) => sum + stage.sizes.length, 0);
+    const all = `${counted(total, "variant")} on ${this.platform}`;
+    return terms.length ? `${grouped(count)} of ${all} match ${terms.join(", ")}` : all;
+  }
+
+  /** @param {Place} place */
+  showList({ search, only }) {
+    this.query = parseQuery(search, this.variants.keys, this.effect.name);
+    const matches = this.matches();
+    const labels = this.variants.stages.map((stage) => stage.label);
+    const within = (/** @type {string} */ label) =>
+      matches.filter((variant) => !label || variant.stage.label === label);
+    const filter = labels.includes(only) ? only : "";
+    const hadFocus = this.stageButtons.contains(document.activeElement);
+    const buttons = ["", ...labels].map((label) =>
+      el(
+        "button",
+        {
+          "aria-pressed": label === filter,
+          onclick: () => this.move({ only: label, stage: "", keys: "" }),
+        },
+        `${label || "all stages"} · ${grouped(within(label).length)}`,
+      ),
+    );
+    fill(this.stageButtons, labels.length > 1 && buttons);
+    if (hadFocus) buttons[labels.indexOf(filter) + 1].focus();
+    fill(this.status, this.summary(search, matches.length));
+    this.found = within(filter);
+    fill(this.list).scrollTop = 0;
+    this.addRows(0);
+  }
+
+  /**
+   * Makes sure of the rows up to some way past this one.
+   * @param {number} index
+   */
+  addRows(index) {
+    const end = Math.min(index + ROWS_AT_ONCE, this.found.length);
+    for (let at = this.list.childElementCount; at < end; at++) {
+      const variant = this.found[at];
+      const onclick = () => {
+        this.move(this.placeOf(variant));
+        this.pane.scrollIntoView({ block: "nearest" });
+      };
+      const mark = this.markOf(variant);
+      this.list.append(
+        el(
+          "div",
+          { role: "option", id: `variant-${at}`, onclick },
+          el("span.name", this.variants.settings(variant) || "the defaults"),
+          mark && el("span.more", mark),
+          this.variants.stages.length > 1 && el("span.muted.stage", variant.stage.label),
+          el("span.figure.muted", size(variant.stage.sizes[variant.leaf - 1])),
+        ),
+      );
     }
-    fill(
-      pane,
-      el("div.controls", tabs(["Code", "Reflection"], show, shownTab)),
-      el("p.name.muted", request),
-      content,
+  }
+
+  /** @param {Variant | undefined} variant */
+  selectRow(variant) {
+    this.list.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
+    this.list.removeAttribute("aria-activedescendant");
+    this.chosen = this.found.findIndex(
+      (each) => each.stage === variant?.stage && each.leaf === variant.leaf,
     );
-    const mark = pane.querySelector("mark");
-    pane.scrollTop = 0;
-    if (mark)
-      pane.scrollTop = mark.getBoundingClientRect().top - pane.getBoundingClientRect().top - 120;
+    if (this.chosen < 0) return;
+    if (this.chosen >= this.list.childElementCount) this.addRows(this.chosen);
+    const row = /** @type {HTMLElement} */ (this.list.children[this.chosen]);
+    row.setAttribute("aria-selected", "true");
+    this.list.setAttribute("aria-activedescendant", row.id);
+    const lowest = row.offsetTop + row.offsetHeight - this.list.clientHeight;
+    this.list.scrollTop = Math.min(Math.max(this.list.scrollTop, lowest), row.offsetTop);
   }
 
-  function row(variant) {
-    const button = el(
-      "button",
-      { onclick: () => open(variant, button) },
-      el("span.name", variants.settings(variant.positions).join(" ") || "the defaults"),
-      stage.added.has(variant.leaf) && el("span.more", "new"),
-      el("span.figure.muted", size(stage.sizes[variant.leaf - 1])),
-    );
-    return button;
+  /** @param {Place} place */
+  showVariant({ stage, keys, view }) {
+    const { variants } = this;
+    const asked = parseQuery(keys, variants.keys);
+    const positions = variants.keys.map((key, number) => asked.fixed.get(number) ?? key.default);
+    const named = variants.stages.find((each) => each.label === stage);
+    const leaf =
+      named && !asked.problem && !asked.phrases.length && variants.leafAt(named.root, positions);
+    const variant = leaf ? { stage: named, leaf, positions } : stage ? undefined : this.found[0];
+    this.selectRow(variant);
+    const settings = variant ? variants.settings(variant) : keys;
+    const name = el("span.name", `${quoted(this.effect.name)} ${settings}`.trim());
+    if (!variant) {
+      fill(this.request, stage && name);
+      const absence = `Its ${stage} stage is not built for ${this.platform}. ${asked.problem ?? ""}`;
+      fill(this.content, el("p", stage ? absence : "No variant matches."));
+      return;
+    }
+    fill(this.request, name, el("span.muted", ` ${variant.stage.label}, ${variant.stage.file}`));
+    fill(this.content, variantView(variants, variant, view, this.query.phrases));
+    const mark = /** @type {HTMLElement | null} */ (this.content.querySelector("mark"));
+    const isCut = mark && mark.offsetLeft + mark.offsetWidth > this.content.clientWidth;
+    this.content.scrollTo(isCut ? mark.offsetLeft - 60 : 0, mark ? mark.offsetTop - 120 : 0);
   }
 
-  function addRows(found, first) {
-    list.append(...found.slice(first, first + ROWS_AT_ONCE).map(row));
-    if (first + ROWS_AT_ONCE >= found.length) return;
-    const more = el(
-      "button.muted",
-      `Show more of the other ${grouped(found.length - first - ROWS_AT_ONCE)}`,
-    );
-    more.addEventListener("click", () => {
-      more.remove();
-      addRows(found, first + ROWS_AT_ONCE);
-    });
-    list.append(more);
+  /** @param {Place} place */
+  show(place) {
+    this.lastMove = "";
+    const entries = [...this.platforms];
+    [this.platform, this.variants] =
+      entries.find(([name]) => name === place.platform) ?? entries[0];
+    if (this.input.value !== place.search) this.input.value = place.search;
+    this.select.value = this.platform;
+    const view = Object.hasOwn(VIEWS, place.view) ? place.view : "";
+    for (const button of this.viewButtons)
+      button.setAttribute("aria-pressed", String(button.getAttribute("value") === view));
+    const listed = JSON.stringify([this.platform, place.search, place.only]);
+    if (listed !== this.listed) this.showList(place);
+    this.listed = listed;
+    this.showVariant(place);
   }
-
-  function search() {
-    query = variants.parse(input.value);
-    const found = variants.search(stage, query);
-    const all = counted(stage.sizes.length, "variant");
-    count.textContent = query.problem ?? `${grouped(found.length)} of ${all} of ${stage.file}`;
-    fill(list).scrollTop = 0;
-    fill(pane);
-    addRows(found, 0);
-    list.firstChild?.click();
-  }
-
-  function choose(index) {
-    stage = variants.stages[index];
-    search();
-  }
-  const counts = variants.stages.map((each) => each.sizes.length);
-  const labels = variants.stages.map((each, index) => `${each.label} · ${grouped(counts[index])}`);
-  return card(
-    "Variants",
-    "Each is named by the fewest keys that give it. The code is what is left of the source to compile.",
-    el("div.controls", tabs(labels, choose, counts.lastIndexOf(Math.max(...counts))), input),
-    count,
-    el("div.browser", list, pane),
-  );
 }

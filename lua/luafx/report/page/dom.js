@@ -1,12 +1,18 @@
 // Makes elements. Strings only ever become text nodes, so no name or code is taken for markup.
 
-// el("td.figure", { title: "..." }, children...); the attributes may be left out.
+/** @typedef {unknown} Content a node, a string, a list of them, or what is false to leave it out */
+
+/**
+ * el("td.figure", { title: "..." }, children...); the attributes may be left out.
+ * @param {string} selector
+ * @param {...Content} children
+ */
 function el(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes);
   if (children[0]?.constructor === Object) {
-    for (const [name, value] of Object.entries(children.shift())) {
+    for (const [name, value] of Object.entries(/** @type {object} */ (children.shift()))) {
       if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
       else element.setAttribute(name, value);
     }
@@ -14,57 +20,61 @@ function el(selector, ...children) {
   return fill(element, children);
 }
 
-// Replaces the children. Lists are flattened, and what is false or absent is left out.
+/**
+ * Replaces the children.
+ * @param {HTMLElement} element
+ * @param {...Content} children
+ */
 function fill(element, ...children) {
   element.replaceChildren();
-  for (const child of children.flat(Infinity)) if (child) element.append(child);
+  for (const child of children.flat(Infinity))
+    if (child) element.append(/** @type {Node | string} */ (child));
   return element;
 }
 
+/** @param {number} count */
 function grouped(count) {
   return count > 2 ** 53 ? count.toPrecision(3) : count.toLocaleString("en-US");
 }
 
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
 function counted(count, noun) {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** @param {number} bytes */
 function size(bytes) {
   if (bytes < 1024) return `${bytes} B`;
   return bytes < 2 ** 20 ? `${(bytes / 1024).toFixed(1)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 }
 
-function growth(before, after, format = grouped) {
-  if (before === after) return el("span.muted", "no change");
-  const [style, sign] = after > before ? ["span.more", "+"] : ["span.less", "−"];
-  return el(style, sign + format(Math.abs(after - before)));
-}
-
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
 function bar(part, whole) {
   return el("div.bar", { style: `width: ${whole ? (100 * part) / whole : 0}%` });
 }
 
+/**
+ * @param {string} title
+ * @param {Content} remark
+ * @param {...Content} content
+ */
 function card(title, remark, ...content) {
   return el("section.card", el("h3", title), remark && el("p.muted", remark), content);
 }
 
-// A heading that starts with "#" is over figures.
+/**
+ * @param {string[]} headings one that starts with "#" is over figures, and "" is over bars
+ * @param {Content} rows
+ */
 function table(headings, rows) {
   const cells = headings.map((text) =>
-    text[0] === "#" ? el("th.figure", text.slice(1)) : el("th", text),
+    text[0] === "#" ? el("th.figure", text.slice(1)) : el(text ? "th" : "th.track", text),
   );
   return el("table", el("thead", el("tr", cells)), el("tbody", rows));
-}
-
-// Buttons of which one is pressed. `choose` is called at once for the first.
-function tabs(labels, choose, first = 0) {
-  const buttons = labels.map((label, index) =>
-    el("button", { onclick: () => press(index) }, label),
-  );
-  function press(chosen) {
-    buttons.forEach((button, index) => button.setAttribute("aria-pressed", index === chosen));
-    choose(chosen);
-  }
-  press(first);
-  return buttons;
 }

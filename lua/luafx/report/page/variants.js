@@ -1,23 +1,40 @@
-// Finds an effect's variants and puts their code together, from what report/variants.lua gives.
-// A diagram at or above 0 is a leaf. Below 0 it is a node: a key, then a child for each value.
+// Finds an effect's variants on one platform, and gives their code, from what report/variants.lua
+// wrote. A diagram at or above 0 is a leaf. Below 0 it is a node: a key, then a child for each value.
 
-function numbers(packed) {
-  return packed ? packed.split(",").map(Number) : [];
+/**
+ * @typedef {ReturnType<typeof unpackStage>} Stage
+ * @typedef {{ stage: Stage, leaf: number, positions: number[] }} Variant positions: each key's value
+ * @typedef {{ cost: number, before?: Way, number: number, position: number }} Way
+ */
+
+/** @param {PackedStage} stage */
+function unpackStage(stage) {
+  return {
+    ...stage,
+    runs: numbers(stage.runs),
+    sets: numbers(stage.sets),
+    sizes: numbers(stage.sizes),
+    reflections: numbers(stage.reflections),
+    listings: stage.listings.split(";"),
+    new: new Set(numbers(stage.new)),
+    changed: new Set(numbers(stage.changed)),
+    /** @type {number[][]} by leaf, once they are asked for */
+    sources: [],
+  };
 }
 
 class Variants {
-  constructor(code, change) {
+  /** @param {Code} code */
+  constructor(code) {
     this.keys = code.keys;
-    this.nodes = code.nodes ? code.nodes.split(";").map(numbers) : [];
-    this.stages = code.stages.map((stage, index) => ({
-      ...stage,
-      sets: numbers(stage.sets),
-      sizes: numbers(stage.sizes),
-      reflection_of: numbers(stage.reflection_of),
-      added: new Set(numbers(change?.added?.[index])),
-    }));
+    this.nodes = report.texts[code.nodes].split(";").map(numbers);
+    this.stages = code.stages.map(unpackStage);
   }
 
+  /**
+   * @param {number} diagram
+   * @param {number[]} positions
+   */
   leafAt(diagram, positions) {
     while (diagram < 0) {
       const node = this.nodes[-diagram - 1];
@@ -26,102 +43,98 @@ class Variants {
     return diagram;
   }
 
-  // Splits a search into the keys that it fixes and the words to look for in the code.
-  parse(text) {
-    const query = { fixed: new Map(), words: [], onlyNew: false };
-    const same = (a, b) => a.toLowerCase() === b.toLowerCase();
-    for (const term of text.match(/(?:[^\s"]|"[^"]*"?)+/g) ?? []) {
-      const [, name, typed] = term.match(/^(\w+)(?:=(.*))?$/) ?? [];
-      let number = this.keys.findIndex((key) => key.name === name);
-      if (number < 0 && typed !== undefined)
-        number = this.keys.findIndex((key) => same(key.name, name));
-      const key = this.keys[number];
-      const value = (typed ?? "true").replaceAll('"', "");
-      let position = key ? key.values.indexOf(value) : -1;
-      if (key && position < 0) position = key.values.findIndex((known) => same(known, value));
-      if (term === "is:new") query.onlyNew = true;
-      else if (position >= 0) query.fixed.set(number, position);
-      else if (key) query.problem = `${key.name} is built as ${key.values.join(", ")}.`;
-      else if (typed !== undefined) query.problem = `There is no key ${name}.`;
-      else query.words.push(term.replaceAll('"', "").toLowerCase());
-    }
-    query.words = query.words.filter(Boolean);
-    return query;
+  /**
+   * The variant that a request gives, if it is built.
+   * @param {string} label the stage's
+   * @param {Map<string, string>} values by key; the others are at their defaults
+   * @returns {Variant | undefined}
+   */
+  at(label, values) {
+    const stage = this.stages.find((each) => each.label === label);
+    const positions = this.keys.map((key) =>
+      key.values.indexOf(values.get(key.name) ?? key.values[key.default]),
+    );
+    const leaf = stage && !positions.includes(-1) && this.leafAt(stage.root, positions);
+    return leaf ? { stage, leaf, positions } : undefined;
   }
 
-  // For each variant that the fixed keys can reach, the assignment nearest to the defaults.
+  /**
+   * Each variant that the fixed keys can reach, at the assignment nearest to the defaults.
+   * @param {Stage} stage
+   * @param {Map<number, number>} fixed from a key's number to a position
+   */
   reachable(stage, fixed) {
-    const ways = new Map([[stage.root, { cost: 0 }]]);
+    /** @type {Map<number, Way>} */
+    const ways = new Map([[stage.root, { cost: 0, number: 0, position: 0 }]]);
     // A node's children come before it, so this meets every node after all its parents.
     for (let diagram = stage.root; diagram < 0; diagram++) {
       const before = ways.get(diagram);
       if (!before) continue;
       const [number, ...children] = this.nodes[-diagram - 1];
-      const key = this.keys[number];
-      for (const position of fixed.has(number) ? [fixed.get(number)] : key.values.keys()) {
-        const cost = before.cost + (position !== key.default);
+      const [key, only] = [this.keys[number], fixed.get(number)];
+      for (const position of only === undefined ? key.values.keys() : [only]) {
+        const cost = before.cost + Number(only === undefined && position !== key.default);
         const known = ways.get(children[position]);
         if (!known || cost < known.cost)
           ways.set(children[position], { cost, before, number, position });
       }
     }
     const start = this.keys.map((key, number) => fixed.get(number) ?? key.default);
-    const found = [];
-    for (const [leaf, end] of ways) {
-      if (leaf <= 0) continue;
-      const positions = start.slice();
-      for (let way = end; way.before; way = way.before) positions[way.number] = way.position;
-      found.push({ leaf, positions, cost: end.cost });
-    }
-    return found.sort((a, b) => a.cost - b.cost || a.leaf - b.leaf);
+    return [...ways]
+      .filter(([leaf]) => leaf > 0)
+      .map(([leaf, end]) => {
+        const positions = start.slice();
+        for (let way = end; way.before; way = way.before) positions[way.number] = way.position;
+        return { stage, leaf, positions, cost: end.cost };
+      });
   }
 
-  search(stage, query) {
-    if (query.problem) return [];
-    const setsByWord = query.words.map((word) => [
-      ...new Set(stage.sets.filter((_, run) => stage.texts[run].toLowerCase().includes(word))),
-    ]);
-    return this.reachable(stage, query.fixed).filter(
-      ({ leaf, positions }) =>
-        (!query.onlyNew || stage.added.has(leaf)) &&
-        setsByWord.every((sets) => sets.some((set) => this.leafAt(set, positions))),
+  /** @param {Variant} variant */
+  values({ positions }) {
+    return new Map(this.keys.map((key, number) => [key.name, key.values[positions[number]]]));
+  }
+
+  /**
+   * The keys that are not at their defaults, as a request's name has them.
+   * @param {Variant} variant
+   */
+  settings({ positions }) {
+    return this.keys
+      .map((key, number) => `${key.name}=${quoted(key.values[positions[number]])}`)
+      .filter((_, number) => positions[number] !== this.keys[number].default)
+      .join(" ");
+  }
+
+  /**
+   * The numbers of the texts that make up its source.
+   * @param {Variant} variant
+   */
+  source({ stage, leaf, positions }) {
+    stage.sources[leaf] ??= stage.runs.filter((_, run) => this.leafAt(stage.sets[run], positions));
+    return stage.sources[leaf];
+  }
+
+  /**
+   * The same for the platform's code: none if it is binary, and undefined if it did not fit.
+   * @param {Variant} variant
+   */
+  listing({ stage, leaf }) {
+    if (leaf > stage.listings.length) return undefined;
+    return numbers(stage.listings[leaf - 1]).flatMap(
+      (group) => (Variants.groups[group] ??= numbers(report.texts[group])),
     );
   }
 
-  // The keys that are not at their defaults, as a request has them.
-  settings(positions) {
-    return this.keys.flatMap((key, number) => {
-      const value = key.values[positions[number]];
-      if (positions[number] === key.default) return [];
-      return /\s/.test(value) ? `${key.name}="${value}"` : `${key.name}=${value}`;
-    });
-  }
+  /** @type {number[][]} */
+  static groups = [];
 
-  // A run may end in the middle of a statement, and knows nothing of the braces around it.
-  code(stage, positions) {
-    const runs = stage.texts.filter((_, run) => this.leafAt(stage.sets[run], positions));
-    const joined = runs.map((text) =>
-      /([;{}]|(^|\n) *#.*)\n$/.test(text) ? text : text.replace(/\n$/, " "),
-    );
-    let depth = 0;
-    const lines = joined
-      .join("")
-      .replace(/ #/g, "\n#")
-      .replace(/([[(]) | ([\]),;])/g, "$1$2")
-      .split("\n");
-    return lines
-      .map((line) => line.trim())
-      .filter(Boolean)
-      .map((line) => {
-        const indent = "    ".repeat(Math.min(Math.max(depth - line.startsWith("}"), 0), 16));
-        depth += line.split("{").length - line.split("}").length;
-        return indent + line;
-      })
-      .join("\n");
-  }
-
-  reflection(stage, leaf) {
-    const { resources, workgroup } = stage.reflections[stage.reflection_of[leaf - 1]];
-    return { resources: numbers(resources).map((number) => stage.resources[number]), workgroup };
+  /**
+   * @param {Variant} variant
+   * @returns {Reflection}
+   */
+  reflection({ stage, leaf }) {
+    const read = (/** @type {number} */ number) => JSON.parse(report.texts[number]);
+    const { resources, workgroup } = read(stage.reflections[leaf - 1]);
+    return { resources: resources.map(read), workgroup };
   }
 }
