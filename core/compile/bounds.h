@@ -1,6 +1,6 @@
 /* bounds.h: refuses what would make glslang or SPIRV-Cross crash, crawl or write invalid code. */
 #pragma once
-#include "glsl/draft.h"
+#include "draft/draft.h"
 #include "spirv/module.h"
 
 /* Each adds at most one fault to the draft. */

@@ -1,6 +1,6 @@
 /* mending.h: puts right what glslang's SPIR-V gets wrong or leaves out. */
 #pragma once
-#include "glsl/draft.h"
+#include "draft/draft.h"
 #include "spirv/module.h"
 
 /* Returns false if the result is no module. It lives in the draft's arena. */

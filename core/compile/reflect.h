@@ -1,7 +1,7 @@
 /* reflect.h: describes a module's variables, through SPIRV-Cross. The fields mean what those of
  * lfx_field and lfx_resource do in luafx.h. */
 #pragma once
-#include "glsl/draft.h"
+#include "draft/draft.h"
 #include "spirv/module.h"
 
 typedef struct lfx_field_info {

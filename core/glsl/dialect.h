@@ -1,6 +1,6 @@
 /* dialect.h: turns GLSL as engines write it into the GLSL that glslang takes for Vulkan. */
 #pragma once
-#include "glsl/draft.h"
+#include "draft/draft.h"
 
 /* Rewrites the old forms, renames what newer versions reserve, and makes the entry point `main`. */
 void lfx_modernize(lfx_draft *draft);

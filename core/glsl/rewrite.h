@@ -2,7 +2,7 @@
  * It matches the parsed expression, so spacing and spare parentheses do not matter. Unless
  * the rewrite is local, `int id = WORD;` makes `id` stand for the word. */
 #pragma once
-#include "glsl/draft.h"
+#include "draft/draft.h"
 
 typedef struct lfx_rewrite_row {
     const char *pattern, *text;

@@ -1,6 +1,6 @@
 /* uniforms.h: keeps what the source says of its uniforms, and glslang's SPIR-V does not. */
 #pragma once
-#include "glsl/draft.h"
+#include "draft/draft.h"
 
 typedef enum lfx_hint {
     LFX_HINT_BINDING, /* glslang writes binding 0 and set 0 whether or not the source did */

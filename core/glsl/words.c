@@ -1,4 +1,4 @@
-#include "glsl/words.h"
+#include "draft/words.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
  * gives unit 4 one node: "own 0 = OpLoad <float> <local x>; OpStore <variable color> own 0". The
  * names in brackets are nodes too, and are the same in whichever module they are found. */
 #pragma once
-#include "glsl/outline.h"
+#include "draft/outline.h"
 #include "link/store.h"
 
 /* What one unit came to. Only a statement has more than one part. */

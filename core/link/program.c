@@ -1,7 +1,7 @@
 /* program.c: runs the rounds of outlining, compiling and gathering, on all cores. */
 #include "link/steps.h"
 
-#include "glsl/words.h"
+#include "draft/words.h"
 
 /* A typo should not cost the compilation of every variant. */
 enum { MOST_COMPILED_FOR_FAULTS = 256 };

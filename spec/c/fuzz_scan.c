@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "compile/compile.h"
-#include "glsl/outline.h"
-#include "glsl/words.h"
+#include "draft/outline.h"
+#include "draft/words.h"
 #include "keys/walks.h"
 #include "source/key_order.h"
 

@@ -1,5 +1,5 @@
 /* outline.c: keys, and the top-level declarations. */
-#include "glsl/outliner.h"
+#include "draft/outliner.h"
 
 #include <string.h>
 

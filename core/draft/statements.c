@@ -1,6 +1,6 @@
 /* statements.c: the units inside a function. The source may not be valid GLSL: whatever the
  * outline then says, the variant fails to compile and nothing is taken from it. */
-#include "glsl/outliner.h"
+#include "draft/outliner.h"
 
 static lfx_symbol text_at(const lfx_outliner *o, uint32_t at) {
     return lfx_draft_token(o->draft, at)->text;

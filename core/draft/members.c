@@ -4,7 +4,7 @@
  * if its members are plain, and if nothing stores it by other rules or passes it between stages. */
 #include <string.h>
 
-#include "glsl/outliner.h"
+#include "draft/outliner.h"
 
 enum {
     IS_PLAIN = 1, /* each member is a number, vector, matrix or plain struct, or an array of one */

@@ -11,7 +11,7 @@
  * In `struct S { float a; [B] float b; };` each member is a unit too, and S is called flexible.
  * The key of `x = s.a;` then covers S's name and `float a`, but not whether there is a `b`. */
 #pragma once
-#include "glsl/draft.h"
+#include "draft/draft.h"
 
 #define LFX_MARKER LFX_PREFIX "marker"
 /* A marker stores its number as two digits, since glslang searches all its constants for each. */

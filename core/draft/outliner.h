@@ -1,7 +1,7 @@
 /* outliner.h: what the parts of the outline share. Private to this folder. */
 #pragma once
-#include "glsl/outline.h"
-#include "glsl/words.h"
+#include "draft/outline.h"
+#include "draft/words.h"
 
 /* A hash of some tokens and of what they name. */
 typedef struct lfx_digest {

@@ -1,4 +1,4 @@
-#include "glsl/draft.h"
+#include "draft/draft.h"
 
 #include <string.h>
 
