@@ -4,7 +4,7 @@ local on_vulkan = require("luafx.platforms.sdl3_vulkan")
 
 return {
   extends = "d3d11",
-  options = { version = 51 },
+  options = { version = 51, attribute_semantics = {} }, -- SDL knows only TEXCOORD
   limits = on_vulkan.limits,
   register_spaces = true,
   dense_slots = true,

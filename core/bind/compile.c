@@ -315,6 +315,8 @@ static int l_new_program(lua_State *L) {
     program->options.with_lines = lfx_boolean_field(L, 3, "with_lines");
     program->options.epilogue = lfx_string_field(L, 3, "epilogue", &program->arena);
     program->options.position_matrix = lfx_string_field(L, 3, "position_matrix", &program->arena);
+    program->options.prefers_registers = lfx_boolean_field(L, 3, "prefers_registers");
+    program->options.aligns_uniforms = lfx_boolean_field(L, 3, "aligns_uniforms");
     program->options.flips_winding = lfx_boolean_field(L, 3, "flips_winding");
     program->direct_reason = lfx_string_field(L, 3, "direct_reason", &program->arena);
     luaL_argcheck(L, program->direct_reason || !program->options.with_lines, 3,
@@ -366,7 +368,7 @@ static int join_warm_up(lua_State *L) {
 static int l_warm_up(lua_State *L) {
     static const luaL_Reg joining[] = {{"__close", join_warm_up}, {"__gc", join_warm_up}, {0}};
     warm_up wanted = {.vulkan = lfx_check_number(L, 2, 0, LAST_VULKAN)};
-    if (!lfx_version_parse(luaL_checkstring(L, 1), &wanted.version))
+    if (!lua_isnil(L, 1) && !lfx_version_parse(luaL_checkstring(L, 1), &wanted.version))
         return 0;
     warm_up *w = lua_newuserdatauv(L, sizeof *w, 0);
     *w = wanted;

@@ -102,6 +102,7 @@ static const lfx_linkage *check_linkage(lua_State *L, int index, lfx_arena *aren
     linkage->flattened = dictionary_field(L, index, "flattened", arena);
     linkage->bools = dictionary_field(L, index, "bools", arena);
     linkage->highp = dictionary_field(L, index, "highp", arena);
+    linkage->semantics = dictionary_field(L, index, "semantics", arena);
     linkage->bindings = dictionary_field(L, index, "bindings", arena);
     linkage->defaults = dictionary_field(L, index, "defaults", arena);
     linkage->instances_from_zero = lfx_boolean_field(L, index, "instances_from_zero");

@@ -48,6 +48,8 @@ static void push_resource(lua_State *L, const lfx_resource_info *info) {
         lfx_put_integer(L, "slot", info->slot);
     lfx_put_integer(L, "slot_count", info->slot_count);
     lfx_put_boolean(L, "is_loose", info->is_loose);
+    if (info->is_hlsl)
+        lfx_put_boolean(L, "is_hlsl", true);
     lfx_put_boolean(L, "is_flat", info->is_flat);
     lfx_put_boolean(L, "is_relaxed", info->is_relaxed);
     lfx_put_boolean(L, "shares_slot", info->shares_slot);

@@ -1,9 +1,11 @@
 /* search.c: the module luafx.core.search, which makes jobs and finds their shaders' variants. */
 #include "bind/search.h"
 
+#include <string.h>
+
 #include "compile/compile.h"
-#include "glsl/classify.h"
-#include "glsl/fixed_function.h"
+#include "glsl/glsl.h"
+#include "hlsl/hlsl.h"
 #include "source/key_order.h"
 
 /* A job, with what opening it needs. */
@@ -68,8 +70,9 @@ static int l_add_shader(lua_State *L) {
     shader->space = &job->space;
     lua_getfield(L, 2, "stage");
     shader->stage = lfx_check_stage(L, -1);
-    shader->classify = lfx_classify;
-    shader->complete = lfx_declare_fixed_function;
+    const char *language = lfx_string_field(L, 2, "language", arena);
+    const bool is_hlsl = language && strcmp(language, "hlsl") == 0;
+    shader->language = is_hlsl ? &lfx_hlsl : &lfx_glsl;
     shader->entry =
         lfx_intern(&job->sources.symbols, lfx_span_of(required_string(L, 2, "entry", arena)));
     lua_Integer limit = lfx_integer_field(L, 2, "limit", LFX_MAX_VARIANTS);
@@ -79,13 +82,13 @@ static int l_add_shader(lua_State *L) {
     shader->forbidden = set_field(L, 2, "forbidden", &job->space);
 
     lfx_scan_desc *input = &shader->input;
-    input->has_extension = lfx_has_extension;
+    input->has_extension = is_hlsl ? NULL : lfx_has_extension;
     input->missing_extensions = lfx_string_field(L, 2, "missing_extensions", arena);
     input->allowed = set_field(L, 2, "allowed", &job->space);
     const char *path = required_string(L, 2, "file", arena);
     const char *version = required_string(L, 2, "version", arena);
     input->file = lfx_sources_open(&job->sources, path);
-    if (!input->file || !lfx_version_parse(version, &input->version)) {
+    if (!input->file || !(is_hlsl || lfx_version_parse(version, &input->version))) {
         luaL_pushfail(L);
         lua_pushfstring(L,
                         input->file ? "GLSL has no version '%s'; try 450, 330, 300 es or 100"

@@ -11,12 +11,15 @@
 #include "glsl/extensions.h"
 #include "glsl/samplers.h"
 #include "glsl/uniforms.h"
+#include "hlsl/hlsl.h"
 
 static void refuse_strays(lfx_draft *draft) {
     for (uint32_t at = 0; at < draft->listing.tokens.count; at++) {
         if (draft->listing.tokens.items[at].kind == LFX_STRAY ||
             draft->listing.tokens.items[at].text == '#') {
-            lfx_draft_fault(draft, at, "GLSL has no use for this character",
+            lfx_draft_fault(draft, at,
+                            lfx_format(draft->arena, "%s has no use for this character",
+                                       draft->shader->language->name),
                             "text pasted from a page or a document may hold unusual spaces, dashes "
                             "or quotes");
             return;
@@ -24,12 +27,16 @@ static void refuse_strays(lfx_draft *draft) {
     }
 }
 
-void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options) {
-    draft->edits = LFX_NEW(draft->arena, lfx_edit, draft->listing.tokens.count);
-    refuse_strays(draft);
-    lfx_check_source_limits(draft);
-    if (lfx_draft_failed(draft))
-        return;
+static bool is_hlsl(const lfx_draft *draft) {
+    return draft->shader->language == &lfx_hlsl;
+}
+
+static lfx_hlsl_options for_hlsl(const lfx_compile_options *options) {
+    return (lfx_hlsl_options){options->keep_defaults, options->prefers_registers,
+                              options->aligns_uniforms, options->epilogue};
+}
+
+static void prepare_glsl(lfx_draft *draft, const lfx_compile_options *options) {
     lfx_modernize(draft);
     LFX_EACH (const lfx_rewrite, rewrite, options->rewrites)
         lfx_apply_rewrite(draft, rewrite);
@@ -39,6 +46,19 @@ void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options) {
         lfx_convert_positions(draft, options->position_matrix);
     lfx_lift_samplers(draft);
     lfx_note_uniforms(draft, options->keep_defaults, options->borrowed);
+}
+
+void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options) {
+    draft->edits = LFX_NEW(draft->arena, lfx_edit, draft->listing.tokens.count);
+    refuse_strays(draft);
+    lfx_check_source_limits(draft);
+    if (lfx_draft_failed(draft))
+        return;
+    const lfx_hlsl_options hlsl = for_hlsl(options);
+    if (is_hlsl(draft))
+        lfx_prepare_hlsl(draft, &hlsl);
+    else
+        prepare_glsl(draft, options);
 }
 
 typedef struct adoption {
@@ -67,12 +87,28 @@ static void flip_winding(uint32_t *words, size_t count) {
     }
 }
 
+static lfx_front_end front_end_for(const lfx_draft *draft) {
+    if (!is_hlsl(draft))
+        return LFX_FOR_GLSL;
+    return lfx_hlsl_is_legacy(draft) ? LFX_FOR_LEGACY_HLSL : LFX_FOR_HLSL;
+}
+
+static bool read_module(lfx_draft *draft, const lfx_compile_options *options, const uint32_t *words,
+                        size_t count, lfx_module *module) {
+    const lfx_hlsl_options hlsl = for_hlsl(options);
+    const lfx_span spirv = {(const char *)words, count * sizeof *words};
+    if (is_hlsl(draft))
+        return lfx_mend_hlsl(draft, &hlsl, spirv, module);
+    return lfx_module_parse(draft->arena, words, count, module);
+}
+
 bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_module *module) {
     if (lfx_draft_failed(draft))
         return false;
     adoption a = {.draft = draft,
-                  .result = lfx_glslang_compile(lfx_draft_text(draft), draft->shader->stage,
-                                                options->vulkan, options->with_lines)};
+                  .result = lfx_glslang_compile(lfx_draft_text(draft), front_end_for(draft),
+                                                draft->shader->stage, options->vulkan,
+                                                options->with_lines)};
     if (options->flips_winding)
         flip_winding(a.result.words, a.result.count);
     lfx_failure failure;
@@ -81,7 +117,11 @@ bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_modul
     free(a.result.log);
     if (!adopted)
         lfx_give_up("%s", failure.message);
-    if (a.words && lfx_module_parse(draft->arena, a.words, a.result.count, module) &&
+    LFX_EACH (lfx_diag, diag, draft->diags) {
+        if (is_hlsl(draft) && !diag->is_warning && !diag->help)
+            diag->help = LFX_HLSL_WAY_OUT;
+    }
+    if (a.words && read_module(draft, options, a.words, a.result.count, module) &&
         lfx_mend_module(draft, module)) {
         lfx_check_module_limits(draft, module);
         return !lfx_draft_failed(draft);
@@ -95,10 +135,12 @@ bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_modul
 
 void lfx_warm_up(lfx_version version, uint32_t vulkan) {
     char text[64];
-    version = lfx_raised_version(version);
-    snprintf(text, sizeof text, "#version %d%s\nvoid main() {}", version.number,
-             version.es ? " es" : "");
-    lfx_library_result result = lfx_glslang_compile(text, LFX_VERTEX, vulkan, false);
+    const lfx_version raised = lfx_raised_version(version);
+    snprintf(text, sizeof text, "#version %d%s\nvoid main() {}", raised.number,
+             raised.es ? " es" : "");
+    lfx_library_result result =
+        version.number ? lfx_glslang_compile(text, LFX_FOR_GLSL, LFX_VERTEX, vulkan, false)
+                       : lfx_glslang_compile("", LFX_FOR_HLSL, LFX_VERTEX, vulkan, false);
     free(result.words);
     free(result.log);
 }

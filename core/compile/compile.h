@@ -5,10 +5,12 @@
 #include "spirv/module.h"
 
 typedef struct lfx_compile_options {
-    uint32_t vulkan;             /* the minor version */
-    bool keep_defaults;          /* see lfx_note_uniforms */
-    bool with_lines;             /* OpLine gives the lines of the draft's text */
-    bool flips_winding;          /* of the triangles that tessellation makes */
+    uint32_t vulkan;        /* the minor version */
+    bool keep_defaults;     /* see lfx_note_uniforms */
+    bool with_lines;        /* OpLine gives the lines of the draft's text */
+    bool flips_winding;     /* of the triangles that tessellation makes */
+    bool prefers_registers; /* these two are for HLSL; see lfx_hlsl_options */
+    bool aligns_uniforms;
     const char *epilogue;        /* see lfx_add_epilogue; or NULL */
     const char *position_matrix; /* see lfx_convert_positions; or NULL */
     LFX_VEC(lfx_rewrite) rewrites;
@@ -23,7 +25,7 @@ void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options);
 bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_module *module);
 
 /* Has glslang build its tables for a version, which otherwise delays the first compilation. */
-void lfx_warm_up(lfx_version version, uint32_t vulkan);
+void lfx_warm_up(lfx_version version, uint32_t vulkan); /* 0 is HLSL */
 
 /* Whether glslang predefines this macro. */
 bool lfx_has_extension(const char *name, lfx_version version);

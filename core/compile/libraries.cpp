@@ -198,20 +198,29 @@ std::shared_lock<std::shared_mutex> start(const char *, EShLanguage) {
 }
 #endif
 
-void prepare(glslang::TShader &shader, const char *const *text, uint32_t vulkan) {
+EShMessages prepare(glslang::TShader &shader, const char *const *text, lfx_front_end front_end,
+                    uint32_t vulkan) {
     static const glslang::EShTargetLanguageVersion spirv[] = {
         glslang::EShTargetSpv_1_0, glslang::EShTargetSpv_1_3, glslang::EShTargetSpv_1_5,
         glslang::EShTargetSpv_1_6};
     shader.setStrings(text, 1);
-    shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
+    shader.setEnvInput(front_end == LFX_FOR_GLSL ? glslang::EShSourceGlsl : glslang::EShSourceHlsl,
+                       shader.getStage(), glslang::EShClientVulkan, 100);
     shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetClientVersion(
                                                       glslang::EShTargetVulkan_1_0 | vulkan << 12));
     shader.setEnvTarget(glslang::EShTargetSpv, spirv[vulkan]);
-    shader.setEnvInputVulkanRulesRelaxed();
-    shader.setGlobalUniformBlockName(LFX_GATHERED_BLOCK);
     // These only let a source leave its slots out. Nothing maps them: the linker gives slots.
     shader.setAutoMapLocations(true);
     shader.setAutoMapBindings(true);
+    if (front_end != LFX_FOR_GLSL) {
+        shader.setEntryPoint(LFX_HLSL_ENTRY);
+        return EShMessages(
+            RULES | EShMsgReadHlsl |
+            (front_end == LFX_FOR_LEGACY_HLSL ? EShMsgHlslDX9Compatible : EShMsgDefault));
+    }
+    shader.setEnvInputVulkanRulesRelaxed();
+    shader.setGlobalUniformBlockName(LFX_GATHERED_BLOCK);
+    return RULES;
 }
 
 // glslang 16 turns an element of a parameter that is an array of samplers into a new uniform, named
@@ -257,18 +266,18 @@ unsigned lfx_glslang_version(void) {
     return static_cast<unsigned>((version.major * 1000 + version.minor) * 1000 + version.patch);
 }
 
-lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32_t vulkan,
-                                       bool with_lines) try {
-    auto started = start(text, LANGUAGES[stage]);
+lfx_library_result lfx_glslang_compile(const char *text, lfx_front_end front_end, lfx_stage stage,
+                                       uint32_t vulkan, bool with_lines) try {
+    auto started = start(front_end == LFX_FOR_GLSL ? text : "", LANGUAGES[stage]);
     glslang::TShader shader(LANGUAGES[stage]);
-    prepare(shader, &text, vulkan);
-    if (!shader.parse(GetDefaultResources(), 450, false, RULES))
+    const EShMessages rules = prepare(shader, &text, front_end, vulkan);
+    if (!shader.parse(GetDefaultResources(), 450, false, rules))
         return result_of({}, shader.getInfoLog());
     std::string log = shader.getInfoLog();
 
     glslang::TProgram program;
     program.addShader(&shader);
-    bool linked = program.link(RULES);
+    bool linked = program.link(rules);
     log += program.getInfoLog();
     if (!linked)
         return result_of({}, log);
@@ -294,7 +303,7 @@ lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32
 bool lfx_glslang_preprocesses(const char *text) try {
     auto started = start("", EShLangFragment);
     glslang::TShader shader(EShLangFragment);
-    prepare(shader, &text, 0);
+    prepare(shader, &text, LFX_FOR_GLSL, 0);
     std::string output;
     glslang::TShader::ForbidIncluder includer;
     return shader.preprocess(GetDefaultResources(), 450, ENoProfile, false, false, RULES, &output,

@@ -22,9 +22,11 @@ typedef struct lfx_library_result {
 /* Of the library that is running: 12003004 for 12.3.4. */
 unsigned lfx_glslang_version(void);
 
+typedef enum lfx_front_end { LFX_FOR_GLSL, LFX_FOR_HLSL, LFX_FOR_LEGACY_HLSL } lfx_front_end;
+
 /* `vulkan` is the minor version of Vulkan: 0 to 3. */
-lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32_t vulkan,
-                                       bool with_lines);
+lfx_library_result lfx_glslang_compile(const char *text, lfx_front_end front_end, lfx_stage stage,
+                                       uint32_t vulkan, bool with_lines);
 bool lfx_glslang_preprocesses(const char *text);
 /* Checks GLSL by OpenGL's rules. Gives the errors, or "", from malloc; NULL if memory ran out. */
 char *lfx_glslang_check(const char *text, lfx_stage stage);

@@ -17,7 +17,8 @@ static bool is_noise(const char *line) {
                                          "all default precisions are highp",
                                          "ignoring layout qualifier for uniform",
                                          "not allowed in this version, non-constant global",
-                                         "deprecated in version"};
+                                         "deprecated in version",
+                                         "AST will form illegal SPIR-V"};
     for (size_t i = 0; i < LFX_COUNT(noises); i++)
         if (strstr(line, noises[i]))
             return true;
@@ -28,7 +29,9 @@ static char *tidy(char *text) {
     static const size_t prefix_length = sizeof LFX_PREFIX - 1;
     char *to = text;
     for (const char *from = text; *from;) {
-        if (lfx_starts_with(from, LFX_PREFIX))
+        if (lfx_starts_with(from, LFX_OWN_PREFIX))
+            from += strlen(LFX_OWN_PREFIX);
+        else if (lfx_starts_with(from, LFX_PREFIX))
             from += prefix_length;
         else if (*from == ' ' && (to == text || to[-1] == ' ' || to[-1] == '\'') &&
                  from[1] != '\'' && (to - text < 2 || to[-1] == ' ' || to[-2] == ' '))
@@ -92,7 +95,7 @@ static const char *declared_elsewhere(const lfx_draft *draft, const lfx_token *u
 static uint32_t token_named(const lfx_draft *draft, const entry *e) {
     uint32_t at = e->line - LFX_FIRST_TOKEN_LINE, count = draft->listing.tokens.count;
     at = at < count ? at : count - 1;
-    for (uint32_t back = at + 1; back-- > 0 && *e->subject;) {
+    for (uint32_t back = at + 1; back-- > 0 && *e->subject && strcmp(e->text, "Expected") != 0;) {
         lfx_symbol text = lfx_draft_token(draft, back)->text;
         if (strcmp(lfx_source_name(lfx_draft_word(draft, back)), e->subject) == 0)
             return back;
@@ -102,11 +105,17 @@ static uint32_t token_named(const lfx_draft *draft, const entry *e) {
     return at;
 }
 
+static bool is_undeclared(const entry *e) {
+    return lfx_starts_with(e->text, "undeclared identifier") ||
+           lfx_starts_with(e->text, "unknown variable");
+}
+
 static void word_at_token(const lfx_draft *draft, const entry *e, uint32_t at, lfx_diag *diag) {
     const lfx_token *token = lfx_draft_token(draft, at);
     const char *name = lfx_draft_spelling(draft, at);
+    name += lfx_starts_with(name, LFX_OWN_PREFIX) ? strlen(LFX_OWN_PREFIX) : 0;
     diag->place = token->place;
-    if (lfx_starts_with(e->text, "undeclared identifier")) {
+    if (is_undeclared(e)) {
         diag->message = lfx_format(draft->arena, "'%s' is not declared", name);
         diag->help = lfx_starts_with(name, "gl_") ? "this stage has no such built-in"
                                                   : declared_elsewhere(draft, token);
@@ -115,6 +124,9 @@ static void word_at_token(const lfx_draft *draft, const entry *e, uint32_t at, l
         diag->help = lfx_draft_declaration(draft, name) ? NULL : declared_elsewhere(draft, token);
     } else if (lfx_starts_with(e->text, "requires SPIR-V")) {
         diag->help = "a recipe's options.vulkan chooses a later version of Vulkan, such as \"1.1\"";
+    } else if (strcmp(e->text, "Expected") == 0) {
+        diag->message = lfx_format(draft->arena, "'%s' cannot come here", name);
+        diag->help = strcmp(e->subject, ";") == 0 ? "a ';' may be missing before it" : NULL;
     } else if (lfx_starts_with(e->text, "syntax error")) {
         diag->message = lfx_format(draft->arena, "'%s' cannot come here", name);
         if (strstr(e->text, "SEMICOLON"))
@@ -166,7 +178,7 @@ void lfx_read_log(lfx_draft *draft, const char *log) {
         /* glslang carries on with a float in place of what it lacks, and more errors follow from
          * that: in the same statement, and wherever the name comes again. */
         uint32_t statement = statement_of(draft, e.line);
-        bool is_missing = lfx_starts_with(e.text, "undeclared identifier");
+        bool is_missing = is_undeclared(&e);
         bool follows = !e.is_warning && e.line && statement == faulty_statement && !is_missing;
         for (uint32_t at = statement; missing.count && !is_missing && !follows && at-- > 0;) {
             lfx_symbol text = lfx_draft_token(draft, at)->text;
@@ -181,5 +193,7 @@ void lfx_read_log(lfx_draft *draft, const char *log) {
         lfx_diag diag = word(draft, &e, log);
         if (!follows && !lfx_diag_find(&draft->diags, &diag))
             LFX_PUSH(draft->arena, draft->diags, diag);
+        if (strcmp(e.text, "Expected") == 0)
+            return; /* the parser of HLSL then fails at each level that it was in */
     }
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "glsl/samplers.h"
-#include "glsl/uniforms.h"
+#include "hlsl/hlsl.h"
 #include "spirv/stages.h"
 
 static spvc_compiler compiler_of(lfx_reflector *r) {
@@ -232,6 +232,7 @@ const char *lfx_note_of(const lfx_draft *draft, const lfx_module *module, uint32
 
 /* A sampler that was lifted out of a struct goes by its path. */
 static const char *name_in_source(lfx_reflector *r, const char *name) {
+    name += lfx_starts_with(name, LFX_VARYING_PREFIX) ? strlen(LFX_VARYING_PREFIX) : 0;
     char *path = lfx_string(r->arena, lfx_span_of(lfx_source_name(name)));
     for (char *joint; (joint = strstr(path, LFX_PATH_JOINT));) {
         const char *rest = joint + strlen(LFX_PATH_JOINT);
@@ -364,7 +365,8 @@ static void describe_input_or_output(lfx_reflector *r, uint32_t variable, lfx_re
 
 lfx_resource_info *lfx_reflect_constant(lfx_reflector *reflector, uint32_t id) {
     const lfx_module *module = reflector->module;
-    const uint32_t *constant_id = lfx_decoration_of(module, id, SpvDecorationSpecId);
+    const uint32_t *constant_id =
+        id < module->bound ? lfx_decoration_of(module, id, SpvDecorationSpecId) : NULL;
     if (!constant_id)
         return NULL;
     lfx_resource_info *info = LFX_NEW(reflector->arena, lfx_resource_info, 1);
@@ -385,7 +387,9 @@ lfx_resource_info *lfx_reflect_variable(lfx_reflector *reflector, uint32_t varia
     info->kind = kind_of(reflector, variable);
     info->code_name = own_copy(reflector, lfx_resource_name(module, variable));
     info->name = info->field.name = name_in_source(reflector, info->code_name);
-    info->note = lfx_note_of(reflector->draft, module, variable);
+    info->is_hlsl = reflector->draft->shader->language == &lfx_hlsl;
+    const char *note = lfx_note_of(reflector->draft, module, variable);
+    info->note = note ? own_copy(reflector, note) : NULL;
     info->is_flat = lfx_decoration_of(module, variable, SpvDecorationFlat) != NULL;
     info->is_relaxed = lfx_decoration_of(module, variable, SpvDecorationRelaxedPrecision) != NULL;
     info->shares_slot = lfx_decoration_of(module, variable, SpvDecorationComponent) ||

@@ -24,6 +24,7 @@ typedef struct lfx_resource_info {
     bool shares_slot;      /* it has a component or an index, so others may have its location */
     bool has_member_slots; /* a block whose members have locations of their own */
     bool is_loose;         /* the block of the loose uniforms */
+    bool is_hlsl;
     bool is_flat;
     bool is_relaxed;          /* mediump or lowp */
     uint32_t forbidden;       /* the bits of access that its qualifiers rule out */

@@ -94,6 +94,7 @@ typedef struct lfx_linkage {
     lfx_dictionary bools;     /* members that blocks store as uint */
     lfx_dictionary highp;     /* members and samplers */
     lfx_dictionary bindings;  /* from a resource to a number that replaces its binding */
+    lfx_dictionary semantics; /* from an attribute's location to its semantic in HLSL */
     lfx_dictionary defaults;  /* from a flattened uniform to its numbers, between spaces */
     bool states_bindings;     /* GLSL has those of `bindings`, and no others */
     bool instances_from_zero; /* take the draw's first instance off the instance's index */

@@ -72,8 +72,15 @@ static bool combine_samplers(emission *job) {
 
 static bool name_attributes(emission *job) {
     const lfx_dialect *dialect = job->crossing->dialect;
-    for (uint32_t i = 0; i < dialect->attribute_semantics.count; i++) {
-        spvc_hlsl_vertex_attribute_remap remap = {i, dialect->attribute_semantics.items[i]};
+    const lfx_dictionary *own = &job->crossing->linkage->semantics;
+    for (uint32_t i = 0, left = own->values.count; left || i < dialect->attribute_semantics.count;
+         i++) {
+        spvc_hlsl_vertex_attribute_remap remap = {
+            i, left ? lfx_dictionary_get(own, lfx_format(job->crossing->ir.arena, "%u", i))
+                    : dialect->attribute_semantics.items[i]};
+        if (!remap.semantic)
+            continue;
+        left -= left > 0;
         if (spvc_compiler_hlsl_add_vertex_attribute_remap(job->compiler, &remap, 1))
             return false;
     }

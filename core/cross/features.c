@@ -313,7 +313,7 @@ static void check_op(checking *job, lfx_op *op) {
         check_call(job, op);
     else if (op->code >= SpvOpImageSampleImplicitLod && op->code <= SpvOpImageWrite)
         check_image_use(job, op);
-    else if (op->code == SpvOpExtInst || op->code == SpvOpFMod)
+    else if (op->code == SpvOpExtInst || op->code == SpvOpFMod || op->code == SpvOpFRem)
         check_double_function(job, op);
     else if (op->code >= SpvOpGroupNonUniformIAdd && op->code <= SpvOpGroupNonUniformLogicalXor)
         need_if(job, op->args[1] != SpvGroupOperationReduce, "Subgroup.scan");

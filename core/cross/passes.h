@@ -40,7 +40,6 @@ void lfx_apply_linkage(lfx_crossing *crossing);
 uint32_t lfx_qualifiers_of(const lfx_ir *ir, uint32_t id, uint32_t member);
 /* uniforms.c */
 void lfx_make_plain_uniforms(lfx_crossing *crossing);
-void lfx_remove_unused_types(lfx_ir *ir);
 /* shadows.c */
 void lfx_lower_shadow_gradients(lfx_ir *ir);
 /* gathers.c */

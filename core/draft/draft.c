@@ -2,16 +2,7 @@
 
 #include <string.h>
 
-#include "glsl/extensions.h"
-
-static bool is_idle(const lfx_draft *draft, const lfx_token *token) {
-    return token->kind == LFX_DIRECTIVE &&
-           lfx_is_idle_directive(lfx_spelling(draft->symbols, token->text));
-}
-
-/* Any other directive changes all the code after it, so that variants with and without it could
- * share nothing. */
-static void drop_idle_directives(lfx_draft *draft) {
+void lfx_drop_idle_directives(lfx_draft *draft, bool (*is_idle)(const char *line)) {
     lfx_listing *listing = &draft->listing;
     lfx_token *tokens = listing->tokens.items;
     lfx_live_run *run = listing->runs.items;
@@ -21,13 +12,13 @@ static void drop_idle_directives(lfx_draft *draft) {
         for (; read < listed->end; run++) {
             const uint32_t run_start = kept;
             for (const uint32_t end = read + run->count; read < end; read++)
-                if (!is_idle(draft, &tokens[read]))
+                if (tokens[read].kind != LFX_DIRECTIVE || !is_idle(lfx_draft_spelling(draft, read)))
                     tokens[kept++] = tokens[read];
             run->count = kept - run_start;
         }
         if (kept > first)
             listing->declarations.items[declarations++] =
-                (lfx_listed){listed->declaration, first, kept};
+                (lfx_listed){listed->declaration, first, .end = kept};
     }
     listing->tokens.count = kept;
     listing->declarations.count = declarations;
@@ -37,7 +28,8 @@ lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader,
                           const lfx_value_index *values) {
     lfx_draft draft = {.arena = arena, .shader = shader, .symbols = &shader->sources->symbols};
     draft.listing = lfx_list(shader, arena, values);
-    drop_idle_directives(&draft);
+    draft.entry = shader->entry;
+    shader->language->simplify(&draft);
     return draft;
 }
 
@@ -69,6 +61,17 @@ uint32_t lfx_draft_skip_sizes(const lfx_draft *draft, uint32_t at) {
     while (lfx_draft_token(draft, at)->text == '[')
         at = lfx_draft_closer(draft, at) + 1;
     return at < draft->listing.tokens.count ? at : draft->listing.tokens.count;
+}
+
+uint32_t lfx_draft_separator(const lfx_draft *draft, uint32_t at, uint32_t end) {
+    for (; at < end; at++) {
+        lfx_symbol text = lfx_draft_token(draft, at)->text;
+        if (text == '=' || text == ',' || text == ';')
+            return at;
+        if (text == '(' || text == '[' || text == '{')
+            at = lfx_draft_closer(draft, at);
+    }
+    return end;
 }
 
 const char *lfx_draft_words(const lfx_draft *draft, uint32_t first, uint32_t end) {
@@ -106,17 +109,10 @@ bool lfx_draft_failed(const lfx_draft *draft) {
 
 const char *lfx_draft_text(const lfx_draft *draft) {
     lfx_arena *arena = draft->arena;
-    lfx_version version = draft->listing.version;
-    /* Drivers let an ES global start from any expression, as desktop GLSL does, and ESSL 100 lets a
-     * loop index an array of samplers. */
-    const char *leniency = "#extension GL_EXT_shader_non_constant_global_initializers : enable\n"
-                           "#extension GL_EXT_gpu_shader5 : enable";
     lfx_text text = {0};
     LFX_RESERVE(arena, text, (size_t)draft->listing.tokens.count * 8);
     lfx_append_string(arena, &text,
-                      lfx_format(arena, "#version %s\n%s\n%s\n",
-                                 lfx_version_text(arena, lfx_raised_version(version)),
-                                 version.number == 100 ? leniency : "\n",
+                      lfx_format(arena, "%s\n%s\n", draft->shader->language->opening(draft),
                                  lfx_text_span(&draft->preamble).data));
     for (uint32_t at = 0; at < draft->listing.tokens.count; at++) {
         lfx_append_string(arena, &text, lfx_draft_word(draft, at));
@@ -174,12 +170,15 @@ lfx_place lfx_draft_place_of(const lfx_draft *draft, const char *name) {
     name = lfx_string(draft->arena, (lfx_span){name, strcspn(name, ". ")});
     if (strcmp(name, "main") == 0)
         name = lfx_spelling(draft->symbols, draft->shader->entry);
-    const char *prefixed = lfx_format(draft->arena, LFX_PREFIX "%s", name);
-    if (lfx_draft_declaration(draft, prefixed))
-        name = prefixed; /* a fixed-function built-in */
+    /* A fixed-function built-in or a semantic is declared under a name of luafx's. */
+    static const char *const prefixes[] = {LFX_VARYING_PREFIX, LFX_PREFIX};
+    for (size_t i = 0; i < LFX_COUNT(prefixes); i++) {
+        const char *prefixed = lfx_format(draft->arena, "%s%s", prefixes[i], name);
+        name = lfx_draft_declaration(draft, prefixed) ? prefixed : name;
+    }
     lfx_symbol symbol = lfx_symbol_find(draft->symbols, lfx_span_of(name));
     const lfx_listed *listed = lfx_draft_declaration(draft, name);
-    if (listed)
+    if (listed && declarator(draft, listed->declaration, symbol)->place.inclusion)
         return declarator(draft, listed->declaration, symbol)->place;
     LFX_EACH (const lfx_token, token, draft->listing.tokens) {
         if (token->text == symbol)
@@ -190,4 +189,19 @@ lfx_place lfx_draft_place_of(const lfx_draft *draft, const char *name) {
 
 const char *lfx_source_name(const char *name) {
     return lfx_starts_with(name, LFX_PREFIX) ? name + sizeof LFX_PREFIX - 1 : name;
+}
+
+static lfx_hash hint_key(lfx_hint hint, const char *owner, const char *name) {
+    return lfx_hash_add(lfx_hash_join(lfx_hash_string(lfx_source_name(owner)),
+                                      lfx_hash_string(lfx_source_name(name))),
+                        hint);
+}
+
+void lfx_add_hint(lfx_draft *draft, lfx_hint hint, const char *owner, const char *name,
+                  uint32_t value) {
+    lfx_table_add(draft->arena, &draft->hints, hint_key(hint, owner, name), value + 1);
+}
+
+uint32_t lfx_hint_of(const lfx_draft *draft, lfx_hint hint, const char *owner, const char *name) {
+    return lfx_table_get(&draft->hints, hint_key(hint, owner, name)) - 1;
 }

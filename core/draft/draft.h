@@ -23,20 +23,37 @@ typedef struct lfx_note {
     const char *name, *text;
 } lfx_note;
 
+/* What the source says of a name, and glslang's SPIR-V does not. */
+typedef enum lfx_hint {
+    LFX_HINT_BINDING, /* glslang writes binding 0 and set 0 whether or not the source did */
+    LFX_HINT_SET,
+    LFX_HINT_BOOL,  /* in a block, a bool becomes a uint */
+    LFX_HINT_OFFSET /* of a member, in bytes */
+} lfx_hint;
+
 typedef struct lfx_draft {
     lfx_arena *arena;
     const lfx_shader *shader;
     const lfx_symbols *symbols;
     lfx_listing listing;
+    lfx_symbol entry;  /* the function that glslang starts at */
+    void *findings;    /* the language's own, from simplifying the listing */
     lfx_edit *edits;   /* by token; lfx_prepare makes them */
     lfx_text preamble; /* declarations to go first, on one line */
-    lfx_table hints;   /* see uniforms.h */
+    lfx_table hints;
     LFX_VEC(lfx_note) notes;
+    /* If the compiled module has blocks as plain words: the same with their members, and its ids.
+     */
+    const struct lfx_module *reflected;
     lfx_diags diags; /* their `when` is not filled in */
 } lfx_draft;
 
 lfx_draft lfx_draft_start(lfx_arena *arena, const lfx_shader *shader,
                           const lfx_value_index *values);
+
+/* Any other directive changes all the code after it, so that variants with and without it could
+ * share nothing. */
+void lfx_drop_idle_directives(lfx_draft *draft, bool (*is_idle)(const char *line));
 
 /* The token at `at`, or an empty one if there is none. */
 const lfx_token *lfx_draft_token(const lfx_draft *draft, uint32_t at);
@@ -47,6 +64,8 @@ const char *lfx_draft_word(const lfx_draft *draft, uint32_t at);
 uint32_t lfx_draft_closer(const lfx_draft *draft, uint32_t at);
 /* The token after any `[...]` that start at `at`. */
 uint32_t lfx_draft_skip_sizes(const lfx_draft *draft, uint32_t at);
+/* The next of `= , ;` outside brackets, or `end`. */
+uint32_t lfx_draft_separator(const lfx_draft *draft, uint32_t at, uint32_t end);
 /* The tokens from `first` up to `end` as they now stand, each with a space after it. */
 const char *lfx_draft_words(const lfx_draft *draft, uint32_t first, uint32_t end);
 
@@ -70,3 +89,14 @@ bool lfx_draft_qualifies(const lfx_draft *draft, const char *name, const char *w
 lfx_place lfx_draft_place_of(const lfx_draft *draft, const char *name);
 
 const char *lfx_source_name(const char *name);
+
+/* `owner` is the struct or block of a member, and "" otherwise. Names may have luafx's prefix.
+ * The first value stands, and an absent hint has LFX_NONE. */
+void lfx_add_hint(lfx_draft *draft, lfx_hint hint, const char *owner, const char *name,
+                  uint32_t value);
+uint32_t lfx_hint_of(const lfx_draft *draft, lfx_hint hint, const char *owner, const char *name);
+
+static inline bool lfx_has_hint(const lfx_draft *draft, lfx_hint hint, const char *owner,
+                                const char *name) {
+    return lfx_hint_of(draft, hint, owner, name) != LFX_NONE;
+}

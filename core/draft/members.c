@@ -43,8 +43,7 @@ static bool is_plain_type(const lfx_outliner *o, uint32_t at) {
     const lfx_symbol type = text_at(o, at);
     if (o->classes[type] != LFX_PLAIN_WORD)
         return o->struct_kinds[type] & IS_PLAIN;
-    return !lfx_is_qualifier(type) && type != LFX_SYM_STRUCT &&
-           !strstr(lfx_draft_spelling(o->draft, at), "sampler");
+    return !lfx_is_qualifier(type) && type != LFX_SYM_STRUCT;
 }
 
 /* The token after at most one size, which is not empty. */
@@ -105,7 +104,8 @@ static bool needs_rigid(const lfx_outliner *o, const lfx_listed *listed) {
     const lfx_declaration *d = listed->declaration;
     if (d->kind == LFX_FUNCTION || d->kind == LFX_PROTOTYPE)
         return false;
-    if (d->storage && d->storage != LFX_SYM_UNIFORM && d->storage != LFX_SYM_CONST)
+    if (listed->is_rigid ||
+        (d->storage && d->storage != LFX_SYM_UNIFORM && d->storage != LFX_SYM_CONST))
         return true;
     if (d->kind == LFX_UNCLASSIFIED || has_other_layout(o, listed))
         return true;

@@ -7,22 +7,27 @@
 
 enum { HASH_WORDS = sizeof(lfx_hash) / sizeof(uint32_t), BUFFER_WORDS = 1024 };
 
-static void obstruct(lfx_outliner *o, uint32_t at, const char *reason) {
+void lfx_obstruct(lfx_outliner *o, uint32_t at, const char *reason) {
     if (o->outline.obstacle)
         return;
     o->outline.obstacle = reason;
     o->outline.obstacle_at = at;
 }
 
+void lfx_check_for_handles(lfx_outliner *o, lfx_digest type, uint32_t at) {
+    if (type.holds_handle)
+        lfx_obstruct(o, at, "it keeps a texture or a sampler in a variable");
+}
+
 static void weigh_word(lfx_outliner *o, lfx_digest *digest, uint32_t at) {
     const lfx_token *token = &o->tokens[at], *next = lfx_draft_token(o->draft, at + 1);
     lfx_word_class class = o->classes[token->text];
     if (class == LFX_SWEEPING_WORD)
-        obstruct(o, at,
-                 lfx_format(o->draft->arena, "it uses %s", lfx_draft_spelling(o->draft, at)));
+        lfx_obstruct(o, at,
+                     lfx_format(o->draft->arena, "it uses %s", lfx_draft_spelling(o->draft, at)));
     if (class == LFX_BUFFERS_WORD && (lfx_draft_token(o->draft, at + 2)->kind != LFX_NUMERAL ||
                                       lfx_draft_token(o->draft, at + 3)->text != ']'))
-        obstruct(o, at, "it indexes gl_FragData with an expression");
+        lfx_obstruct(o, at, "it indexes gl_FragData with an expression");
     bool is_foreign =
         class == LFX_UNKNOWN_WORD && token->kind == LFX_NAME && !o->binding_of[token->text] &&
         (next->kind == LFX_NAME ||
@@ -30,6 +35,8 @@ static void weigh_word(lfx_outliner *o, lfx_digest *digest, uint32_t at) {
           !lfx_is_declarator(o->tokens, at, o->draft->listing.tokens.count) &&
           (next->text == '(' ||
            lfx_draft_token(o->draft, lfx_draft_closer(o->draft, at + 1) + 1)->kind == LFX_NAME)));
+    digest->holds_handle |= (class == LFX_HANDLE_WORD || class == LFX_OPAQUE_WORD) &&
+                            !lfx_is_declarator(o->tokens, at, o->draft->listing.tokens.count);
     digest->is_catching |= is_foreign || class == LFX_NOTABLE_WORD;
     digest->is_notable |= digest->is_catching || class == LFX_OPAQUE_WORD;
 }
@@ -89,6 +96,7 @@ void lfx_digest_tokens(lfx_outliner *o, lfx_digest *digest, uint32_t first, uint
                 used += HASH_WORDS;
                 digest->is_catching |= named->is_catching;
                 digest->is_notable |= named->is_catching;
+                digest->holds_handle |= named->holds_handle;
             }
         }
         memcpy(o->buffer, &digest->hash, sizeof digest->hash);
@@ -156,7 +164,7 @@ static uint32_t outline_function(lfx_outliner *o, const lfx_listed *listed) {
     /* The parameters may vary without changing the statements that do not name them. */
     lfx_digest result = {.hash = lfx_hash_join(o->setting, head->position)};
     lfx_digest_tokens(o, &result, listed->first, parenthesis - 1);
-    if (name == o->draft->shader->entry) {
+    if (name == o->draft->entry) {
         prologue = mark.unit = lfx_add_unit(o, LFX_PROLOGUE_UNIT, (lfx_digest){0}, 0, 0);
         LFX_PUSH(o->draft->arena, o->outline.marks, mark);
     }
@@ -233,7 +241,13 @@ static void outline_variables(lfx_outliner *o, const lfx_listed *listed, lfx_dig
     if (!lfx_outline_members(o, listed, &digest) && !bind_variables(o, listed, &digest))
         return;
     if (is_sized_by_use(o, listed))
-        obstruct(o, listed->first, "it has an array without a size");
+        lfx_obstruct(o, listed->first, "it has an array without a size");
+    if (!d->storage && !d->defines_struct) {
+        lfx_digest type = {0};
+        lfx_digest_tokens(o, &type, listed->first,
+                          listed->first + 1 + (o->tokens[listed->first].text == LFX_SYM_CONST));
+        lfx_check_for_handles(o, type, listed->first);
+    }
     bool is_output = d->storage == LFX_SYM_OUT ||
                      (d->storage == LFX_SYM_VARYING && o->draft->shader->stage == LFX_VERTEX);
     lfx_add_unit(o, is_output ? LFX_OUTPUT_UNIT : LFX_DECLARATION_UNIT, digest, listed->first,
@@ -277,6 +291,8 @@ lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx
                           lfx_hash_bytes(&draft->listing.version, sizeof draft->listing.version),
                       .buffer = LFX_NEW(arena, uint32_t, BUFFER_WORDS)};
     LFX_PUSH(arena, o.bindings, (lfx_bound_name){0});
+    if (draft->diags.count)
+        lfx_obstruct(&o, 0, "it has errors");
     if (grain.divides_globals)
         lfx_survey_structs(&o);
 
@@ -292,7 +308,7 @@ lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx
         }
     }
     if (prologue == LFX_NONE) {
-        obstruct(&o, 0, "its entry point is not understood");
+        lfx_obstruct(&o, 0, "its entry point is not understood");
     } else {
         o.outline.units.items[prologue].key = lfx_hash_add(initialisers.hash, 0);
         o.outline.units.items[prologue].is_notable = initialisers.is_notable;
@@ -305,9 +321,9 @@ lfx_outline lfx_make_outline(const lfx_draft *draft, const uint8_t *classes, lfx
 }
 
 void lfx_add_markers(lfx_draft *draft, const lfx_outline *outline) {
-    lfx_append_string(draft->arena, &draft->preamble,
-                      draft->listing.version.es ? "highp int " LFX_MARKER ";"
-                                                : "int " LFX_MARKER ";");
+    lfx_append_string(
+        draft->arena, &draft->preamble,
+        lfx_format(draft->arena, "%s " LFX_MARKER ";", draft->shader->language->private_int));
     for (uint32_t number = 0; number < outline->marks.count; number++) {
         const lfx_mark *mark = &outline->marks.items[number];
         if (mark->after == LFX_NONE)

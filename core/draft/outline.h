@@ -8,6 +8,10 @@
  * with the block's statements between them. Stores to a marker variable show where each part
  * starts in the SPIR-V, and a discarded `x = x` shows which variable a local is.
  *
+ * The listing must be in the form that GLSL has, which another language is simplified to: the
+ * stage's inputs and outputs are globals, a global with no storage is private, and a function's
+ * body follows its parameters.
+ *
  * In `struct S { float a; [B] float b; };` each member is a unit too, and S is called flexible.
  * The key of `x = s.a;` then covers S's name and `float a`, but not whether there is a `b`. */
 #pragma once

@@ -9,6 +9,7 @@ typedef struct lfx_digest {
     uint64_t versions; /* of the flexible structs that it involves */
     bool is_strict;    /* its meaning depends on those, as a constructor's does */
     bool is_notable;
+    bool holds_handle;
     bool is_catching; /* whatever names the thing declared is notable too */
 } lfx_digest;
 
@@ -37,6 +38,11 @@ typedef struct lfx_outliner {
     uint32_t *buffer;
 } lfx_outliner;
 
+/* Keeps the variant from sharing, because of the token at `at`. */
+void lfx_obstruct(lfx_outliner *o, uint32_t at, const char *reason);
+/* For the type of a variable that is no uniform. If it is a handle, the code that uses the variable
+ * names whatever was stored in it. */
+void lfx_check_for_handles(lfx_outliner *o, lfx_digest type, uint32_t at);
 /* Adds the tokens from `first` up to `end`. */
 void lfx_digest_tokens(lfx_outliner *o, lfx_digest *digest, uint32_t first, uint32_t end);
 /* A digest that starts from the current setting and scope. */

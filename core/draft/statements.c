@@ -1,4 +1,4 @@
-/* statements.c: the units inside a function. The source may not be valid GLSL: whatever the
+/* statements.c: the units inside a function. The source may not be valid: whatever the
  * outline then says, the variant fails to compile and nothing is taken from it. */
 #include "draft/outliner.h"
 
@@ -59,9 +59,25 @@ typedef struct declarators {
     bool is_const;
 } declarators;
 
+/* The last token of a type such as `vector<float, 3>`. */
+static uint32_t type_end(const lfx_outliner *o, uint32_t at) {
+    if (text_at(o, at + 1) != '<' || o->classes[text_at(o, at)] == LFX_UNKNOWN_WORD)
+        return at;
+    return find(o, at, o->draft->listing.tokens.count, '>', ';');
+}
+
+/* Any word is, if a type and a name follow it. */
+static bool is_qualifier(const lfx_outliner *o, uint32_t at) {
+    const lfx_symbol text = text_at(o, at);
+    if (!is_name(o, at) || !is_name(o, at + 1))
+        return false;
+    return lfx_is_qualifier(text) || (text != LFX_SYM_STRUCT && !lfx_starts_expression(text) &&
+                                      is_name(o, type_end(o, at + 1) + 1));
+}
+
 static declarators find_declarators(const lfx_outliner *o, uint32_t at) {
     declarators found = {0};
-    for (; lfx_is_qualifier(text_at(o, at)) && is_name(o, at + 1); at++)
+    for (; is_qualifier(o, at); at++)
         found.is_const |= text_at(o, at) == LFX_SYM_CONST;
     if (!is_name(o, at) || lfx_starts_expression(text_at(o, at)))
         return found;
@@ -69,7 +85,7 @@ static declarators find_declarators(const lfx_outliner *o, uint32_t at) {
         found.struct_name = is_name(o, at + 1) ? ++at : 0;
         at = past(o, at + 1) - 1;
     }
-    at = lfx_draft_skip_sizes(o->draft, at + 1);
+    at = lfx_draft_skip_sizes(o->draft, type_end(o, at) + 1);
     found.first = is_name(o, at) ? at : 0;
     return found;
 }
@@ -89,6 +105,7 @@ static void declare(lfx_outliner *o, uint32_t first, uint32_t end, lfx_digest wh
         return;
     lfx_digest type = lfx_digest_start(o);
     lfx_digest_tokens(o, &type, first, d.first);
+    lfx_check_for_handles(o, type, first);
     for (uint32_t name = d.first; name < end && is_name(o, name);
          name = find(o, name, end, ',', ';') + 1) {
         uint32_t sizes_end = lfx_draft_skip_sizes(o->draft, name + 1);
@@ -180,6 +197,7 @@ static bool has_plain_condition(const lfx_outliner *o, uint32_t keyword, uint32_
 }
 
 static void open_blocks(lfx_outliner *o, skeleton *s, uint32_t at, uint32_t end) {
+    at = lfx_draft_skip_sizes(o->draft, at); /* attributes */
     lfx_symbol text = text_at(o, at);
     if (text == LFX_SYM_FOR || text == LFX_SYM_WHILE) {
         uint32_t body = past(o, at + 1);

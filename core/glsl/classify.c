@@ -102,7 +102,7 @@ static lfx_declaration_kind read_declaration(cursor *c) {
     return read_declarators(c) ? LFX_VARIABLES : LFX_UNCLASSIFIED;
 }
 
-void lfx_classify(lfx_arena *arena, const lfx_scan *scan, lfx_declaration *declaration) {
+void lfx_classify_glsl(lfx_arena *arena, const lfx_scan *scan, lfx_declaration *declaration) {
     cursor c = {.arena = arena, .tokens = scan->tokens.items, .declaration = declaration};
     declaration->kind = read_declaration(&c);
 }

@@ -2,4 +2,4 @@
 #pragma once
 #include "variants/declarations.h"
 
-lfx_classifier lfx_classify;
+void lfx_classify_glsl(lfx_arena *arena, const lfx_scan *scan, lfx_declaration *declaration);

@@ -2,20 +2,6 @@
 
 #include <string.h>
 
-static lfx_hash hint_key(lfx_hint hint, const char *owner, const char *name) {
-    return lfx_hash_add(lfx_hash_join(lfx_hash_string(lfx_source_name(owner)),
-                                      lfx_hash_string(lfx_source_name(name))),
-                        hint);
-}
-
-static void add_hint(lfx_draft *draft, lfx_hint hint, const char *owner, const char *name) {
-    lfx_table_add(draft->arena, &draft->hints, hint_key(hint, owner, name), 1);
-}
-
-bool lfx_has_hint(const lfx_draft *draft, lfx_hint hint, const char *owner, const char *name) {
-    return lfx_table_get(&draft->hints, hint_key(hint, owner, name)) != 0;
-}
-
 static const char *scan_spelling(const lfx_draft *draft, uint32_t token) {
     return lfx_spelling(draft->symbols, draft->shader->scan.tokens.items[token].text);
 }
@@ -29,9 +15,9 @@ static void note_slots(lfx_draft *draft, const lfx_listed *listed) {
             continue;
         lfx_hint hint = token->text == LFX_SYM_SET ? LFX_HINT_SET : LFX_HINT_BINDING;
         if (d->kind == LFX_BLOCK)
-            add_hint(draft, hint, "", scan_spelling(draft, d->type));
+            lfx_add_hint(draft, hint, "", scan_spelling(draft, d->type), 0);
         for (uint32_t i = 0; d->kind != LFX_BLOCK && i < d->names.count; i++)
-            add_hint(draft, hint, "", scan_spelling(draft, d->names.items[i]));
+            lfx_add_hint(draft, hint, "", scan_spelling(draft, d->names.items[i]), 0);
     }
 }
 
@@ -54,20 +40,8 @@ static void note_bools(lfx_draft *draft, const lfx_listed *listed) {
         else if (is_bool_type(word) && lfx_draft_token(draft, at + 1)->text != '(')
             in_bools = true;
         else if (in_bools && token->kind == LFX_NAME)
-            add_hint(draft, LFX_HINT_BOOL, owner, word);
+            lfx_add_hint(draft, LFX_HINT_BOOL, owner, word, 0);
     }
-}
-
-/* The next of `= , ;` outside brackets. */
-static uint32_t next_separator(const lfx_draft *draft, uint32_t at, uint32_t end) {
-    for (; at < end; at++) {
-        lfx_symbol text = lfx_draft_token(draft, at)->text;
-        if (text == '=' || text == ',' || text == ';')
-            return at;
-        if (text == '(' || text == '[' || text == '{')
-            at = lfx_draft_closer(draft, at);
-    }
-    return end;
 }
 
 static const char *borrowed_for(lfx_borrowings borrowed, const char *name) {
@@ -90,7 +64,7 @@ static void size_by_initialiser(lfx_draft *draft, uint32_t first, uint32_t end) 
         if (opener != '(' && opener != '{')
             return;
         for (uint32_t item = list + 1, last = lfx_draft_closer(draft, list); item < last; count++)
-            item = next_separator(draft, item, last) + 1;
+            item = lfx_draft_separator(draft, item, last) + 1;
         draft->edits[at].text = lfx_format(draft->arena, "[%u", count);
         return;
     }
@@ -108,11 +82,11 @@ static void move_initialisers(lfx_draft *draft, const lfx_listed *listed, bool k
     uint32_t sizes = has_members ? lfx_draft_closer(draft, type + 1) + 1 : type + 1;
     uint32_t first_name = lfx_draft_skip_sizes(draft, sizes), last = listed->end - 1;
     for (uint32_t name = first_name, end; name < last; name = end + 1) {
-        uint32_t sign = end = next_separator(draft, name, last);
+        uint32_t sign = end = lfx_draft_separator(draft, name, last);
         const char *spelling = lfx_draft_spelling(draft, name);
         const char *value = borrowed_for(borrowed, spelling);
         if (lfx_draft_token(draft, sign)->text == '=') {
-            end = next_separator(draft, sign + 1, last);
+            end = lfx_draft_separator(draft, sign + 1, last);
             value = lfx_draft_words(draft, sign + 1, end);
             size_by_initialiser(draft, name == first_name ? sizes : name, sign);
         }

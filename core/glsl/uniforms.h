@@ -2,12 +2,6 @@
 #pragma once
 #include "draft/draft.h"
 
-typedef enum lfx_hint {
-    LFX_HINT_BINDING, /* glslang writes binding 0 and set 0 whether or not the source did */
-    LFX_HINT_SET,
-    LFX_HINT_BOOL /* in a block, a bool becomes a uint */
-} lfx_hint;
-
 /* The initialiser for a uniform that has none of its own. */
 typedef struct lfx_borrowed {
     const char *name, *text;
@@ -18,6 +12,3 @@ typedef LFX_VEC(lfx_borrowed) lfx_borrowings;
 /* Fills in the draft's hints, and takes the initialisers off its uniforms. With `keep_defaults`,
  * `main` starts by storing each in a variable named with LFX_DEFAULT_PREFIX. */
 void lfx_note_uniforms(lfx_draft *draft, bool keep_defaults, lfx_borrowings borrowed);
-
-/* `owner` is the struct or block of a member, and "" otherwise. Names may have luafx's prefix. */
-bool lfx_has_hint(const lfx_draft *draft, lfx_hint hint, const char *owner, const char *name);

@@ -1,4 +1,4 @@
-#include "draft/words.h"
+#include "glsl/words.h"
 
 #include <string.h>
 
@@ -10,9 +10,6 @@ static const char plain[] =
     "centroid coherent volatile restrict readonly writeonly true false "
     "void bool int uint float vec2 vec3 vec4 bvec2 bvec3 bvec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 "
     "mat2 mat3 mat4 mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4 "
-    "sampler2D sampler3D samplerCube sampler2DArray sampler2DShadow samplerCubeShadow "
-    "sampler2DArrayShadow sampler2DMS isampler2D isampler3D isamplerCube isampler2DArray "
-    "usampler2D usampler3D usamplerCube usampler2DArray sampler samplerShadow "
     "radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh pow exp log exp2 "
     "log2 sqrt inversesqrt abs sign floor trunc round roundEven ceil fract mod modf min max clamp "
     "mix step smoothstep isnan isinf fma frexp ldexp floatBitsToInt floatBitsToUint intBitsToFloat "
@@ -37,21 +34,15 @@ static const char plain[] =
     "SetMeshOutputsEXT gl_MeshVerticesEXT gl_PrimitiveTriangleIndicesEXT traceRayEXT "
     "gl_LaunchIDEXT gl_LaunchSizeEXT";
 
-static const char jumps[] = "return discard break continue";
+static const char handles[] =
+    "sampler2D sampler3D samplerCube sampler2DArray sampler2DShadow samplerCubeShadow "
+    "sampler2DArrayShadow sampler2DMS isampler2D isampler3D isamplerCube isampler2DArray "
+    "usampler2D usampler3D usamplerCube usampler2DArray sampler samplerShadow";
 
 /* `precise` spreads back through the data flow; the arrays take their size from their uses;
  * counters are gathered into a block; and references make cyclic types. */
 static const char sweeping[] = "precise gl_ClipDistance gl_CullDistance gl_SampleMask "
                                "gl_SampleMaskIn atomic_uint buffer_reference";
-
-static void mark(uint8_t *classes, const lfx_symbols *symbols, const char *words,
-                 lfx_word_class class) {
-    while (*words) {
-        size_t length = strcspn(words, " ");
-        classes[lfx_symbol_find(symbols, (lfx_span){words, length})] = (uint8_t) class;
-        words += length + (words[length] == ' ');
-    }
-}
 
 /* A numeral that ends in lf, hf, l or s has a type of another width. */
 static bool has_odd_width(const char *word) {
@@ -77,16 +68,14 @@ static lfx_word_class class_by_spelling(const char *word) {
     return is_opaque_type(word) ? LFX_OPAQUE_WORD : LFX_UNKNOWN_WORD;
 }
 
-uint8_t *lfx_classify_words(lfx_arena *arena, const lfx_symbols *symbols, lfx_stage stage) {
-    uint8_t *classes = LFX_NEW(arena, uint8_t, symbols->spellings.count);
+void lfx_classify_glsl_words(uint8_t *classes, const lfx_symbols *symbols, lfx_stage stage) {
     for (lfx_symbol symbol = 1; symbol < symbols->spellings.count; symbol++)
         classes[symbol] = (uint8_t)class_by_spelling(lfx_spelling(symbols, symbol));
-    mark(classes, symbols, plain, LFX_PLAIN_WORD);
-    mark(classes, symbols, jumps, LFX_JUMP_WORD);
-    mark(classes, symbols, sweeping, LFX_SWEEPING_WORD);
-    mark(classes, symbols, "demote terminateInvocation", LFX_NOTABLE_WORD);
+    lfx_mark_words(classes, symbols, plain, LFX_PLAIN_WORD);
+    lfx_mark_words(classes, symbols, handles, LFX_HANDLE_WORD);
+    lfx_mark_words(classes, symbols, sweeping, LFX_SWEEPING_WORD);
+    lfx_mark_words(classes, symbols, "demote terminateInvocation", LFX_NOTABLE_WORD);
     if (stage != LFX_VERTEX) /* it takes a capability there */
-        mark(classes, symbols, "gl_PointSize", LFX_NOTABLE_WORD);
-    mark(classes, symbols, "gl_FragData", LFX_BUFFERS_WORD);
-    return classes;
+        lfx_mark_words(classes, symbols, "gl_PointSize", LFX_NOTABLE_WORD);
+    lfx_mark_words(classes, symbols, "gl_FragData", LFX_BUFFERS_WORD);
 }

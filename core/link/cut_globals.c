@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#include "glsl/uniforms.h"
-
 void lfx_copy_instruction(const lfx_cutter *c, lfx_sketch *sketch, lfx_section section,
                           lfx_instruction instruction, lfx_id_writer *write_id, void *context) {
     for (uint32_t i = 0; i < lfx_length(instruction); i++) {

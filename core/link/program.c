@@ -28,7 +28,7 @@ void lfx_program_start(lfx_shader_program *program) {
     if (program->direct_reason)
         return;
     const lfx_symbols *symbols = &shader->sources->symbols;
-    uint8_t *classes = lfx_classify_words(&program->arena, symbols, shader->stage);
+    uint8_t *classes = lfx_classify_words(&program->arena, shader);
     /* Which rows a rewrite may use depends on the whole variant. */
     LFX_EACH (const lfx_rewrite, rewrite, program->options.rewrites)
         if (!rewrite->is_local)

@@ -72,7 +72,7 @@ static void take_numeral(lexer *l) {
 static void take_punctuation(lexer *l) {
     char first = *l->at;
     take(l);
-    bool doubled = *l->at == first && strchr("+-<>&|^#", first);
+    bool doubled = *l->at == first && strchr("+-<>&|^#:", first);
     if (doubled)
         take(l);
     if (*l->at == '=' && strchr(doubled ? "<>" : "+-*/%<>=!&|^", first))

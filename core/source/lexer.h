@@ -1,4 +1,4 @@
-/* lexer.h: splits GLSL text into preprocessing tokens. Comments and line continuations go. */
+/* lexer.h: splits text into preprocessing tokens. Comments and line continuations go. */
 #pragma once
 #include "base/diag.h"
 #include "source/symbols.h"

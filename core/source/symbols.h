@@ -10,7 +10,7 @@ typedef uint32_t lfx_symbol; /* 0 is no symbol */
 #define LFX_KNOWN_SYMBOLS(X) \
     X(PASTE, "##") X(OR, "||") X(AND, "&&") X(XOR, "^^") X(EQUAL, "==") X(NOT_EQUAL, "!=") \
     X(LESS_EQUAL, "<=") X(GREATER_EQUAL, ">=") X(SHIFT_LEFT, "<<") X(SHIFT_RIGHT, ">>") \
-    X(INCREMENT, "++") X(DECREMENT, "--") \
+    X(INCREMENT, "++") X(DECREMENT, "--") X(SCOPE, "::") \
     X(IF, "if") X(IFDEF, "ifdef") X(IFNDEF, "ifndef") X(ELIF, "elif") X(ENDIF, "endif") \
     X(DEFINE, "define") X(UNDEF, "undef") X(INCLUDE, "include") X(ERROR, "error") \
     X(WARNING, "warning") X(LINE, "line") X(PRAGMA, "pragma") X(VERSION, "version") \
@@ -19,6 +19,14 @@ typedef uint32_t lfx_symbol; /* 0 is no symbol */
     X(MAIN, "main") X(STRUCT, "struct") X(PRECISION, "precision") X(FOR, "for") \
     X(WHILE, "while") X(SWITCH, "switch") \
     X(BINDING, "binding") X(SET, "set") X(PACKED, "packed") X(BOOL, "bool") \
+    /* HLSL's own words, and then its own qualifiers. */ \
+    X(CBUFFER, "cbuffer") X(TBUFFER, "tbuffer") X(TYPEDEF, "typedef") X(TEMPLATE, "template") \
+    X(CLASS, "class") X(ENUM, "enum") X(INTERFACE, "interface") X(NAMESPACE, "namespace") \
+    X(REGISTER, "register") X(PACKOFFSET, "packoffset") X(VOID, "void") \
+    X(STATIC, "static") X(GROUPSHARED, "groupshared") X(EXTERN, "extern") X(INLINE, "inline") \
+    X(ROW_MAJOR, "row_major") X(COLUMN_MAJOR, "column_major") X(UNSIGNED, "unsigned") \
+    X(SNORM, "snorm") X(UNORM, "unorm") X(GLOBALLYCOHERENT, "globallycoherent") \
+    X(LINEAR, "linear") X(NOINTERPOLATION, "nointerpolation") \
     /* Words that an expression may follow. */ \
     X(ELSE, "else") X(RETURN, "return") X(CASE, "case") X(DO, "do") \
     /* Qualifiers. */ \

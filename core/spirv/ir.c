@@ -16,9 +16,11 @@ void lfx_ir_shape(SpvOp code, bool *has_id, bool *has_type) {
 }
 
 /* As reflection has it: a sampler that was lifted out of a struct goes by its path. */
-static const char *source_name(uint32_t *words) {
+static const char *source_name(const lfx_ir *ir, uint32_t *words) {
     static const char joint[] = LFX_PATH_JOINT;
     char *name = (char *)words;
+    if (ir->is_verbatim)
+        return name;
     name += lfx_starts_with(name, LFX_PREFIX) ? strlen(LFX_PREFIX) : 0;
     for (char *at; (at = strstr(name, joint));) {
         const char *rest = at + strlen(joint);
@@ -45,10 +47,10 @@ static void read_decoration(lfx_ir *ir, SpvOp code, uint32_t *args, uint32_t cou
 static bool read_annotation(lfx_ir *ir, SpvOp code, uint32_t *args, uint32_t count) {
     switch (code) {
     case SpvOpName:
-        ir->ids.items[args[0]].name = source_name(args + 1);
+        ir->ids.items[args[0]].name = source_name(ir, args + 1);
         return true;
     case SpvOpMemberName:
-        lfx_ir_name_member(ir, args[0], args[1], source_name(args + 2));
+        lfx_ir_name_member(ir, args[0], args[1], source_name(ir, args + 2));
         return true;
     case SpvOpDecorate:
     case SpvOpDecorateId:
@@ -86,12 +88,13 @@ static lfx_op *read_op(lfx_ir *ir, SpvOp code, uint32_t *args, uint32_t count) {
     return op;
 }
 
-void lfx_ir_read(lfx_ir *ir, lfx_arena *arena, lfx_span spirv) {
+static void read_module(lfx_ir *ir, lfx_arena *arena, lfx_span spirv, bool is_verbatim) {
     uint32_t *words = lfx_copy(arena, spirv.data, spirv.size);
     size_t size = spirv.size / sizeof *words;
     if (size < HEADER_WORDS || words[0] != SpvMagicNumber)
         lfx_give_up("this is not a SPIR-V module");
     *ir = (lfx_ir){.arena = arena, .version = words[1], .generator = words[2]};
+    ir->is_verbatim = is_verbatim;
     lfx_op *lists[] = {&ir->preamble, &ir->globals, &ir->code};
     for (size_t i = 0; i < LFX_COUNT(lists); i++)
         lists[i]->next = lists[i]->previous = lists[i];
@@ -107,6 +110,7 @@ void lfx_ir_read(lfx_ir *ir, lfx_arena *arena, lfx_span spirv) {
         if (length == 0 || length > size - at)
             lfx_give_up("the SPIR-V module is cut short");
         if (code == SpvOpLine) {
+            ir->line_file = words[at + 1];
             line = words[at + 2];
         } else if (!read_annotation(ir, code, words + at + 1, length - 1)) {
             lfx_op *op = read_op(ir, code, words + at + 1, length - 1);
@@ -119,6 +123,14 @@ void lfx_ir_read(lfx_ir *ir, lfx_arena *arena, lfx_span spirv) {
         lfx_give_up("the SPIR-V module has no entry point");
 }
 
+void lfx_ir_read(lfx_ir *ir, lfx_arena *arena, lfx_span spirv) {
+    read_module(ir, arena, spirv, false);
+}
+
+void lfx_ir_read_verbatim(lfx_ir *ir, lfx_arena *arena, lfx_span spirv) {
+    read_module(ir, arena, spirv, true);
+}
+
 static void write_op(lfx_arena *arena, lfx_words *out, SpvOp code, uint32_t head_count,
                      const uint32_t *head, uint32_t count, const uint32_t *args) {
     LFX_PUSH(arena, *out, (1 + head_count + count) << SpvWordCountShift | code);
@@ -128,8 +140,18 @@ static void write_op(lfx_arena *arena, lfx_words *out, SpvOp code, uint32_t head
         lfx_words_append(arena, out, args, count);
 }
 
-static void write_list(lfx_arena *arena, lfx_words *out, const lfx_op *list) {
+static bool may_have_line(const lfx_op *op) {
+    const SpvOp before = op->previous->code;
+    return op->line && before != SpvOpSelectionMerge && before != SpvOpLoopMerge &&
+           op->code != SpvOpLabel && op->code != SpvOpVariable &&
+           (op->code < SpvOpFunction || op->code > SpvOpFunctionEnd);
+}
+
+static void write_list(const lfx_ir *ir, lfx_words *out, const lfx_op *list) {
+    lfx_arena *arena = ir->arena;
     LFX_EACH_OP(op, *list) {
+        if (ir->is_verbatim && may_have_line(op))
+            write_op(arena, out, SpvOpLine, LFX_ARGS(ir->line_file, op->line, 0), 0, NULL);
         uint32_t head[] = {op->type ? op->type : op->id, op->id};
         write_op(arena, out, op->code, !!op->type + !!op->id, head, op->count, op->args);
     }
@@ -160,7 +182,7 @@ lfx_words lfx_ir_write(const lfx_ir *ir) {
     lfx_words out = {0}, decorations = {0};
     uint32_t header[] = {SpvMagicNumber, ir->version, ir->generator, ir->ids.count, 0};
     lfx_words_append(arena, &out, header, HEADER_WORDS);
-    write_list(arena, &out, &ir->preamble);
+    write_list(ir, &out, &ir->preamble);
     for (uint32_t id = 1; id < ir->ids.count; id++) {
         const lfx_ir_id *about = &ir->ids.items[id];
         if (!about->op || about->op->is_removed)
@@ -173,7 +195,7 @@ lfx_words lfx_ir_write(const lfx_ir *ir) {
     }
     if (decorations.count)
         lfx_words_append(arena, &out, decorations.items, decorations.count);
-    write_list(arena, &out, &ir->globals);
-    write_list(arena, &out, &ir->code);
+    write_list(ir, &out, &ir->globals);
+    write_list(ir, &out, &ir->code);
     return out;
 }

@@ -41,6 +41,8 @@ typedef struct lfx_ir {
     LFX_VEC(lfx_ir_id) ids;
     lfx_op *entry_point;
     lfx_op *call_of_main; /* see lfx_ir_wrap_main */
+    bool is_verbatim;     /* see lfx_ir_read_verbatim */
+    uint32_t line_file;
     uint32_t glsl_import, first_new_id;
     uint32_t origin, origin_count; /* see lfx_ir_begin_edit */
 } lfx_ir;
@@ -53,6 +55,8 @@ typedef struct lfx_ir {
 
 /* Lines move into the instructions, and names lose the prefix that hid them from glslang. */
 void lfx_ir_read(lfx_ir *ir, lfx_arena *arena, lfx_span spirv);
+/* For a module that is still to be cut: names stay as they are, and writing keeps the lines. */
+void lfx_ir_read_verbatim(lfx_ir *ir, lfx_arena *arena, lfx_span spirv);
 lfx_words lfx_ir_write(const lfx_ir *ir);
 void lfx_ir_shape(SpvOp code, bool *has_id, bool *has_type);
 
@@ -79,6 +83,9 @@ uint32_t lfx_ir_value(const lfx_ir *ir, uint32_t id, uint32_t member, SpvDecorat
 
 bool lfx_ir_is_constant(const lfx_ir *ir, uint32_t id);
 bool lfx_ir_is_chain(const lfx_op *op);
+/* Whether its first operand is a pointer that it goes through, and where such a pointer starts. */
+bool lfx_ir_takes_pointer(const lfx_op *op);
+uint32_t lfx_ir_root(const lfx_ir *ir, uint32_t pointer);
 /* An integer constant's value, or 0 for anything else. */
 uint32_t lfx_ir_number(const lfx_ir *ir, uint32_t id);
 
@@ -92,6 +99,14 @@ lfx_op *lfx_ir_element(const lfx_ir *ir, uint32_t type);
 lfx_op *lfx_ir_scalar(const lfx_ir *ir, uint32_t type);
 /* 'f', 'i', 'u' or 'b', or 0 if the type is not made of one scalar. */
 char lfx_ir_scalar_letter(const lfx_ir *ir, uint32_t type);
+
+/* How the matrices of a member are stored. */
+typedef struct lfx_matrices {
+    uint32_t stride;
+    bool by_rows;
+} lfx_matrices;
+
+lfx_matrices lfx_ir_matrices_of(const lfx_ir *ir, uint32_t type, uint32_t member);
 
 /* The block type of a variable, or NULL. */
 lfx_op *lfx_ir_block(const lfx_ir *ir, const lfx_op *variable);
@@ -142,3 +157,10 @@ void lfx_ir_copy_precision(lfx_ir *ir, uint32_t to, uint32_t from);
 /* Gives the module an entry point that only calls the old one, once, and returns the call. */
 lfx_op *lfx_ir_wrap_main(lfx_ir *ir);
 void lfx_ir_list_in_interface(lfx_ir *ir, uint32_t variable, bool is_listed);
+/* SPIRV-Cross declares every struct type, used or not. */
+void lfx_remove_unused_types(lfx_ir *ir);
+
+/* ---- raw_blocks.c ---- */
+
+/* Makes a block an array of words with the same bytes. `size` is that of a uniform block. */
+void lfx_make_raw(lfx_ir *ir, lfx_op *variable, uint32_t size);

@@ -54,7 +54,7 @@ void lfx_ir_begin_edit(lfx_ir *ir, uint32_t origin) {
 uint32_t lfx_ir_emit(lfx_ir *ir, lfx_op *before, SpvOp code, uint32_t type, uint32_t count,
                      const uint32_t *args) {
     uint32_t id = lfx_ir_insert(ir, before, code, type, count, args)->id;
-    if (id)
+    if (id && !ir->is_verbatim)
         ir->ids.items[id].name = lfx_format(ir->arena, "lfx%u_%u", ir->origin_count++, ir->origin);
     return id;
 }
@@ -181,4 +181,25 @@ void lfx_ir_list_in_interface(lfx_ir *ir, uint32_t variable, bool is_listed) {
         LFX_PUSH(ir->arena, args, variable);
     entry->args = args.items;
     entry->count = args.count;
+}
+
+void lfx_remove_unused_types(lfx_ir *ir) {
+    bool *is_used = LFX_NEW(ir->arena, bool, ir->ids.count);
+    LFX_EACH_OP(op, ir->code) {
+        is_used[op->type] = true;
+        is_used[op->code == SpvOpFunction ? op->args[1] : 0] = true;
+    }
+    for (lfx_op *op = ir->globals.previous; op != &ir->globals; op = op->previous) {
+        bool is_pointer = op->code == SpvOpTypePointer, is_struct = op->code == SpvOpTypeStruct;
+        bool is_array = op->code == SpvOpTypeArray || op->code == SpvOpTypeRuntimeArray;
+        is_used[op->type] = true;
+        if ((is_pointer || is_struct || is_array || op->code == SpvOpTypeFunction) &&
+            !is_used[op->id])
+            lfx_ir_remove(op);
+        else if (is_pointer || is_array)
+            is_used[op->args[is_pointer]] = true;
+        else if (is_struct || op->code == SpvOpTypeFunction)
+            for (uint32_t i = 0; i < op->count; i++)
+                is_used[op->args[i]] = true;
+    }
 }

@@ -43,6 +43,17 @@ bool lfx_ir_is_chain(const lfx_op *op) {
     return op->code == SpvOpAccessChain || op->code == SpvOpInBoundsAccessChain;
 }
 
+bool lfx_ir_takes_pointer(const lfx_op *op) {
+    return op->code == SpvOpLoad || op->code == SpvOpStore || op->code == SpvOpArrayLength ||
+           lfx_ir_is_chain(op) || (op->code >= SpvOpAtomicLoad && op->code <= SpvOpAtomicXor);
+}
+
+uint32_t lfx_ir_root(const lfx_ir *ir, uint32_t pointer) {
+    while (lfx_ir_is_chain(lfx_ir_op(ir, pointer)))
+        pointer = lfx_ir_op(ir, pointer)->args[0];
+    return pointer;
+}
+
 uint32_t lfx_ir_number(const lfx_ir *ir, uint32_t id) {
     const lfx_op *op = lfx_ir_op(ir, id);
     return op->code == SpvOpConstant || op->code == SpvOpSpecConstant ? op->args[0] : 0;
@@ -161,4 +172,9 @@ uint32_t lfx_ir_member_location(const lfx_ir *ir, const lfx_op *variable, uint32
 const char *lfx_ir_resource_name(const lfx_ir *ir, const lfx_op *variable) {
     const lfx_op *block = lfx_ir_block(ir, variable);
     return lfx_ir_name(ir, block ? block->id : variable->id);
+}
+
+lfx_matrices lfx_ir_matrices_of(const lfx_ir *ir, uint32_t type, uint32_t member) {
+    return (lfx_matrices){lfx_ir_value(ir, type, member, SpvDecorationMatrixStride),
+                          lfx_ir_find(ir, type, member, SpvDecorationRowMajor) != NULL};
 }

@@ -16,6 +16,7 @@ typedef struct splitter {
     lfx_arena *arena;
     lfx_space *space;
     const lfx_scan *scan;
+    lfx_brace_test *ends_at_brace;
     lfx_place *culprit;
     lfx_set idle; /* between declarations */
     LFX_VEC(reader) readers;
@@ -65,10 +66,10 @@ static void finish(splitter *s, reader *r) {
     r->declaration = NULL;
 }
 
-static bool ends_function(const splitter *s, const reader *r) {
+static bool is_whole(const splitter *s, const reader *r) {
     const lfx_words outline = r->declaration->outline;
-    return !r->in_initialiser && outline.count >= 3 && text_at(s, LFX_LAST(outline)) == '{' &&
-           text_at(s, outline.items[outline.count - 2]) == '(';
+    return !r->in_initialiser && text_at(s, LFX_LAST(outline)) == '{' &&
+           s->ends_at_brace(s->scan->tokens.items, outline);
 }
 
 /* Whether the token changes what the reader is doing, and so must be there throughout its set. */
@@ -92,7 +93,7 @@ static void steer(splitter *s, reader *r, uint32_t token, lfx_set set) {
         if (r->depth++ == 0)
             r->opening = token;
     } else if (r->depth) {
-        if (--r->depth == 0 && ends_function(s, r))
+        if (--r->depth == 0 && is_whole(s, r))
             finish(s, r);
     } else if (text == ';' || (s->scan->tokens.items[token].kind == LFX_DIRECTIVE &&
                                r->declaration->outline.count == 1)) {
@@ -157,9 +158,8 @@ static void read_token(splitter *s, uint32_t token, lfx_set set) {
 }
 
 lfx_declarations lfx_split_declarations(lfx_scan *scan, lfx_space *space, lfx_set allowed,
-                                        lfx_place *culprit) {
-    splitter s = {
-        .arena = space->arena, .space = space, .scan = scan, .culprit = culprit, .idle = LFX_ALL};
+                                        lfx_brace_test *ends_at_brace, lfx_place *culprit) {
+    splitter s = {space->arena, space, scan, ends_at_brace, culprit, .idle = LFX_ALL};
     LFX_EACH (const lfx_token_run, run, scan->runs) {
         for (uint32_t token = run->first; token < run->first + run->count; token++)
             read_token(&s, token, run->set);

@@ -26,15 +26,14 @@ typedef struct lfx_declaration {
 
 typedef LFX_VEC(lfx_declaration) lfx_declarations;
 
-/* All that finding variants needs of a language: fills in the kind, storage and names from the
- * outline. */
-typedef void lfx_classifier(lfx_arena *arena, const lfx_scan *scan, lfx_declaration *declaration);
+/* Whether a declaration whose outline ends in a brace is whole without a semicolon. */
+typedef bool lfx_brace_test(const lfx_token *tokens, lfx_words outline);
 
 /* Declarations whose sets overlap come in source order, and are not yet classified. Unclosed
  * brackets are added to the scan's faults. The result lives in the space's arena. If it gives up at
  * a limit, `*culprit` is the place to blame. */
 lfx_declarations lfx_split_declarations(lfx_scan *scan, lfx_space *space, lfx_set allowed,
-                                        lfx_place *culprit);
+                                        lfx_brace_test *ends_at_brace, lfx_place *culprit);
 
 /* Whether the name at `at` is being declared, judged by its neighbours among `count` tokens. */
 bool lfx_is_declarator(const lfx_token *tokens, uint32_t at, uint32_t count);

@@ -46,12 +46,13 @@ static void find_classes(void *context) {
     lfx_shader *shader = ((search *)context)->shader;
     lfx_arena *scratch = ((search *)context)->scratch;
     lfx_space *space = shader->space;
-    if (shader->complete)
-        shader->complete(shader, scratch);
-    shader->declarations = lfx_split_declarations(&shader->scan, space, shader->input.allowed,
-                                                  &((search *)context)->culprit);
+    const lfx_source_language *language = shader->language;
+    language->complete(shader, scratch);
+    shader->declarations =
+        lfx_split_declarations(&shader->scan, space, shader->input.allowed, language->ends_at_brace,
+                               &((search *)context)->culprit);
     LFX_EACH (lfx_declaration, declaration, shader->declarations)
-        shader->classify(space->arena, &shader->scan, declaration);
+        language->classify(space->arena, &shader->scan, declaration);
     require_entry(shader);
     lfx_liveness_desc liveness = {.entry = shader->entry,
                                   .is_vertex = shader->stage == LFX_VERTEX,
@@ -60,7 +61,8 @@ static void find_classes(void *context) {
                                       &shader->declarations, &liveness);
     lfx_closing_desc closing = lfx_closing_of(shader);
     const char *entry = lfx_spelling(&shader->sources->symbols, shader->entry);
-    shader->digest = lfx_hash_add(lfx_hash_string(entry), shader->stage);
+    shader->digest = lfx_hash_join(lfx_hash_add(lfx_hash_string(entry), shader->stage),
+                                   lfx_hash_string(language->name));
     shader->too_many =
         !lfx_close(space, scratch, &closing, &shader->diagram, &shader->classes, &shader->digest);
 }
@@ -115,6 +117,8 @@ static bool needs_space(const lfx_token *before, const lfx_token *token) {
     lfx_symbol a = before->text, b = token->text;
     if (a == '(' || a == '[' || b == ')' || b == ']' || b == ',' || b == ';')
         return false;
+    if (a == LFX_SYM_SCOPE || b == LFX_SYM_SCOPE)
+        return false;
     if (a == '.' || b == '.')
         return before->kind == LFX_NUMERAL || token->kind == LFX_NUMERAL;
     if (is_step(a))
@@ -134,8 +138,10 @@ lfx_span lfx_listing_text(lfx_arena *arena, const lfx_symbols *symbols,
                           const lfx_listing *listing) {
     enum { DEEPEST_INDENT = 16 };
     lfx_text text = {0};
-    lfx_append_string(arena, &text, "#version ");
-    lfx_append_string(arena, &text, lfx_version_text(arena, listing->version));
+    if (listing->version.number) {
+        lfx_append_string(arena, &text, "#version ");
+        lfx_append_string(arena, &text, lfx_version_text(arena, listing->version));
+    }
     int braces = 0, parentheses = 0;
     bool line_ended = true;
     LFX_EACH (const lfx_token, token, listing->tokens) {
@@ -143,7 +149,7 @@ lfx_span lfx_listing_text(lfx_arena *arena, const lfx_symbols *symbols,
         if (token > listing->tokens.items && token[-1].text == '}')
             line_ended = !follows_brace(token, &LFX_LAST(listing->tokens) + 1, braces);
         if (line_ended || token->kind == LFX_DIRECTIVE) {
-            lfx_append_string(arena, &text, "\n");
+            lfx_append_string(arena, &text, text.count ? "\n" : "");
             for (int i = 0; i < braces && i < DEEPEST_INDENT; i++)
                 lfx_append_string(arena, &text, "    ");
         } else if (needs_space(token - 1, token)) {

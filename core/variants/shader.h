@@ -1,7 +1,7 @@
 /* shader.h: one stage of one pass, from its source file to its variants. */
 #pragma once
-#include "runtime/luafx.h"
 #include "variants/closing.h"
+#include "variants/language.h"
 
 enum { LFX_MAX_VARIANTS = 1 << 17 };
 
@@ -11,9 +11,7 @@ typedef struct lfx_shader {
     lfx_space *space;
     lfx_stage stage;
     lfx_scan_desc input;
-    lfx_classifier *classify; /* of its language */
-    /* Adds to the scan what the language takes for granted. */
-    void (*complete)(struct lfx_shader *shader, lfx_arena *scratch);
+    const lfx_source_language *language;
     lfx_set forbidden; /* by the constraints, so that no lookup gets there */
     lfx_symbol entry;
     uint32_t limit; /* at most LFX_MAX_VARIANTS */
@@ -21,6 +19,9 @@ typedef struct lfx_shader {
 
     /* Filled by lfx_find_variants. */
     lfx_scan scan; /* its diags gather every fault of this shader */
+    /* If the language declares names of its own: this token of the scan is the symbol 0, the next
+     * is the symbol 1, and so on. */
+    uint32_t first_spare_token;
     lfx_declarations declarations;
     lfx_live_runs live;
     bool too_many;       /* closing stopped far past the limit, and found no variants */
@@ -40,6 +41,7 @@ typedef struct lfx_listing {
 typedef struct lfx_listed {
     const lfx_declaration *declaration;
     uint32_t first, end; /* in the listing's tokens */
+    bool is_rigid;       /* the linker must not lay out the structs that it declares or names */
 } lfx_listed;
 
 /* Shaders that share sources and a space must not do this at the same time. */
@@ -53,5 +55,5 @@ void lfx_variant_example(const lfx_shader *shader, uint32_t variant, lfx_value_i
 /* Safe on several threads. */
 lfx_listing lfx_list(const lfx_shader *shader, lfx_arena *arena, const lfx_value_index *values);
 
-/* The listing as GLSL that a person can read, starting with its #version. */
+/* The listing as text that a person can read, starting with its #version if it has one. */
 lfx_span lfx_listing_text(lfx_arena *arena, const lfx_symbols *symbols, const lfx_listing *listing);

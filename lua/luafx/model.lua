@@ -118,10 +118,13 @@
 ---@field stages table<lfx.StageName, lfx.Stage>
 ---@field states lfx.Case[] of lfx.States
 
+---@alias lfx.SourceLanguage "glsl"|"hlsl"
+
 ---@class lfx.Stage
 ---@field file string
 ---@field spelled string the path as the effect has it, with "/"
 ---@field entry string
+---@field language lfx.SourceLanguage
 ---@field defines lfx.Define[] they apply in order, after the keys; luafx's own are among them
 
 ---@class lfx.Define

@@ -1,6 +1,6 @@
 /* fuzz_scan.c: takes a shader through the scan and closing, and on to the text for glslang. */
 #include "fuzz_targets.h"
-#include "glsl/classify.h"
+#include "glsl/glsl.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,7 +106,7 @@ static void run(void *context) {
     lfx_sources_init(&t->sources, &t->arena);
     add_files(t);
     t->shader = (lfx_shader){.sources = &t->sources,
-                             .classify = lfx_classify,
+                             .language = &lfx_glsl,
                              .space = &t->space,
                              .stage = t->input.size % 2 ? LFX_VERTEX : LFX_FRAGMENT,
                              .input = {.file = 1,
@@ -117,7 +117,7 @@ static void run(void *context) {
                              .limit = 1024};
     add_keys(t);
     lfx_find_variants(&t->shader, &t->scratch);
-    const uint8_t *classes = lfx_classify_words(&t->arena, &t->sources.symbols, t->shader.stage);
+    const uint8_t *classes = lfx_classify_words(&t->arena, &t->shader);
     for (uint32_t v = 0; v < t->shader.classes.count && v < VARIANTS_PREPARED; v++) {
         lfx_value_index values[KEY_COUNT];
         lfx_variant_example(&t->shader, v, values);

@@ -184,25 +184,6 @@ static bool is_flattened(const flattening *job, const lfx_op *global) {
            lfx_dictionary_get(&job->crossing->linkage->flattened, lfx_ir_resource_name(ir, global));
 }
 
-/* SPIRV-Cross declares every struct type, used or not. */
-void lfx_remove_unused_types(lfx_ir *ir) {
-    bool *is_used = LFX_NEW(ir->arena, bool, ir->ids.count);
-    LFX_EACH_OP(op, ir->code)
-    is_used[op->type] = true;
-    for (lfx_op *op = ir->globals.previous; op != &ir->globals; op = op->previous) {
-        bool is_pointer = op->code == SpvOpTypePointer, is_struct = op->code == SpvOpTypeStruct;
-        bool is_array = op->code == SpvOpTypeArray || op->code == SpvOpTypeRuntimeArray;
-        is_used[op->type] = true;
-        if ((is_pointer || is_struct || is_array) && !is_used[op->id])
-            lfx_ir_remove(op);
-        else if (is_pointer || is_array)
-            is_used[op->args[is_pointer]] = true;
-        else if (is_struct || op->code == SpvOpTypeFunction)
-            for (uint32_t i = 0; i < op->count; i++)
-                is_used[op->args[i]] = true;
-    }
-}
-
 void lfx_make_plain_uniforms(lfx_crossing *crossing) {
     lfx_ir *ir = &crossing->ir;
     flattening job = {.crossing = crossing,

@@ -13,6 +13,7 @@ local targets = require("luafx.project.targets")
 ---@field keys table<string, lfx.Value>?
 ---@field platform string? a built-in platform or a recipe file; by default "vulkan"
 ---@field entry string?
+---@field language lfx.SourceLanguage? by default, what the file's ending says
 ---@field defines table?
 ---@field version string? for a source with no #version
 ---@field include_dirs string[]?

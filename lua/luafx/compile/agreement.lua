@@ -24,8 +24,19 @@ end
 ---@param resource lfx.SourceResource
 ---@return string
 local function declared_type(resource)
+  if resource.is_hlsl and resource.note then return resource.note end
   local qualifier = QUALIFIERS[resource.note]
   return (qualifier and qualifier .. " " or "") .. type_of(resource.field)
+end
+
+--- HLSL may read the first components of a vector.
+---@param output lfx.SourceResource
+---@param input lfx.SourceResource
+---@return boolean
+local function covers(output, input)
+  if not (output.is_hlsl and input.is_hlsl and output.note and input.note) then return false end
+  local supplied, wanted = output.note:match("%d$") or "1", input.note:match("%d$") or "1"
+  return output.field.type == input.field.type and supplied >= wanted
 end
 
 --- Locations decide where both have one. Otherwise names do.
@@ -47,7 +58,9 @@ end
 local function shortfalls(earlier, input)
   local types, wanted = {}, declared_type(input)
   for number, output in ipairs(earlier.described.resources) do
-    types[number] = agreement.feeds(output, input) and declared_type(output) or nil
+    if agreement.feeds(output, input) then
+      types[number] = covers(output, input) and wanted or declared_type(output)
+    end
   end
   local found = {}
   for _, interface in ipairs(earlier.described.interfaces) do

@@ -32,7 +32,9 @@ end
 ---@return userdata? close it before the process ends
 function programs.warm_up(target, recipe)
   local stages = target.techniques[1].passes[1].stages
-  local text = files.read_text(stages[table.remove(stage_list.chain(stages))].file) or ""
+  local last = stages[table.remove(stage_list.chain(stages))]
+  if last.language == "hlsl" then return core.warm_up(nil, programs.vulkan_of(recipe, stages)) end
+  local text = files.read_text(last.file) or ""
   local version = text:match("#%s*version%s+(%d+ es)") or text:match("#%s*version%s+(%d+)")
   return core.warm_up(version or target.version, programs.vulkan_of(recipe, stages))
 end
@@ -43,7 +45,9 @@ end
 ---@param options lfx.BuildOptions
 ---@return lfx.ProgramOptions
 function programs.options_for(search, shader, recipe, options)
+  local is_hlsl = shader.language == "hlsl"
   local function mentions(word)
+    if is_hlsl then return word == "gl_Position" end -- whatever has the semantic
     return core.mentions(search.job, shader.index, word)
   end
   -- A rewrite with nothing to do is left out, so that the platform shares with those that lack it.
@@ -53,13 +57,16 @@ function programs.options_for(search, shader, recipe, options)
       table.insert(needed, rewrite)
     end
   end
-  local borrowed = initialisers.borrow(search, shader)
+  local borrowed = not is_hlsl and initialisers.borrow(search, shader) or nil
+  local has_bindings = is_hlsl and core.mentions(search.job, shader.index, "binding")
   local reason = options.share == false and "sharing is turned off" or nil
   local pass = space.pass_of(search, shader)
   return tables.merged(conventions.for_clip_space(recipe, pass, shader.stage, mentions), {
     vulkan = programs.vulkan_of(recipe, pass),
     direct_reason = reason,
     rewrites = needed,
+    prefers_registers = has_bindings and recipe.language == "hlsl" or nil,
+    aligns_uniforms = is_hlsl and recipe.language == "spirv" or nil, -- text has it in translation
     initialisers = borrowed and next(borrowed.texts) and borrowed.texts or nil,
   })
 end

@@ -13,6 +13,8 @@ local compile = {}
 ---@field epilogue string? statements that run whenever the entry point returns, or emits a vertex
 ---@field position_matrix string? by which each gl_Position of a mesh shader is multiplied
 ---@field flips_winding boolean? of the triangles that tessellation makes
+---@field prefers_registers boolean? in HLSL, to `[[vk::binding]]`
+---@field aligns_uniforms boolean? a cbuffer that std140 cannot describe is read as words
 ---@field initialisers table<string, string>? for the uniforms that have none of their own
 ---@field only integer? compile this variant and no other
 ---@field with_lines boolean? modules have OpLine, for `fault_at`; needs a direct compile
@@ -21,6 +23,7 @@ local compile = {}
 ---@class lfx.SourceResource
 ---@field kind lfx.ResourceKind
 ---@field name string
+---@field is_hlsl boolean? then an input's or output's name is a semantic, and a slot is a register
 ---@field code_name string as the module has it
 ---@field note string? from a rewrite
 ---@field set integer? if the source gives one
@@ -91,7 +94,7 @@ function compile.uniforms(job, shader, only_initialised) end
 function compile.run(programs, options) end
 
 --- Starts glslang on another thread, until the result is closed. Nil for an unknown version.
----@param version string
+---@param version string? nil for HLSL
 ---@param vulkan integer
 ---@return userdata?
 function compile.warm_up(version, vulkan) end

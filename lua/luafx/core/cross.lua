@@ -47,6 +47,7 @@ local cross = {}
 ---@field highp table<string, true>?
 ---@field bindings table<string, integer>?
 ---@field defaults table<string, string>?
+---@field semantics table<string, string>? of the attributes in HLSL, by location
 ---@field states_bindings boolean?
 ---@field instances_from_zero boolean?
 ---@field keeps_clip_space boolean? a later stage converts it

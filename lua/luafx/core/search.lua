@@ -46,6 +46,7 @@ search.MAX_VARIANTS = 0
 ---@field file string
 ---@field stage lfx.StageName
 ---@field entry string
+---@field language lfx.SourceLanguage?
 ---@field version string
 ---@field missing_extensions string? names, each with a space on either side
 ---@field limit integer

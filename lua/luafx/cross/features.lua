@@ -105,6 +105,7 @@ local TEXTURE_LOD = "GL_EXT_shader_texture_lod"
 local ROWS = {
   SMod = modern("'%'"),
   SRem = modern("'%'"),
+  FRem = modern("'%'"),
   ShiftLeftLogical = modern("'<<'"),
   ShiftRightArithmetic = modern("'>>'"),
   BitwiseAnd = modern("'&'"),

@@ -42,6 +42,7 @@ local BY_COMPONENT = {
     SClamp = "r = x < y ? y : (x > z ? z : x);",
   },
   float = {
+    FRem = "r = x / y;\nr = x - y * (r < 0.0 ? ceil(r) : floor(r));",
     Round = "r = floor(x);\nif (x - r >= 0.5) r += 1.0;",
     RoundEven = "r = floor(x);\n"
       .. "if (x - r > 0.5 || (x - r == 0.5 && r != 2.0 * floor(0.5 * r))) r += 1.0;",

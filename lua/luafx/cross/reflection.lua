@@ -75,6 +75,15 @@ function Describer:is_flattened(resource)
   return resource.is_loose or dialect.is_legacy(self.recipe)
 end
 
+--- An engine's input layouts know an attribute of HLSL by the source's semantic.
+---@param resource lfx.Resource
+---@return boolean
+function Describer:keeps_semantic(resource)
+  local is_attribute = resource.is_hlsl and resource.kind == "input" and self.stage == "vertex"
+  local is_free = self.recipe.language == "hlsl" and not self.recipe.options.attribute_semantics
+  return is_attribute and is_free or false
+end
+
 ---@param resource lfx.Resource
 ---@param shape lfx.Shape
 ---@return string
@@ -89,6 +98,7 @@ function Describer:api_name(resource, shape)
   if language == "hlsl" or language == "cg" then
     if is_varying then return "TEXCOORD" .. slot end
     if kind == "output" then return (language == "cg" and "COLOR" or "SV_Target") .. slot end
+    if self:keeps_semantic(resource) then return resource.name end
     return (self.recipe.options.attribute_semantics or {})[slot + 1] or ("TEXCOORD" .. slot)
   end
   local linked = is_varying and (shape.linkage[kind .. "s"] or {})[slot + 1]
@@ -97,7 +107,9 @@ function Describer:api_name(resource, shape)
     local has_several = tables.index_of(self.recipe.options.extensions or {}, "GL_EXT_draw_buffers")
     return has_several and ("gl_FragData[%d]"):format(slot) or "gl_FragColor"
   end
-  return self.dialect:name(resource.name)
+  return self.dialect:name(
+    resource.is_hlsl and resource.code_name:gsub("^lfx0_", "") or resource.name
+  )
 end
 
 --- After the blocks of the pass or, if that is past the last slot, in the first that is free.
@@ -177,7 +189,9 @@ function Describer:slot(resource, variant)
   end
   -- Where read-only blocks count with the textures, every slot is a register as it stands.
   local spaces = self.recipe.binding_spaces or {}
-  if self.recipe.dense_slots or spaces.readonly_storage_block then return resource.slot end
+  if self.recipe.dense_slots or spaces.readonly_storage_block or resource.is_hlsl then
+    return resource.slot
+  end
   if self.recipe.language ~= "hlsl" or (kind ~= "storage_block" and kind ~= "image") then
     return resource.slot
   end
@@ -316,6 +330,11 @@ function Describer:describe(original, shape)
     resources[index] = self:resource(resource, variant)
     if resources[index].slot ~= resource.slot then
       bindings[resource.name] = resources[index].slot
+    end
+    for offset = 0, self:keeps_semantic(resource) and resource.slot_count - 1 or -1 do
+      local semantic, first = resource.name:match("^(.-)(%d+)$")
+      own.semantics = own.semantics or {}
+      own.semantics[tostring(resource.slot + offset)] = semantic .. math.tointeger(first) + offset
     end
     if recipe.self_contained then
       self:check_self_contained(resources[index], variant)

@@ -56,7 +56,9 @@ local function linker_for(job, pass)
     return sets:both(sets:relabel(stage.diagram, labels), stage.search.allowed)
   end
   function linker.mentions(name, word)
-    return core.mentions(sets, pass[name].shader.index, word)
+    local shader = pass[name].shader
+    if shader.language == "hlsl" then return word == "gl_InstanceID" end -- it counts as HLSL does
+    return core.mentions(sets, shader.index, word)
   end
   function linker.report(fault, name)
     pass[name]:report(job.log, fault)

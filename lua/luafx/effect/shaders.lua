@@ -13,12 +13,16 @@ local VERSIONS = {
   "300 es", "310 es", "320 es",
 }
 
+local HLSL_ENDINGS = { "hlsl", "hlsli", "fx", "fxh" }
+local HLSL_STAGES = { "vertex", "fragment", "compute" }
+
 --- A stage as an effect has it, whatever the platform.
 ---@class lfx.StageSource
 ---@field name lfx.StageName
 ---@field file string
 ---@field spelled string
 ---@field entry string
+---@field language lfx.SourceLanguage
 ---@field defines table<string, lfx.Entry>
 
 ---@param stage lfx.Entry?
@@ -61,11 +65,27 @@ local function check_company(named, log)
   end
 end
 
+---@param file string
+---@return lfx.SourceLanguage
+function shaders.language_of(file)
+  return tables.index_of(HLSL_ENDINGS, file:lower():match("%.(%w+)$")) and "hlsl" or "glsl"
+end
+
+---@param stage lfx.StageSource
+---@param place lfx.Place?
+---@param log lfx.Log
+function shaders.check_language(stage, place, log)
+  if stage.language ~= "hlsl" or tables.index_of(HLSL_STAGES, stage.name) then return end
+  local message = "luafx takes vertex, fragment and compute shaders in HLSL, but no %s shader"
+  log:error(place, message:format(stage_list.in_words(stage.name)), "write this pass in GLSL")
+end
+
 ---@param project lfx.Project
 ---@param fields lfx.Entry
+---@param language lfx.SourceLanguage? the effect's
 ---@param log lfx.Log
 ---@return lfx.StageSource[]
-function shaders.stages(project, fields, log)
+function shaders.stages(project, fields, language, log)
   local found, named = {}, {}
   for _, stage in ipairs(stage_list.ROWS) do
     local entry = fields.parts[stage.field]
@@ -77,8 +97,12 @@ function shaders.stages(project, fields, log)
         file = effect.find_file(project, path, "shader", log),
         spelled = path.value,
         entry = entry.parts and entry.value.Entry or "main",
+        language = entry.parts and entry.value.Language or language or shaders.language_of(
+          path.value
+        ),
         defines = schema.parts(entry, "Defines"),
       })
+      shaders.check_language(found[#found], entry.spot:name(), log)
     elseif entry and entry.value then
       log:error(entry.spot:name(), stage.field .. " names no file", 'add File = "..."')
     end

@@ -104,7 +104,12 @@ local function read_passes(project, fields, technique, log)
   for index, pass in ipairs(passes_of(fields, technique)) do
     local own_states = tables.joined({ technique.parts.RenderStates }, { pass.parts.RenderStates })
     passes[index] = {
-      stages = shaders.stages(project, shader_fields({ fields, technique, pass }), log),
+      stages = shaders.stages(
+        project,
+        shader_fields({ fields, technique, pass }),
+        fields.value.Language,
+        log
+      ),
       defines = { schema.parts(technique, "Defines"), schema.parts(pass, "Defines") },
       states = own_states,
       lights = pass.value.Lights,
@@ -243,6 +248,7 @@ function techniques.for_platform(plan, recipe, jobs)
         file = stage.file,
         spelled = stage.spelled,
         entry = stage.entry,
+        language = stage.language,
         defines = list_defines(stage.name, tables.joined(defines, { stage.defines })),
       }
     end

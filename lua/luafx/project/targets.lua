@@ -36,6 +36,7 @@ local SHADER = types.record("lfx.ShaderFields", {
   types.field("file", types.path, "The source."),
   types.field("stage", types.enum(stage_list.NAMES), "Its stage."),
   types.field("entry", types.name, 'The function where it starts. Default "main".'),
+  types.field("language", effect_schema.LANGUAGE, "Where the file's ending does not tell."),
   types.field("keys", types.map(types.name, types.value), "A value for each key."),
   types.field("defines", types.defines, "Other macros."),
   types.field("version", effect_schema.VERSION, "For a source with no `#version`."),
@@ -408,8 +409,11 @@ function targets.single(shader, recipe, parent_log)
     file = file,
     spelled = given.file,
     entry = given.entry or "main",
+    language = given.language or shaders.language_of(file),
     defines = schema.parts(fields, "defines"),
   }
+  shaders.check_language(stage, nil, log)
+  if log:failed() then return nil end
   return target_of({
     name = paths.stem(file),
     file = file,

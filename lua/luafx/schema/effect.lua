@@ -12,6 +12,7 @@ local effect = {}
 local of_the_keys = techniques.of_the_keys
 
 effect.STAGE = techniques.STAGE
+effect.LANGUAGE = techniques.LANGUAGE
 
 local STAGE = either(types.path, effect.STAGE, types.none)
 local NAMES = list(types.name, "a list of keys' names")
@@ -115,6 +116,11 @@ effect.FIELDS = types.record("lfx.EffectFields", {
     "The [lights](techniques.md#lights) promised on all hardware."
   ),
   field("Compose", effect.COMPOSE, "The file that fills each `#include Name`."),
+  field(
+    "Language",
+    techniques.LANGUAGE,
+    "Of its shaders, where [their endings](hlsl.md) do not tell."
+  ),
   field("Version", effect.VERSION, 'For sources with no `#version`. Default "450".'),
   field("Limit", effect.LIMIT, "The most variants, all stages together. Default 1024."),
   field(

@@ -14,9 +14,12 @@ function techniques.of_the_keys(result)
   return types.callback("fun(k: table<string, lfx.Value>): " .. result, "a function of the keys")
 end
 
+techniques.LANGUAGE = types.enum({ "glsl", "hlsl" })
+
 techniques.STAGE = types.record("lfx.StageFields", {
   field("File", types.path, "The shader's source.", { mistaken = { "Path", "Source" } }),
   field("Entry", types.name, 'The function where it starts. Default "main".'),
+  field("Language", techniques.LANGUAGE, "Replaces the effect's."),
   field("Defines", types.defines, "Macros for this stage alone."),
 })
 

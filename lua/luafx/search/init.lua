@@ -15,6 +15,7 @@ local search = {}
 ---@field technique integer
 ---@field pass integer
 ---@field stage lfx.StageName
+---@field language lfx.SourceLanguage
 ---@field index integer in the job
 ---@field allowed lfx.Set the search's, where its technique's need is met
 ---@field keys_read string[] sorted: what preprocessing looks at in any allowed assignment
@@ -226,6 +227,7 @@ local function add_shaders(self, keys, log, options)
       file = placed.stage.file,
       stage = placed.name,
       entry = placed.stage.entry,
+      language = placed.stage.language,
       version = target.version,
       missing_extensions = (target.missing_extensions or {})[placed.name],
       limit = (options.past_limit or options.count_all) and core.MAX_VARIANTS or target.limit,
@@ -238,7 +240,7 @@ local function add_shaders(self, keys, log, options)
       log:error({ file = target.file }, problem)
     else
       local shader = { technique = placed.technique, pass = placed.pass, stage = placed.name }
-      shader.index, shader.allowed = index, allowed
+      shader.index, shader.allowed, shader.language = index, allowed, placed.stage.language
       table.insert(self.shaders, shader)
     end
   end

@@ -21,9 +21,14 @@ local claims = {}
 ---@field keeps_set boolean whether the platform has sets, or register spaces
 ---@field counts_by_letter boolean whether a texture and a sampler state may have one number
 ---@field is_endless boolean an array with no size, which takes the rest of its register space
+---@field has_register boolean? it is HLSL's, where each stage and each kind has its own numbers
+---@field is_pinned boolean? even a descriptor stays at its given slot
+---@field least integer? the first slot that it may be given
 ---@field size integer
 ---@field limit integer?
 ---@field uses lfx.Use[]
+
+local TEXTURE_REGISTERS = 128
 
 --- A kind in each group of descriptors, to find the group's numbering.
 local KINDS = {
@@ -80,6 +85,24 @@ function claims.reserved(slots, recipe)
   return reserved
 end
 
+--- On Direct3D, HLSL's registers stay as they are, and the rest are given as FXC gives them.
+---@param claim lfx.Claim
+---@param kind string by whose registers it counts
+---@param stage lfx.CompiledStage
+---@param recipe lfx.Recipe
+local function keep_register(claim, kind, stage, recipe)
+  claim.counts_by_letter, claim.is_pinned =
+    true, claim.given and (claim.keeps_set or claim.set == 0)
+  if kind == "texture" and recipe.limits.textures then claim.limit = TEXTURE_REGISTERS end
+  local follows_targets = kind == "image" or kind == "storage_block"
+  if claim.keeps_set or not follows_targets or stage.shader.stage ~= "fragment" then return end
+  for _, it in ipairs(stage.described.resources) do
+    if it.kind == "output" then
+      claim.least = math.max(claim.least or 0, it.slot + it.slot_count)
+    end
+  end
+end
+
 ---@param use lfx.Use
 ---@param group string
 ---@param recipe lfx.Recipe
@@ -91,6 +114,11 @@ local function claim_of(use, group, recipe, slots, log)
   -- Each stage has its own loose uniforms, so the two blocks are two things.
   local name = resource.is_loose and "Globals_" .. use.stage.shader.stage or resource.name
   local slot, set = project_slot((slots[group] or {})[name])
+  local has_register = resource.is_hlsl and KINDS[group] ~= nil
+  local keeps_register = has_register and recipe.language == "hlsl"
+  if has_register and not keeps_register then
+    resource = tables.merged(resource, { slot = slot, set = set }) -- a register is only a wish here
+  end
   if
     resource.slot and slot and resource.slot ~= slot
     or resource.set and set and resource.set ~= set
@@ -110,13 +138,14 @@ local function claim_of(use, group, recipe, slots, log)
   local narrow = (resource.access == "read" or resource.access == "none")
     and "readonly_" .. resource.kind
   local kind = (recipe.binding_spaces or {})[narrow] and narrow or resource.kind
+  if keeps_register and narrow == "readonly_storage_block" then kind = "texture" end
   local space, stage = space_of(recipe, group, kind, set), use.stage.shader.stage
   if group == "varyings" then
     -- Each pair of neighbours numbers its own.
     local taker = resource.kind == "input" and stage or stage_list.after(use.stage:pass(), stage)
     space = taker == "fragment" and space or ("%s to %s"):format(space, taker)
   end
-  return {
+  local claim = {
     space = space,
     is_descriptor = KINDS[group] ~= nil,
     name = name,
@@ -131,7 +160,10 @@ local function claim_of(use, group, recipe, slots, log)
     size = KINDS[group] and not is_renumbered and 1 or resource.slot_count,
     limit = recipe.limits[group],
     uses = {},
+    has_register = has_register,
   }
+  if keeps_register then keep_register(claim, kind, use.stage, recipe) end
+  return claim
 end
 
 ---@param a lfx.Claim

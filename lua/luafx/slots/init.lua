@@ -51,7 +51,7 @@ end
 ---@param slot integer
 ---@param log lfx.Log
 local function warn_if_moved(claim, slot, log)
-  if not claim.given or claim.may_move or slot == claim.given then return end
+  if not claim.given or claim.may_move or claim.has_register or slot == claim.given then return end
   local use = claim.uses[1]
   local message = "'%s' moves to binding %d, since another kind of resource has binding %d"
   use.stage:report(log, {

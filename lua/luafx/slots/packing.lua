@@ -17,7 +17,7 @@ local packing = {}
 ---@return boolean
 local function may_alias(a, b)
   if not (a.given and b.given) or a.set ~= b.set or a.kind ~= b.kind then return false end
-  return not a.may_move or a.given == b.given
+  return not a.has_register and (not a.may_move or a.given == b.given)
 end
 
 --- A sampler state has no texture's register, and only a sampler has one of each.
@@ -33,7 +33,7 @@ end
 ---@param claim lfx.Claim
 ---@return boolean
 local function is_pinned(claim)
-  return claim.given ~= nil and not claim.is_descriptor
+  return claim.is_pinned or claim.given ~= nil and not claim.is_descriptor
 end
 
 ---@param p lfx.Packing
@@ -108,7 +108,7 @@ function packing.pack(p)
     end
   end
   for _, claim in ipairs(free) do
-    local slot = 0
+    local slot = claim.least or 0
     for _, other in ipairs(claim.is_endless and placed or {}) do
       slot = math.max(slot, slots[other] + size_of(other))
     end

@@ -1,0 +1,148 @@
+#include "hlsl/mending.h"
+
+#include <GLSL.std.450.h>
+#include <string.h>
+
+#include "hlsl/hlsl.h"
+#include "hlsl/ports.h"
+
+lfx_op *lfx_global_named(const lfx_ir *ir, const char *name) {
+    LFX_EACH_OP(op, ir->globals)
+    if (op->code == SpvOpVariable && strcmp(lfx_ir_name(ir, op->id), name) == 0)
+        return op;
+    return NULL;
+}
+
+void lfx_refuse_named(lfx_draft *draft, const char *name, const char *message, const char *help) {
+    name = lfx_string(draft->arena, (lfx_span){name, strcspn(name, "(")});
+    lfx_diag fault = {.place = lfx_draft_place_of(draft, name),
+                      .message = lfx_format(draft->arena, "'%s' %s", name, message),
+                      .help = help};
+    if (!lfx_diag_find(&draft->diags, &fault))
+        LFX_PUSH(draft->arena, draft->diags, fault);
+}
+
+/* glslang's entry point starts the globals and then calls ours, which has one way out. */
+static void merge_entry_points(lfx_ir *ir) {
+    lfx_op *outer = lfx_ir_op(ir, ir->entry_point->args[1]), *call = outer;
+    for (lfx_op *op = outer; op->code != SpvOpFunctionEnd; op = op->next)
+        call = op->code == SpvOpFunctionCall ? op : call;
+    lfx_op *inner = lfx_ir_op(ir, call->args[0]), *first_code = outer->next->next;
+    for (lfx_op *op = inner, *next; inner; op = next) {
+        next = op->next;
+        if (op->code == SpvOpVariable)
+            lfx_ir_move(op, first_code);
+        else if (op->code == SpvOpFunction || op == inner->next || op->code == SpvOpReturn ||
+                 op->code == SpvOpFunctionEnd)
+            lfx_ir_remove(op);
+        else
+            lfx_ir_move(op, call);
+        inner = op->code == SpvOpFunctionEnd ? NULL : inner;
+    }
+    lfx_ir_remove(call);
+    ir->ids.items[outer->id].name = "main";
+}
+
+/* In HLSL a remainder has the sign of the dividend, and a half rounds to even. */
+static void mend_arithmetic(lfx_ir *ir) {
+    LFX_EACH_OP(op, ir->code) {
+        if (op->code == SpvOpFMod || op->code == SpvOpSMod)
+            op->code = op->code == SpvOpFMod ? SpvOpFRem : SpvOpSRem;
+        if (op->code == SpvOpExtInst && op->args[0] == ir->glsl_import &&
+            op->args[1] == GLSLstd450Round)
+            op->args[1] = GLSLstd450RoundEven;
+    }
+}
+
+/* A static starts as zero. Those of two functions may have one name, by which the cutter goes. */
+static void mend_statics(lfx_ir *ir) {
+    bool *is_set = LFX_NEW(ir->arena, bool, ir->ids.count);
+    lfx_table names = {0};
+    for (lfx_op *op = lfx_ir_op(ir, ir->entry_point->args[1]); op->code != SpvOpFunctionEnd;
+         op = op->next)
+        if (op->code == SpvOpStore)
+            is_set[op->args[0]] = true;
+    const uint32_t count = ir->ids.count;
+    for (uint32_t id = 1; id < count; id++) {
+        lfx_op *op = lfx_ir_op(ir, id);
+        const char *name = lfx_ir_name(ir, id);
+        if (!op || op->is_removed || op->code != SpvOpVariable ||
+            op->args[0] != SpvStorageClassPrivate || lfx_starts_with(name, LFX_PREFIX))
+            continue;
+        while (lfx_table_add(ir->arena, &names, lfx_hash_string(name), id) != id)
+            ir->ids.items[id].name = name = lfx_format(ir->arena, "%s_again", name);
+        if (is_set[id] || op->count > 1)
+            continue;
+        const uint32_t zero = lfx_ir_global(ir, SpvOpConstantNull, lfx_ir_pointee(ir, id), 0, NULL);
+        lfx_ir_replace(ir, op, SpvOpVariable, LFX_ARGS(SpvStorageClassPrivate, zero));
+        lfx_ir_move(op, &ir->globals);
+    }
+}
+
+static void give_registers(const lfx_draft *draft, lfx_ir *ir) {
+    LFX_EACH_OP(op, ir->globals) {
+        if (op->code != SpvOpVariable || !lfx_ir_has(ir, op->id, SpvDecorationDescriptorSet))
+            continue;
+        const char *name = lfx_ir_resource_name(ir, op);
+        const uint32_t binding = lfx_hint_of(draft, LFX_HINT_BINDING, "", name);
+        const uint32_t set = lfx_hint_of(draft, LFX_HINT_SET, "", name);
+        lfx_ir_decorate(ir, op->id, LFX_WHOLE, SpvDecorationBinding,
+                        LFX_ARGS(binding == LFX_NONE ? 0 : binding));
+        lfx_ir_decorate(ir, op->id, LFX_WHOLE, SpvDecorationDescriptorSet,
+                        LFX_ARGS(set == LFX_NONE ? 0 : set));
+    }
+}
+
+static lfx_hash layout_hash(const lfx_ir *ir, uint32_t type) {
+    const lfx_op *op = lfx_ir_op(ir, type);
+    const uint32_t length = lfx_ir_length(ir, type);
+    lfx_hash hash =
+        lfx_hash_add(lfx_hash_add(lfx_hash_string(lfx_ir_name(ir, type)), op->code), length);
+    for (const lfx_decoration *it = ir->ids.items[type].decorations; it; it = it->next)
+        hash = lfx_hash_add(lfx_hash_add(hash, it->kind), it->count ? it->values[0] : it->member);
+    if (op->code <= SpvOpTypeFloat)
+        return lfx_hash_join(hash, lfx_hash_bytes(op->args, op->count * sizeof *op->args));
+    for (uint32_t i = 0; i < (op->code == SpvOpTypeStruct ? length : 1); i++)
+        hash = lfx_hash_join(lfx_hash_join(hash, lfx_hash_string(lfx_ir_member_name(ir, type, i))),
+                             layout_hash(ir, op->args[i]));
+    return hash;
+}
+
+/* The cutter knows a type by its content, so the words are named after the layout that they hide.
+ */
+static void make_raw(lfx_ir *ir, const lfx_foreign_block *block) {
+    const lfx_hash layout = layout_hash(ir, lfx_ir_pointee(ir, block->variable->id));
+    lfx_make_raw(ir, block->variable, block->size);
+    const uint32_t words = lfx_ir_block(ir, block->variable)->args[0];
+    ir->ids.items[words].name =
+        lfx_format(ir->arena, LFX_PREFIX "words_%llx", (unsigned long long)layout.low);
+}
+
+static bool write_module(lfx_ir *ir, lfx_module *module) {
+    lfx_remove_unused_types(ir);
+    const lfx_words words = lfx_ir_write(ir);
+    return lfx_module_parse(ir->arena, words.items, words.count, module);
+}
+
+bool lfx_mend_hlsl(lfx_draft *draft, const lfx_hlsl_options *options, lfx_span spirv,
+                   lfx_module *module) {
+    lfx_ir ir;
+    lfx_ir_read_verbatim(&ir, draft->arena, spirv);
+    merge_entry_points(&ir);
+    lfx_connect_ports(draft, *(const lfx_ports *)draft->findings, &ir);
+    lfx_follow_handles(draft, &ir);
+    mend_arithmetic(&ir);
+    mend_statics(&ir);
+    const lfx_foreign_blocks foreign = lfx_lay_out_blocks(draft, &ir);
+    give_registers(draft, &ir);
+    if (lfx_draft_failed(draft) || !write_module(&ir, module))
+        return false;
+    LFX_EACH (const lfx_foreign_block, block, foreign) {
+        if (!options->aligns_uniforms && !lfx_ir_is_storage_block(&ir, block->variable))
+            continue;
+        if (!draft->reflected)
+            draft->reflected = lfx_copy(draft->arena, module, sizeof *module);
+        make_raw(&ir, block);
+    }
+    return !draft->reflected || write_module(&ir, module);
+}
