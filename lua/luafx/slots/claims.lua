@@ -2,6 +2,7 @@
 --- and variants, make one claim, unless the source gives them different slots.
 local sets = require("luafx.slots.sets")
 local stage_list = require("luafx.util.stages")
+local tables = require("luafx.util.tables")
 
 local claims = {}
 
