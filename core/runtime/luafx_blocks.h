@@ -71,7 +71,7 @@ size_t lfx_largest_block(const lfx_bundle *bundle);
 
 /* Checks every member before it writes anything. Members that are not named take their initialiser,
  * or zero. Integers and booleans are converted. In "Globals", a loose uniform that only other
- * variants of the effect have is accepted. */
+ * variants of the effect have is accepted, and its size is checked if a built one has it. */
 lfx_binding lfx_bind_block(lfx_binder *binder, const lfx_program *program, const char *block,
                            const lfx_member *members, uint32_t count);
 

@@ -30,8 +30,8 @@ typedef struct lfx_planner_desc {
     /* The effect that draws a mesh whose own was not built, and has no fallback that was. It takes
      * the mesh's keys by name if it can, and otherwise its defaults. */
     const char *substitute;
-    /* Hears once of each request that was not built, as a line for a usage list. It remembers the
-     * last few thousand. */
+    /* Hears once of each request that was not built, as a line for a usage list, even if another
+     * bucket, technique or fallback draws the mesh. It remembers the last few thousand. */
     void (*on_miss)(void *user, const char *line, lfx_result why);
     void *user;
 } lfx_planner_desc;

@@ -87,7 +87,8 @@ struct lfx_renderer {
 
 /* Opens a bundle, whose bytes must stay until the next lfx_load. Call it again, between frames,
  * with a rebuilt one: pipelines whose code has not changed are kept, and the others are destroyed.
- * On failure the old bundle stays. */
+ * One whose render states alone were edited goes at the load after that. On failure the old bundle
+ * stays. */
 bool lfx_load(lfx_renderer *renderer, const void *bytes, size_t size);
 
 /* Destroys all that the backend made. */

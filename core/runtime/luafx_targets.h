@@ -1,4 +1,8 @@
-/* luafx_targets.h: finds the render targets that a view needs, and sets each up once. */
+/* luafx_targets.h: finds the render targets that a view needs, and sets each up once.
+ *
+ * Register a handler under the name of a texture variable, such as a mirror's "reflection". In each
+ * frame, call lfx_collect_targets for each visible mesh, and lfx_set_up_next_target until it is
+ * false. Then draw the queue's shared entries, the others from last to first, and the main view. */
 #ifndef LUAFX_TARGETS_H
 #define LUAFX_TARGETS_H
 

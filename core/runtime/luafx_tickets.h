@@ -61,7 +61,8 @@ typedef struct lfx_sphere {
 /* Keeps the lights that are strongest at `bounds`, up to the choice's limit and `capacity`, in
  * `chosen`. Lights that do not reach it are left out, and equal ones stay in order. With no
  * `bounds`, the first ones are kept, for a renderer that ranks them itself. Where a key is tied to
- * a light's variable, the lights that agree on it are then put side by side, to share draws. */
+ * a light's variable, the lights that agree on it are then put side by side, to share draws.
+ * A light's strength is intensity * (1 - d^2 / (range + radius)^2)^2 at the distance d. */
 lfx_selection lfx_select_lights(const lfx_choice *choice, const lfx_sphere *bounds,
                                 const lfx_light *lights, uint32_t count, const lfx_light **chosen,
                                 uint32_t capacity);

@@ -1,4 +1,14 @@
 --- Decides what each macro that the shaders never define should be: a flag, a number or a choice.
+---
+---   #ifdef A, defined(A)        a flag
+---   #if A                       { 0, 1 }
+---   #if A == 1, #if A == 2      those numbers, and one other
+---   #if A > 0                   a number, with a domain on both sides of each comparison
+---   #if A == B, #if A == C      a choice, with a define for each name, and A_OTHER for the rest
+---   A in code                   1 as a size, a bound or a count, else 1.0; also false if it is
+---                               used only under its own #ifdef
+---   A after case, == or !=      a define with a number that no other such name has
+---   A as a function or a type   a define for the user to fill in
 local KNOWN = require("luafx.scaffold.constants")
 local tables = require("luafx.util.tables")
 

@@ -5,11 +5,14 @@ local reference = {}
 
 --- A record's fields as a Markdown table.
 ---@param record lfx.Type
+---@param elsewhere table<string, true>? the fields that another page has
 ---@return string
-function reference.table(record)
+function reference.table(record, elsewhere)
   local rows = { "| Field | Takes | Meaning |", "| --- | --- | --- |" }
   for _, field in ipairs(record.fields) do
-    table.insert(rows, ("| `%s` | %s | %s |"):format(field.name, field.type.words, field.doc))
+    if not (elsewhere and elsewhere[field.name]) then
+      table.insert(rows, ("| `%s` | %s | %s |"):format(field.name, field.type.words, field.doc))
+    end
   end
   return table.concat(rows, "\n")
 end

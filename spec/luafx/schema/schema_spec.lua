@@ -13,10 +13,15 @@ local PAGES = {
 
 describe("the manual", function()
   it("has the schemas' tables of fields", function()
+    local in_stages = {}
+    for name in files.read_text("docs/stages.md"):gmatch("`(%a+Shader)`") do
+      in_stages[name] = true
+    end
+    in_stages.VertexShader, in_stages.FragmentShader, in_stages.ComputeShader = nil, nil, nil
     for page, modules in pairs(PAGES) do
       for module, records in pairs(modules) do
         for _, record in ipairs(records) do
-          local rows = reference.table(require("luafx.schema." .. module)[record])
+          local rows = reference.table(require("luafx.schema." .. module)[record], in_stages)
           assert(files.read_text(page):find(rows, 1, true), page .. " should have:\n" .. rows)
         end
       end
