@@ -274,6 +274,12 @@ files({ "core/backends/luafx_gl.c", "core/backends/luafx_vulkan.c" })
 includedirs({ "core/runtime" })
 links({ "luafx_runtime", ":liblua5.4.a", ":liblz4.a", ":libstb.a", "epoxy", "vulkan", "m" })
 
+-- Reads the meshes of previews.
+new_project("luafx_mesh", "ConsoleApp")
+targetname("luafx-mesh")
+files({ "tools/mesh/*.c" })
+links({ "assimp", "m" })
+
 if #os.matchfiles("spec/c/*.c") > 0 then
   new_project("core_tests", "ConsoleApp")
   files({ "spec/c/*.c" })

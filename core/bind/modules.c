@@ -16,6 +16,7 @@
     X(runtime) \
     X(sandbox) \
     X(search) \
+    X(server) \
     X(store) \
     X(system) \
     X(watch) \

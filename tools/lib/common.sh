@@ -109,7 +109,7 @@ generate_makefiles() {
     local build=$1 premake=(premake4 --file=tools/lib/premake4.lua gmake) description sources
     have premake5 && premake=(premake5 gmake2)
     description=$(echo "${premake[*]} ${LUAFX_GLSLANG_PREFIX:-}${LUAFX_MINGW_PREFIX:-}" && cksum premake5.lua tools/lib/premake4.lua)
-    sources=$(find core spec/c tools/viewer -name '*.c' -o -name '*.cpp' 2>/dev/null | sort) || true
+    sources=$(find core spec/c tools/viewer tools/mesh -name '*.c' -o -name '*.cpp' 2>/dev/null | sort) || true
     if changed "$build/make/description" "$description"; then
         rm -rf "$build/obj" "$build/make" # make does not notice new options
     fi
@@ -127,6 +127,7 @@ build_unlocked() {
     local packages=("${BUILD_PACKAGES[@]}")
     have premake5 || packages+=(premake4)
     [[ " ${*:2} " != *" luafx_viewer "* ]] || packages+=("${VIEWER_PACKAGES[@]}")
+    [[ " ${*:2} " != *" luafx_mesh "* ]] || packages+=(libassimp-dev)
     need_packages "${packages[@]}"
     [[ -x build/$config/luafx ]] || say "building the $config configuration"
     mkdir -p "build/$config" build/generated

@@ -3,7 +3,9 @@
 # No file in it names the prefix, so it can be moved.
 : "${root:?}"
 
-build_everything() { build release luafx luafx_module luafx_runtime luafx_runtime_shared luafx_viewer; }
+build_everything() {
+    build release luafx luafx_module luafx_runtime luafx_runtime_shared luafx_viewer luafx_mesh
+}
 
 luafx_version() {
     local line
@@ -28,7 +30,7 @@ lay_out() (
     umask 022
     stamp="s/@VERSION@/$(luafx_version)/"
 
-    install -D -s -t "$to/bin" $built/luafx $built/luafx-viewer
+    install -D -s -t "$to/bin" $built/luafx $built/luafx-viewer $built/luafx-mesh
     install -D -s -m 644 -t "$to/lib/lua/5.4" $built/luafx.so
     install -D -m 644 tools/glue/loader.lua "$to/share/lua/5.4/luafx.lua"
 

@@ -1,12 +1,15 @@
---- luafx preview EFFECT_FILE [KEY=VALUE]... [-p PLATFORM] -o FILE.png [OPTIONS]
+--- luafx preview EFFECT_FILE [KEY=VALUE]... [-p PLATFORM] -o FILE.png|FILE.html [OPTIONS]
 local build_command = require("luafx.commands.build")
+local live = require("luafx.preview.live")
+local mesh_files = require("luafx.preview.mesh")
 local preview = require("luafx.preview")
 local show_command = require("luafx.commands.show")
 local tables = require("luafx.util.tables")
 
-local command = { summary = "Draw an effect into a PNG file." }
+local command = { summary = "Draw an effect into a PNG file, or write a live page of it." }
 
 local WRONG_USAGE, LARGEST_SIDE = 2, 4096
+local ONLY_FOR = { png = { "sheet", "columns", "validate", "no_gpu" }, html = { "watch", "port" } }
 
 ---@param option string
 ---@param most integer
@@ -71,6 +74,17 @@ local function parse_color(word)
   return nil, ("--background takes red, green and blue, as in 0,0,0.5, not '%s'"):format(word)
 end
 
+---@param word string
+---@return string?
+---@return string? problem
+local function parse_mesh(word)
+  if tables.index_of({ "sphere", "cube", "quad" }, word) or mesh_files.is_file(word) then
+    return word
+  end
+  return nil,
+    ("--mesh takes sphere, cube, quad, or a .gltf, .glb or .obj file, not '%s'"):format(word)
+end
+
 ---@param parser table
 function command.declare(parser)
   parser:argument("file", "One effect file, or a .layers file to draw on a small scene.")
@@ -80,13 +94,16 @@ function command.declare(parser)
   local function option(names, argname, description, convert)
     return parser:option(names, description, nil, convert):argname(argname)
   end
-  option("-o --output", "FILE.png", "The picture to write."):count(1)
+  option("-o --output", "FILE", "A .png picture, or an .html page."):count(1)
   option(
     "-p --platform",
     "PLATFORM",
-    "vulkan (the default), gl330, gles3, gles2, or one like them."
-  )
-  option("--mesh", "MESH", "sphere, cube or quad."):choices({ "sphere", "cube", "quad" })
+    "vulkan (the default), gl330, gles3, gles2, or one like them. "
+      .. "For a page, gles3 (the default) or any whose code is text; may be repeated."
+  ):count("*")
+  option("--mesh", "MESH", "sphere, cube, quad, or a glTF or OBJ file.", parse_mesh)
+  parser:flag("--watch", "Serve the page to this machine, and update it at every save.")
+  option("--port", "N", "For --watch. Default: any that is free.", count_up_to("--port", 65535))
   option(
     "--vertices",
     "N",
@@ -101,7 +118,7 @@ function command.declare(parser)
   option("--lacks", "CAPABILITY", "Draw as a device without it would."):count("*")
   build_command.declare_include_dirs(parser)
   parser:flag("--sheet", "Draw the variants side by side. Keys that are given stay fixed.")
-  option("--vary", "KEY", "Draw a sheet in which only these keys vary."):count("*")
+  option("--vary", "KEY", "Only these keys vary, in a sheet or on a page."):count("*")
   option("--columns", "N", "Of a sheet.", count_up_to("--columns", 64))
   parser:flag("--validate", "Fail if Vulkan's validation layer has anything to say.")
   parser:flag("--no-gpu", "Use Mesa's software drivers, even where there is a GPU.")
@@ -121,27 +138,59 @@ local function by_name(list, log)
   return map
 end
 
+--- Each kind of output has options that the other has no use for.
+---@param args table
+---@param log lfx.Log
+---@return "png"|"html"
+local function kind_of_output(args, log)
+  local kind = args.output:lower():match("%.(%a+)$")
+  kind = kind == "htm" and "html" or kind
+  if not ONLY_FOR[kind] then
+    log:error(
+      nil,
+      ("'%s' should end in .png for a picture, or in .html for a page"):format(args.output)
+    )
+    return "png"
+  end
+  local other = kind == "png" and "html" or "png"
+  for _, name in ipairs(ONLY_FOR[other]) do
+    if args[name] then
+      log:error(nil, ("--%s needs an output that ends in .%s"):format(name:gsub("_", "-"), other))
+    end
+  end
+  if kind == "png" and args.platform[2] then
+    log:error(nil, "a picture is drawn for one platform")
+  elseif kind == "html" and args.file:find("%.layers$") then
+    log:error(nil, "a set-up needs an output that ends in .png")
+  elseif kind == "html" and args.port and not args.watch then
+    log:error(nil, "--port needs --watch")
+  end
+  return kind
+end
+
 ---@param args table
 ---@param log lfx.Log
 ---@return integer?
 function command.run(args, log)
+  local kind = kind_of_output(args, log)
   local options = tables.merged(args, {
     keys = by_name(args.keys, log),
     variables = by_name(args.variable, log),
     textures = by_name(args.texture, log),
     include_dirs = args.include_dir,
-    platform = args.platform or "vulkan",
-    sheet = args.sheet or args.vary[1] ~= nil,
+    platform = args.platform[1] or "vulkan",
+    platforms = args.platform,
+    sheet = kind == "png" and (args.sheet or args.vary[1] ~= nil),
   })
-  if not args.output:lower():find("%.png$") then
-    log:error(nil, ("the picture is a PNG file, so '%s' should end in .png"):format(args.output))
-  end
   local is_of_a_mesh = options.sheet or args.mesh or args.vertices or args.texture[1]
   if is_of_a_mesh and args.file:find("%.layers$") then
     log:error(nil, "a set-up is drawn on its scene, with no sheet, --mesh, --vertices or --texture")
   end
   if log:failed() then return WRONG_USAGE end
-  local text = preview.run(options, log)
+  local text = (args.watch and live.watch or kind == "html" and live.run or preview.run)(
+    options,
+    log
+  )
   if text then io.stdout:write(text) end
 end
 

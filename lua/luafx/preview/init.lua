@@ -16,7 +16,8 @@ local MOST_PIXELS = 1 << 26
 ---@class lfx.PreviewOptions
 ---@field file string an effect, or a set-up
 ---@field output string
----@field platform string
+---@field platform string of a picture
+---@field platforms string[] of a page
 ---@field keys table<string, string>
 ---@field variables table<string, number[]>
 ---@field textures table<string, string>
@@ -32,6 +33,8 @@ local MOST_PIXELS = 1 << 26
 ---@field background number[]?
 ---@field validate boolean?
 ---@field no_gpu boolean?
+---@field port integer?
+---@field diagnostics ("text"|"json"|"msvc")?
 
 ---@param options lfx.PreviewOptions
 ---@param log lfx.Log

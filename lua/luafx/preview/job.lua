@@ -2,6 +2,7 @@
 local build = require("luafx.pipeline")
 local files = require("luafx.core.files")
 local keys = require("luafx.preview.keys")
+local mesh_files = require("luafx.preview.mesh")
 local paths = require("luafx.util.paths")
 local projects = require("luafx.project")
 local runtime = require("luafx.core.runtime")
@@ -12,7 +13,7 @@ local tables = require("luafx.util.tables")
 local job = {}
 
 local PICTURE_SIZE, CELL_SIZE, SCENE_SIZE = { 512, 512 }, { 192, 192 }, { 640, 480 }
-local BACKGROUND = { 0.16, 0.16, 0.18 }
+job.BACKGROUND = { 0.16, 0.16, 0.18 }
 local DRAWABLE = { spirv = true, glsl = true, essl = true }
 --- What the scene's meshes are made of, beside the set-up's file.
 local MATERIAL = "surface.effect"
@@ -73,13 +74,13 @@ function job.subject(options, log)
 end
 
 --- The device has whatever a technique asks for, unless the user says that it lacks it.
----@param subject lfx.Subject
+---@param orders lfx.Order[]
 ---@param lacks string[]
 ---@param log lfx.Log
 ---@return string[]
-local function capabilities_of(subject, lacks, log)
+function job.capabilities(orders, lacks, log)
   local needed = {}
-  for _, order in ipairs(subject.plan.orders) do
+  for _, order in ipairs(orders) do
     for _, technique in ipairs(order.target.techniques) do
       for _, name in ipairs(technique.capabilities or {}) do
         needed[name] = true
@@ -132,7 +133,8 @@ end
 function job.make(subject, options, folder, log)
   local target, set = subject.target, {}
   local fixed, varying = keys.choose(target, options, log)
-  local capabilities = capabilities_of(subject, options.lacks, log)
+  local capabilities = job.capabilities(subject.plan.orders, options.lacks, log)
+  local packed_mesh = mesh_files.is_file(options.mesh) and mesh_files.read(options.mesh, log) or nil
   for name, text in pairs(not subject.setup and fixed or {}) do
     set[name] = { text }
   end
@@ -172,9 +174,10 @@ function job.make(subject, options, folder, log)
     width = size[1],
     height = size[2],
     samples = options.samples or 1,
-    mesh = options.mesh,
+    mesh = packed_mesh and "file" or options.mesh,
+    packed_mesh = packed_mesh,
     vertices = options.vertices,
-    background = tables.joined(options.background or BACKGROUND, { 1 }),
+    background = tables.joined(options.background or job.BACKGROUND, { 1 }),
     variables = options.variables,
     textures = options.textures,
     output = folder .. "/picture.png",

@@ -1,7 +1,6 @@
 --- Finds and runs luafx-viewer, the only program of ours that links a graphics API.
 local files = require("luafx.core.files")
-local paths = require("luafx.util.paths")
-local system = require("luafx.core.system")
+local programs = require("luafx.preview.programs")
 local tables = require("luafx.util.tables")
 
 local viewer = {}
@@ -27,10 +26,7 @@ end
 ---@param log lfx.Log
 ---@return string? path
 function viewer.find(log)
-  local path = paths.join(paths.folder(system.executable() or "."), "luafx-viewer")
-  if files.kind(path) == "file" then return path end
-  local help = "in a checkout, 'tools/luafx preview' builds it, and tools/install installs it"
-  return log:error(nil, ("the viewer is missing: there is no '%s'"):format(path), help)
+  return programs.find("luafx-viewer", "the viewer", log)
 end
 
 --- A temporary folder, for a <close> variable.

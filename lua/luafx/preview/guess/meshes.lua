@@ -90,27 +90,49 @@ function meshes.floor(parts)
   return add_square({ vertices = {}, indices = {} }, parts, { 0, 1, 0 }, { 1, 0, 0 }, 0)
 end
 
---- A vertex as luafx-mesh writes it: its position, normal, tangent with its sign, and uv.
-meshes.VERTEX = "<" .. ("f"):rep(12)
-
+--- A vertex as tools/mesh/main.c writes it: its position, normal, tangent with a sign, and uv.
+local VERTEX = "<" .. ("f"):rep(12)
 local PARTS = { sphere = 48, cube = 16, quad = 32 }
 
----@param name string "sphere", "cube", "quad" or "file"
----@param packed string? the file's vertices, three for each triangle
+--- It has no indices, since those of the viewer have only 16 bits.
+---@param packed string
 ---@return viewer.Mesh
-function meshes.named(name, packed)
-  if not packed then return meshes[name](PARTS[name]) end
-  local vertices = {}
-  for at = 1, #packed, meshes.VERTEX:packsize() do
-    local x, y, z, nx, ny, nz, tx, ty, tz, sign, u, v = meshes.VERTEX:unpack(packed, at)
-    vertices[#vertices + 1] = {
-      position = { x, y, z },
-      normal = { nx, ny, nz },
-      tangent = { tx, ty, tz, sign },
-      uv = { u, v },
-    }
+local function unpacked(packed)
+  local vertex_count, index_count, at = string.unpack("<I4I4", packed)
+  local distinct, vertices = {}, {}
+  for index = 0, vertex_count - 1 do
+    local n = { VERTEX:unpack(packed, at) }
+    distinct[index], at = { position = { n[1], n[2], n[3] }, normal = { n[4], n[5], n[6] } }, n[13]
+    distinct[index].tangent, distinct[index].uv = { n[7], n[8], n[9], n[10] }, { n[11], n[12] }
+  end
+  for corner = 1, index_count do
+    vertices[corner] = distinct[string.unpack("<I4", packed, at + 4 * (corner - 1))]
   end
   return { vertices = vertices, indices = {} }
+end
+
+---@param name string "sphere", "cube", "quad" or "file"
+---@param packed string? the file's
+---@return viewer.Mesh
+function meshes.named(name, packed)
+  return packed and unpacked(packed) or meshes[name](PARTS[name])
+end
+
+--- A built-in mesh, in the form of a file's.
+---@param name string
+---@return string
+function meshes.packed(name)
+  local mesh = meshes.named(name)
+  local parts = { string.pack("<I4I4", #mesh.vertices, #mesh.indices) }
+  for _, vertex in ipairs(mesh.vertices) do
+    local p, n, t, uv = vertex.position, vertex.normal, assert(vertex.tangent), assert(vertex.uv)
+    parts[#parts + 1] =
+      VERTEX:pack(p[1], p[2], p[3], n[1], n[2], n[3], t[1], t[2], t[3], 1, uv[1], uv[2])
+  end
+  for _, index in ipairs(mesh.indices) do
+    parts[#parts + 1] = string.pack("<I4", index)
+  end
+  return table.concat(parts)
 end
 
 ---@param point number[]

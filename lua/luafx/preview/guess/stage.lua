@@ -54,7 +54,7 @@ end
 ---@field product string[]? a matrix: some of "model", "view" and "projection", applied in turn
 ---@field inverse boolean?
 ---@field transposed boolean?
----@field name string? or else "eye", "size", "texel", "aspect", "time" or "light_count"
+---@field name string? or else one of eye, size, texel, aspect, time, light_count and base_pass
 
 ---@param self viewer.Stage
 ---@param of lfx.OfView

@@ -161,7 +161,8 @@ local SHAPES = { ["2D"] = "2d", Cube = "cube", ["2DArray"] = "array", ["3D"] = "
 ---@return ("2d"|"cube"|"array"|"3d")?
 function textures.shape_of(resource)
   local kind = resource.type:gsub("Shadow$", "")
-  return SHAPES[kind:match("^sampler(.*)") or kind:match("^texture(.*)") or kind:match("^image(.*)")]
+  local shape = kind:match("^sampler(.*)") or kind:match("^texture(.*)") or kind:match("^image(.*)")
+  return SHAPES[shape]
 end
 
 --- The same `what` and shape always give the same picture.

@@ -89,7 +89,7 @@ function Guesser:geometry(program)
       or ("%d vertices, as triangles"):format(count)
     if not self.job.vertices then self:note("the mesh", what, true) end
   else
-    made[self.mesh] = made[self.mesh] or meshes.named(self.mesh, self.job.mesh_vertices)
+    made[self.mesh] = made[self.mesh] or meshes.named(self.mesh, self.job.packed_mesh)
     mesh = made[self.mesh]
     if not self.job.mesh then self:note("the mesh", "a " .. self.mesh, true) end
   end

@@ -16,7 +16,7 @@ local preview = {}
 ---@field height integer
 ---@field samples integer along each side of a pixel
 ---@field mesh string?
----@field mesh_vertices string? of the mesh "file", as luafx-mesh writes them
+---@field packed_mesh string? the mesh "file", as luafx-mesh writes it
 ---@field vertices integer?
 ---@field background number[]
 ---@field variables table<string, number[]>

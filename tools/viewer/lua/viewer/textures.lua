@@ -8,7 +8,9 @@ local textures = {}
 ---@return "2d"|"cube"|"array"|"3d"
 function textures.shape_of(resource)
   local problem = "the viewer has no stand-in for '%s', which is a %s"
-  return guessed.shape_of(resource) or core.fail(problem:format(resource.name, resource.type))
+  local shape = guessed.shape_of(resource)
+  if not shape then core.fail(problem:format(resource.name, resource.type)) end
+  return assert(shape)
 end
 
 ---@type table<string, viewer.Texture>

@@ -1,0 +1,147 @@
+--- Builds an effect in memory, for the platform that the page draws with and those that it shows.
+local build = require("luafx.pipeline")
+local effects = require("luafx.pipeline.effects")
+local engine = require("luafx.engine")
+local files = require("luafx.core.files")
+local keys = require("luafx.preview.keys")
+local paths = require("luafx.util.paths")
+local tables = require("luafx.util.tables")
+local value_text = require("luafx.util.values").text
+
+local building = {}
+
+local DEFAULT_PLATFORM = "gles3"
+local LIGHTS = 3
+
+---@class lfx.LiveBuild
+---@field root string the project's
+---@field drawn lfx.Order
+---@field shown lfx.Order[] in the order that the user named them, `drawn` among them
+---@field start table<string, string> each key's first value on the page
+---@field written lfx.Key[] the keys before the command line narrowed them
+
+---@param recipe lfx.Recipe
+---@return boolean
+local function is_webgl(recipe)
+  local version = recipe.options.version
+  return recipe.language == "essl" and (version == 100 or version == 300)
+end
+
+---@param options lfx.PreviewOptions
+---@param platforms string[]
+---@param set table<string, string[]>?
+---@param log lfx.Log
+---@return lfx.BuildPlan?
+local function plan_for(options, platforms, set, log)
+  local wanted = { path = options.file, platforms = platforms, set = set }
+  local plan = build.plan(tables.merged(wanted, { include_dirs = options.include_dirs }), log)
+  return not log:failed() and plan or nil
+end
+
+--- The plan may have the effect's fallbacks too.
+---@param plan lfx.BuildPlan
+---@param file string
+---@param log lfx.Log
+---@return lfx.Order[]? shown
+---@return lfx.Order? drawn
+local function orders_in(plan, file, log)
+  local name, shown, drawn = select(2, next(plan.project.effect_names)), {}, nil
+  for _, recipe in ipairs(plan.recipes) do
+    local count = #shown
+    for _, order in ipairs(plan.orders) do
+      shown[#shown + 1] = order.recipe == recipe and order.target.name == name and order or nil
+    end
+    if recipe.language == "spirv" or recipe.finish then
+      local message = ("the page shows code as text, which that of %s is not"):format(recipe.name)
+      return log:error(nil, message, "name another platform, or write a .png")
+    elseif #shown == count then
+      return log:error({ file = file }, ("this effect is left out on %s"):format(recipe.name))
+    end
+    drawn = drawn or is_webgl(recipe) and shown[#shown] or nil
+  end
+  return shown, drawn
+end
+
+--- Where the runtime would set a key, the page starts as it would for the stage's lights.
+---@param key lfx.Key
+---@param tie string?
+---@return string
+local function tied_value(key, tie)
+  local best
+  for position = 1, key.built do
+    local value = key.values[position]
+    local fits = tie == "light count" and type(value) == "number" and value >= LIGHTS
+    if fits and (not best or value < best) then best = value end
+    if value == true and (tie == "base pass" or tie == "light count") then best = value end
+  end
+  return value_text(best or key.values[key.default])
+end
+
+--- Every key keeps its values, unless --vary names others. A value that is given is built too.
+---@param target lfx.Target
+---@param options lfx.PreviewOptions
+---@param log lfx.Log
+---@return table<string, string> start
+---@return table<string, string[]> set
+local function choose_keys(target, options, log)
+  local _, varying = keys.choose(target, tables.merged(options, { keys = {} }), log)
+  local start, set = keys.choose(target, tables.merged(options, { vary = {} }), log), {}
+  for _, key in ipairs(target.keys) do
+    local name, is_fixed = key.name, options.vary[1] and not varying[key.name]
+    start[name] = start[name] or tied_value(key, (target.ties or {})[name])
+    if options.vary[1] or options.keys[name] then set[name] = {} end
+    for position = 1, set[name] and not is_fixed and key.built or 0 do
+      set[name][position] = value_text(key.values[position])
+    end
+    if set[name] then table.insert(set[name], start[name]) end
+  end
+  return start, set
+end
+
+--- The build's own advice is for shipping the effect, not for looking at it.
+---@param log lfx.Log
+local function advise_on_limit(log)
+  for _, d in ipairs(log.items) do
+    if d.message:find("^the effect has .*Limit is") then
+      d.help = "the page holds every variant; name the keys that you need with --vary"
+    end
+  end
+end
+
+---@param options lfx.PreviewOptions
+---@param log lfx.Log
+---@return lfx.LiveBuild?
+function building.run(options, log)
+  if files.kind(options.file) == "folder" or paths.name(options.file) == "luafx.lua" then
+    return log:error(nil, ("'%s' is a project"):format(options.file), "name an .effect file")
+  end
+  local platforms = options.platforms[1] and options.platforms or { DEFAULT_PLATFORM }
+  local plan = plan_for(options, platforms, nil, log)
+  if not plan then return nil end
+  local shown, drawn = orders_in(plan, options.file, log)
+  if not shown then return nil end
+  if not drawn then
+    local more = { platforms = tables.joined(platforms, { DEFAULT_PLATFORM }) }
+    if not tables.index_of(platforms, DEFAULT_PLATFORM) then
+      return building.run(tables.merged(options, more), log)
+    end
+    return log:error(nil, "the page draws ESSL 100 or 300, which none of these platforms has")
+  end
+  local written, start, set = drawn.target.keys, choose_keys(drawn.target, options, log)
+  plan = not log:failed() and (next(set) and plan_for(options, platforms, set, log) or plan) or nil
+  if not plan or log:failed() then return nil end
+  shown, drawn = orders_in(plan, options.file, log)
+  if not (shown and drawn) then return nil end
+  effects.build(plan.orders, log, { slots = plan.project.slots })
+  advise_on_limit(log)
+  if log:failed() then return nil end
+  -- How many lights other platforms hold makes no difference to the picture.
+  engine.complete(plan, function()
+    return nil, 0
+  end, log)
+  local made =
+    { root = plan.project.root, drawn = drawn, shown = shown, start = start, written = written }
+  return not log:failed() and made or nil
+end
+
+return building
