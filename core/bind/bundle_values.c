@@ -164,6 +164,14 @@ static void fill_resource(lua_State *L, const lfx_resource *resource, int cache)
     bool may_write = resource->kind == LFX_IMAGE || resource->kind == LFX_STORAGE_BLOCK;
     lfx_put_qualifiers(L, may_write ? resource->access ^ (LFX_ACCESS_READ | LFX_ACCESS_WRITE) : 0,
                        resource->image_format, resource->blend_index);
+    const char *const binding[][2] = {{"binding_type", resource->binding_type},
+                                      {"view_dimension", resource->view_dimension},
+                                      {"texel_format", resource->texel_format},
+                                      {"sampler_type", resource->sampler_type}};
+    for (size_t i = 0; i < LFX_COUNT(binding); i++)
+        lfx_put_string(L, binding[i][0], *binding[i][1] ? binding[i][1] : NULL);
+    if (resource->sampler_slot != LFX_NONE)
+        lfx_put_integer(L, "sampler_slot", resource->sampler_slot);
     push_field(L, &resource->field, cache, 0);
     lua_setfield(L, -2, "field");
 }

@@ -104,6 +104,7 @@ static const lfx_linkage *check_linkage(lua_State *L, int index, lfx_arena *aren
     linkage->highp = dictionary_field(L, index, "highp", arena);
     linkage->semantics = dictionary_field(L, index, "semantics", arena);
     linkage->bindings = dictionary_field(L, index, "bindings", arena);
+    linkage->uses = dictionary_field(L, index, "uses", arena);
     linkage->defaults = dictionary_field(L, index, "defaults", arena);
     linkage->instances_from_zero = lfx_boolean_field(L, index, "instances_from_zero");
     linkage->states_bindings = lfx_boolean_field(L, index, "states_bindings");
@@ -189,6 +190,13 @@ static int l_survey(lua_State *L) {
     return run_for_texts(L, batch);
 }
 
+static int l_uses(lua_State *L) {
+    const lfx_span pieces = lfx_check_span(L, 1);
+    lfx_arena *scratch = lfx_push_scratch(L);
+    lfx_push_span(L, lfx_cross_uses(scratch, scratch, pieces));
+    return 1;
+}
+
 static int l_check_glsl(lua_State *L) {
     lfx_stage stage = lfx_check_stage(L, 1);
     lfx_batch batch = prepare(L, 2, lfx_push_scratch(L));
@@ -269,7 +277,7 @@ static int l_hash(lua_State *L) {
 
 static int l_dialect(lua_State *L) {
     static const luaL_Reg methods[] = {{"translate", l_translate}, {"name", l_name}, {0}};
-    static const char *const languages[] = {"glsl", "essl", "hlsl", "msl", "cg", NULL};
+    static const char *const languages[] = {"glsl", "essl", "hlsl", "msl", "cg", "wgsl", NULL};
     static const char *const depth_changes[] = {"keep", "halve", "double", NULL};
     luaL_checktype(L, 1, LUA_TTABLE);
     owned_dialect *owner = lfx_push_owner(L, DIALECT, sizeof *owner, methods);
@@ -280,6 +288,7 @@ static int l_dialect(lua_State *L) {
     dialect->version = lfx_integer_field(L, 1, "version", 0);
     dialect->struct_depth = lfx_integer_field(L, 1, "struct_depth", 0);
     dialect->name_length = lfx_integer_field(L, 1, "name_length", 0);
+    dialect->sampler_offset = lfx_integer_field(L, 1, "sampler_offset", 0);
     dialect->is_ios = lfx_boolean_field(L, 1, "ios");
     dialect->flip_y = lfx_boolean_field(L, 1, "flip_y");
     dialect->declares_origin = lfx_boolean_field(L, 1, "declares_origin");
@@ -301,11 +310,9 @@ static int l_dialect(lua_State *L) {
 }
 
 int lfx_open_cross(lua_State *L) {
-    static const luaL_Reg functions[] = {{"dialect", l_dialect},
-                                         {"survey", l_survey},
-                                         {"hash", l_hash},
-                                         {"check_glsl", l_check_glsl},
-                                         {0}};
+    static const luaL_Reg functions[] = {
+        {"dialect", l_dialect}, {"survey", l_survey},         {"uses", l_uses},
+        {"hash", l_hash},       {"check_glsl", l_check_glsl}, {0}};
     luaL_newlib(L, functions);
     return 1;
 }

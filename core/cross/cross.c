@@ -96,7 +96,7 @@ static void rewrite(lfx_crossing *crossing) {
     lfx_choose_names(crossing);
     if (dialect->no_switch)
         lfx_lower_switches(&crossing->ir);
-    else
+    else if (dialect->language != LFX_WGSL)
         lfx_keep_continues_of_switches(&crossing->ir);
     if (dialect->indices.others == LFX_LOOP_INDEX || dialect->indices.samplers == LFX_LOOP_INDEX)
         lfx_find_counted_loops(crossing);
@@ -122,7 +122,9 @@ lfx_crossed lfx_cross(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv,
         lfx_mark_lines(&crossing.ir);
 
     lfx_span code = {0};
-    if (crossing.result.faults.count == 0) {
+    if (crossing.result.faults.count == 0 && dialect->language == LFX_WGSL) {
+        code = lfx_span_of(lfx_write_wgsl(&crossing));
+    } else if (crossing.result.faults.count == 0) {
         const char *text = lfx_emit_text(&crossing);
         if (text)
             code = lfx_span_of(lfx_polish_text(&crossing, text));

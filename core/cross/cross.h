@@ -1,7 +1,8 @@
 /* cross.h: turns one finished SPIR-V module into source text.
  *
- * The module is rewritten until SPIRV-Cross can only write what the dialect accepts. What cannot be
- * rewritten is a fault, named by a feature (features.c lists them); the caller words it.
+ * The module is rewritten until SPIRV-Cross, or for WGSL the writer in wgsl/, can only write what
+ * the dialect accepts. What cannot be rewritten is a fault, named by a feature (features.c lists
+ * them); the caller words it.
  *
  * A function's text depends only on that function and on what it refers to. Locals carry their id
  * in their name for that reason, and every other name follows from the source's name alone. */
@@ -20,7 +21,11 @@ void lfx_dictionary_add(lfx_arena *arena, lfx_dictionary *dictionary, const char
 /* NULL if the key is absent. */
 const char *lfx_dictionary_get(const lfx_dictionary *dictionary, const char *key);
 
-typedef enum lfx_language { LFX_GLSL, LFX_ESSL, LFX_HLSL, LFX_MSL, LFX_CG } lfx_language;
+typedef enum lfx_language { LFX_GLSL, LFX_ESSL, LFX_HLSL, LFX_MSL, LFX_CG, LFX_WGSL } lfx_language;
+
+/* The first line of all WGSL. GLSL lets a shader sample under any condition, and leaves the
+ * derivatives to the artist. */
+#define LFX_WGSL_OPENING "diagnostic(off, derivative_uniformity);\n"
 
 /* What an array's index may be. A loop index is that of a counted loop (ESSL 100, appendix A). */
 typedef enum lfx_index_kind { LFX_ANY_INDEX, LFX_LOOP_INDEX, LFX_CONSTANT_INDEX } lfx_index_kind;
@@ -53,6 +58,7 @@ typedef struct lfx_dialect {
     bool no_array_values;
     bool vec4_outputs;
     uint32_t struct_depth, name_length; /* the most, or 0 for no limit */
+    uint32_t sampler_offset; /* in WGSL, from a combined sampler's texture to its sampler */
     struct {
         lfx_index_kind samplers, blocks, uniforms, outputs, others;
     } indices;
@@ -77,6 +83,15 @@ enum {
     LFX_PATCH = 32 /* only in a survey */
 };
 
+/* What code does with a texture, a sampler or an image. WGSL's types depend on it. */
+enum {
+    LFX_FILTERED = 1, /* sampled, without a comparison */
+    LFX_COMPARED = 2,
+    LFX_SAMPLES_DEPTHS = 4, /* a sampler is used, without a comparison, on a texture that has one */
+    LFX_READ = 8,
+    LFX_WRITTEN = 16
+};
+
 typedef struct lfx_varying {
     const char *name; /* in place of the source's, or NULL */
     bool is_highp;
@@ -96,6 +111,7 @@ typedef struct lfx_linkage {
     lfx_dictionary bindings;  /* from a resource to a number that replaces its binding */
     lfx_dictionary semantics; /* from an attribute's location to its semantic in HLSL */
     lfx_dictionary defaults;  /* from a flattened uniform to its numbers, between spaces */
+    lfx_dictionary uses;      /* from a texture, a sampler or an image to the bits above */
     bool states_bindings;     /* GLSL has those of `bindings`, and no others */
     bool instances_from_zero; /* take the draw's first instance off the instance's index */
     bool keeps_clip_space;    /* a later stage converts it */
@@ -136,3 +152,7 @@ const char *lfx_cross_name(lfx_arena *arena, const lfx_dialect *dialect, const c
  *   shared NAME BYTES PADDED_BYTES                        without and with padding of vec3
  * A block between the stages has a line for each member. */
 lfx_span lfx_cross_survey(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv);
+
+/* A line "NAME BITS" for each texture, sampler and image. `pieces` is a module, or all the pieces
+ * of a linked stage, one after the other. */
+lfx_span lfx_cross_uses(lfx_arena *arena, lfx_arena *scratch, lfx_span pieces);

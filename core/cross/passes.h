@@ -77,6 +77,8 @@ void lfx_count_instances_from_zero(lfx_crossing *crossing);
 void lfx_mark_lines(lfx_ir *ir);
 /* emit.c: NULL after a fault. */
 const char *lfx_emit_text(lfx_crossing *crossing);
+/* wgsl/module.c: for WGSL, in place of SPIRV-Cross and the polish. It may record faults. */
+const char *lfx_write_wgsl(lfx_crossing *crossing);
 /* polish.c */
 const char *lfx_polish_text(lfx_crossing *crossing, const char *text);
 /* hlsl.c */

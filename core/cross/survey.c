@@ -30,13 +30,6 @@ static void list_slots(survey *out, uint32_t type) {
         list_slots(out, lfx_ir_part(&out->ir, type, i));
 }
 
-static bool is_readonly(const lfx_ir *ir, const lfx_op *variable, const lfx_op *block) {
-    for (uint32_t member = 0; member < block->count; member++)
-        if (!lfx_ir_find(ir, block->id, member, SpvDecorationNonWritable))
-            return lfx_ir_has(ir, variable->id, SpvDecorationNonWritable);
-    return true;
-}
-
 /* With `is_padded`, a vector of three takes the room of four. */
 static uint64_t bytes_of(const lfx_ir *ir, uint32_t id, bool is_padded) {
     const lfx_op *type = lfx_ir_op(ir, id);
@@ -88,7 +81,7 @@ static void list_variable(survey *out, const lfx_op *variable) {
     } else if (block && !lfx_ir_is_builtin(ir, variable)) {
         if (!*lfx_ir_name(ir, variable->id))
             say(out, "nameless %s\n", name);
-        if (is_readonly(ir, variable, block))
+        if (lfx_ir_is_readonly(ir, variable))
             say(out, "readonly %s\n", name);
     }
 }

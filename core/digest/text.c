@@ -87,7 +87,9 @@ static const char *after_declaration(const char *at, const char *end) {
         next = after_line(at, end);
         if (*at != ' ' && next - at > 1 && next[-2] == ';')
             return next;
-        if (next < end && *at != '{' && *at != ' ' && (*next != '{' || next[-2] == ')') &&
+        const bool opens_struct = next - at > 7 && lfx_starts_with(at, "struct ");
+        if (next < end && *at != '{' && *at != ' ' && !opens_struct &&
+            (*next != '{' || next[-2] == ')') &&
             (*next != '{' || !memchr(at, ':', (size_t)(next - at))))
             return NULL;
     }

@@ -322,6 +322,13 @@ typedef struct lfx_resource {
     uint32_t access;          /* the bits above: what the shader's declaration allows */
     const char *image_format; /* as GLSL has it, such as "rgba16f"; "" if there is none */
     uint32_t blend_index;     /* 1 for the second output of dual-source blending */
+    /* For a bind group layout, in WebGPU's words. "" in other languages, and where there is none.
+     */
+    const char *binding_type;   /* a buffer's type, a texture's sample type or an image's access */
+    const char *view_dimension; /* such as "2d-array" */
+    const char *texel_format;   /* of an image, such as "rgba16float" */
+    const char *sampler_type;   /* "filtering", "non-filtering" or "comparison" */
+    uint32_t sampler_slot;      /* where an LFX_SAMPLER's sampler is bound apart; else LFX_NONE */
 } lfx_resource;
 
 /* Only what the variant uses, and all its outputs; sorted by kind, then name. */

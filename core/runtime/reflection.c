@@ -8,19 +8,19 @@ static lfx_record reflection_record(const lfx_variant *variant) {
     return lfx_follow(variant->bundle, record, LFX_VARIANT_REFLECTION, LFX_REFLECTIONS, 0);
 }
 
-/* Opening a bundle does not check this word, since a bundle need not have it. */
-static bool has_api_name(const lfx_bundle *bundle, lfx_record field) {
-    return lfx_has_word(bundle, LFX_FIELDS, LFX_FIELD_API_NAME) &&
-           lfx_word(field, LFX_FIELD_API_NAME) < bundle->tables[LFX_STRINGS].count;
+/* Opening a bundle does not check such a word, since a bundle need not have it. */
+static const char *string_or(const lfx_bundle *bundle, lfx_table_id table, lfx_record record,
+                             uint32_t word, const char *otherwise) {
+    bool is_there = lfx_has_word(bundle, table, word) &&
+                    lfx_word(record, word) < bundle->tables[LFX_STRINGS].count;
+    return is_there ? lfx_string_at(bundle, record, word) : otherwise;
 }
 
 void lfx_read_field(const lfx_bundle *bundle, uint32_t index, lfx_field *field) {
     lfx_record record = lfx_record_at(bundle, LFX_FIELDS, index);
     field->bundle = bundle;
     field->name = lfx_string_at(bundle, record, LFX_FIELD_NAME);
-    field->api_name = has_api_name(bundle, record)
-                          ? lfx_string_at(bundle, record, LFX_FIELD_API_NAME)
-                          : field->name;
+    field->api_name = string_or(bundle, LFX_FIELDS, record, LFX_FIELD_API_NAME, field->name);
     field->type = lfx_string_at(bundle, record, LFX_FIELD_TYPE);
     field->scalar = (lfx_scalar)lfx_word(record, LFX_FIELD_SCALAR);
     field->bits = lfx_word(record, LFX_FIELD_BITS);
@@ -60,6 +60,16 @@ uint64_t lfx_reflection_hash(const lfx_variant *variant) {
     return hash;
 }
 
+static void read_binding(const lfx_bundle *bundle, lfx_record record, lfx_resource *it) {
+    it->binding_type = string_or(bundle, LFX_RESOURCES, record, LFX_RESOURCE_BINDING_TYPE, "");
+    it->view_dimension = string_or(bundle, LFX_RESOURCES, record, LFX_RESOURCE_VIEW_DIMENSION, "");
+    it->texel_format = string_or(bundle, LFX_RESOURCES, record, LFX_RESOURCE_TEXEL_FORMAT, "");
+    it->sampler_type = string_or(bundle, LFX_RESOURCES, record, LFX_RESOURCE_SAMPLER_TYPE, "");
+    it->sampler_slot = lfx_has_word(bundle, LFX_RESOURCES, LFX_RESOURCE_SAMPLER_SLOT)
+                           ? lfx_word(record, LFX_RESOURCE_SAMPLER_SLOT)
+                           : LFX_NONE;
+}
+
 static void read_resource(const lfx_variant *variant, lfx_record record, lfx_resource *resource) {
     resource->kind = (lfx_resource_kind)lfx_word(record, LFX_RESOURCE_KIND);
     resource->name = lfx_string_at(variant->bundle, record, LFX_RESOURCE_NAME);
@@ -74,6 +84,7 @@ static void read_resource(const lfx_variant *variant, lfx_record record, lfx_res
                        (resource->kind == LFX_OUTPUT || may_write ? 0u + LFX_ACCESS_WRITE : 0u);
     resource->image_format = "";
     resource->blend_index = 0;
+    read_binding(variant->bundle, record, resource);
     if (!lfx_has_word(variant->bundle, LFX_RESOURCES, LFX_RESOURCE_BLEND_INDEX))
         return;
     resource->access &= ~lfx_word(record, LFX_RESOURCE_FORBIDDEN);

@@ -31,6 +31,7 @@ typedef struct lfx_ir_id {
     LFX_VEC(const char *) member_names;
     lfx_decoration *decorations;
     bool is_loop_index;
+    uint8_t uses; /* of a texture, a sampler or an image; see cross.h */
 } lfx_ir_id;
 
 /* It points into itself, so it must not be copied. */
@@ -111,6 +112,8 @@ lfx_matrices lfx_ir_matrices_of(const lfx_ir *ir, uint32_t type, uint32_t member
 /* The block type of a variable, or NULL. */
 lfx_op *lfx_ir_block(const lfx_ir *ir, const lfx_op *variable);
 bool lfx_ir_is_storage_block(const lfx_ir *ir, const lfx_op *variable);
+/* Of a variable that is a block. */
+bool lfx_ir_is_readonly(const lfx_ir *ir, const lfx_op *variable);
 bool lfx_ir_is_builtin(const lfx_ir *ir, const lfx_op *variable);
 /* Whether a global passes between the vertex and the fragment stage, and is no built-in. */
 bool lfx_ir_is_varying(const lfx_ir *ir, const lfx_op *global);

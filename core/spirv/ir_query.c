@@ -119,6 +119,14 @@ bool lfx_ir_is_storage_block(const lfx_ir *ir, const lfx_op *variable) {
                      lfx_ir_has(ir, block->id, SpvDecorationBufferBlock));
 }
 
+bool lfx_ir_is_readonly(const lfx_ir *ir, const lfx_op *variable) {
+    const lfx_op *block = lfx_ir_block(ir, variable);
+    for (uint32_t member = 0; member < block->count; member++)
+        if (!lfx_ir_find(ir, block->id, member, SpvDecorationNonWritable))
+            return lfx_ir_has(ir, variable->id, SpvDecorationNonWritable);
+    return true;
+}
+
 bool lfx_ir_is_builtin(const lfx_ir *ir, const lfx_op *variable) {
     const lfx_op *block = lfx_ir_block(ir, variable);
     return block ? lfx_ir_find(ir, block->id, 0, SpvDecorationBuiltIn) != NULL

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cross/cross.h"
+
 /* A conditional group of directives stays together. */
 static uint32_t directives_end(lfx_line all, uint32_t at) {
     int depth = 0;
@@ -125,12 +127,27 @@ static void classify(lfx_arena *arena, const lfx_symbols *symbols, lfx_text_chun
         chunk->kind = LFX_SETTING_CHUNK;
 }
 
+/* A name comes just before its type, its members or its parameters, and after any attributes. */
+static void classify_wgsl(lfx_arena *arena, lfx_text_chunk *chunk) {
+    const lfx_token *tokens = chunk->tokens.items;
+    for (uint32_t at = 1; at + 1 < chunk->tokens.count && !chunk->names.count; at++) {
+        const lfx_symbol next = tokens[at + 1].text;
+        if (follows_type(&tokens[at]) && (next == ':' || next == '{' || next == '('))
+            LFX_PUSH(arena, chunk->names, tokens[at].text);
+    }
+    if (chunk->names.count)
+        chunk->kind = LFX_LAST(chunk->tokens).text == '}' ? LFX_FUNCTION_CHUNK
+                      : is_struct(tokens[0].text)         ? LFX_STRUCT_CHUNK
+                                                          : LFX_DECLARATION_CHUNK;
+}
+
 lfx_span lfx_text_of(const lfx_text_chunk *chunk, lfx_line tokens) {
     const char *first = chunk->line_starts[tokens.items[0].place.line - 1];
     return (lfx_span){first, (size_t)(chunk->line_starts[LFX_LAST(tokens).place.line] - first)};
 }
 
 lfx_text_chunks lfx_divide_text(lfx_arena *arena, lfx_symbols *symbols, lfx_span text) {
+    const bool is_wgsl = lfx_starts_with(text.data, LFX_WGSL_OPENING);
     const lfx_line all = lfx_lex(arena, symbols, text);
     LFX_VEC(const char *) line_starts = {0};
     for (const char *at = text.data; at; at = strchr(at, '\n'), at += at != NULL)
@@ -138,14 +155,21 @@ lfx_text_chunks lfx_divide_text(lfx_arena *arena, lfx_symbols *symbols, lfx_span
     LFX_PUSH(arena, line_starts, text.data + text.size);
 
     lfx_text_chunks chunks = {0};
+    const lfx_symbol var = is_wgsl ? lfx_intern(symbols, lfx_span_of("var")) : 0;
+    const lfx_symbol let = is_wgsl ? lfx_intern(symbols, lfx_span_of("let")) : 0;
     for (uint32_t at = 0, end; at < all.count; at = end) {
         if (!(all.items[at].flags & LFX_STARTS_LINE))
             return (lfx_text_chunks){0};
         end = all.items[at].text == '#' ? directives_end(all, at) : declaration_end(all, at);
         lfx_text_chunk chunk = {.tokens = {all.items + at, end - at},
-                                .line_starts = line_starts.items};
+                                .line_starts = line_starts.items,
+                                .var = var,
+                                .let = let};
         chunk.text = lfx_text_of(&chunk, chunk.tokens);
-        classify(arena, symbols, &chunk);
+        if (is_wgsl)
+            classify_wgsl(arena, &chunk);
+        else
+            classify(arena, symbols, &chunk);
         LFX_PUSH(arena, chunks, chunk);
     }
     return chunks;
@@ -159,8 +183,14 @@ lfx_words lfx_outer_names(lfx_arena *arena, const lfx_text_chunk *chunk) {
         const lfx_symbol next = token[1].text;
         if (token->kind != LFX_NAME || (at && token[-1].text == '.'))
             continue;
+        /* In WGSL, a member may have the name of its own type, or of another member's. */
+        if (chunk->var && next == ':' && chunk->kind != LFX_FUNCTION_CHUNK)
+            continue;
         /* A function may call its own overloads. */
-        if (follows_type(token) && next != '(' && (ends_name(next) || next == ',' || next == ')'))
+        if (chunk->var ? next == ':' ||
+                             (at && (token[-1].text == chunk->var || token[-1].text == chunk->let))
+                       : follows_type(token) && next != '(' &&
+                             (ends_name(next) || next == ',' || next == ')'))
             lfx_table_add(arena, &own, (lfx_hash){token->text, 0}, 1);
         if (!lfx_table_get(&own, (lfx_hash){token->text, 0}))
             LFX_PUSH(arena, names, token->text);
@@ -168,7 +198,11 @@ lfx_words lfx_outer_names(lfx_arena *arena, const lfx_text_chunk *chunk) {
     return names;
 }
 
-const lfx_token *lfx_bare_declaration(lfx_line line) {
+const lfx_token *lfx_bare_declaration(const lfx_text_chunk *chunk, lfx_line line) {
+    if (chunk->var)
+        return line.count > 2 && line.items[0].text == chunk->var && line.items[2].text == ':'
+                   ? &line.items[1]
+                   : NULL;
     const lfx_token *name = NULL;
     int depth = 0;
     for (uint32_t at = 0; at + 1 < line.count; at++) {

@@ -1,4 +1,4 @@
-/* chunks.h: divides the text that SPIRV-Cross writes into its top-level declarations. */
+/* chunks.h: divides the text that lfx_cross gives into its top-level declarations. */
 #pragma once
 #include "source/lexer.h"
 
@@ -17,6 +17,7 @@ typedef struct lfx_text_chunk {
     lfx_line tokens;
     lfx_words names;                /* the symbols that it declares */
     const char *const *line_starts; /* of the whole text, from line 1 */
+    lfx_symbol var, let;            /* these words, if the text is WGSL; otherwise 0 */
 } lfx_text_chunk;
 
 typedef LFX_VEC(lfx_text_chunk) lfx_text_chunks;
@@ -31,4 +32,4 @@ lfx_span lfx_text_of(const lfx_text_chunk *chunk, lfx_line tokens);
 lfx_words lfx_outer_names(lfx_arena *arena, const lfx_text_chunk *chunk);
 
 /* The name, if the line only declares a variable and gives it no value. Otherwise NULL. */
-const lfx_token *lfx_bare_declaration(lfx_line line);
+const lfx_token *lfx_bare_declaration(const lfx_text_chunk *chunk, lfx_line line);

@@ -258,6 +258,9 @@ static void read_instruction(finder *f, tagged it) {
         add_trait(f, lfx_mix(kind, is_image || opcode == SpvOpBitcast ? type : 0),
                   (lfx_trait){.roles = LFX_IS_FEATURE});
     }
+    /* Whether WGSL allows a barrier depends on all the code before it. */
+    f->all->stays_whole |= f->dialect->language == LFX_WGSL &&
+                           (opcode == SpvOpControlBarrier || opcode == SpvOpMemoryBarrier);
     if (is_odd(it.words))
         f->oddities = lfx_mix(f->oddities, kind);
     if (is_odd(it.words) || (opcode >= SpvOpEmitVertex && opcode <= SpvOpMemoryBarrier))

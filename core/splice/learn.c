@@ -65,7 +65,7 @@ static void add_segment(lesson *l, uint32_t step, const lfx_text_chunk *chunk, l
     for (uint32_t at = 0; at < tokens.count;) {
         const lfx_line line = lfx_line_at(tokens, at);
         const lfx_span text = lfx_text_of(chunk, line);
-        const lfx_token *name = may_lift ? lfx_bare_declaration(line) : NULL;
+        const lfx_token *name = may_lift ? lfx_bare_declaration(chunk, line) : NULL;
         at += line.count;
         if (name && (step == l->plan.steps.count || !is_mentioned_again(tokens, name))) {
             const size_t indent = strspn(text.data, " ");
@@ -105,7 +105,8 @@ static bool cut_function(lesson *l, uint32_t number) {
             function = &l->plan.functions.items[l->plan.steps.items[step].function];
             l->entry = function == l->plan.entry ? number : l->entry;
             l->segments[step].name = chunk->names.items[0];
-            add_segment(l, step, chunk, before, false);
+            /* WGSL declares a function's shared locals before its first marker. */
+            add_segment(l, step, chunk, before, function->is_divided && chunk->var);
             current = l->plan.steps.count;
         }
         first = at + length;

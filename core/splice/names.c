@@ -14,7 +14,7 @@ typedef struct name_survey {
     lfx_table functions; /* from a name to the first function that has it */
 } name_survey;
 
-/* Two overloads may have equal parameters once MSL has added the globals. */
+/* WGSL has no overloads, and two may have equal parameters once MSL has added the globals. */
 static void tell_overloads_apart(name_survey *s, uint32_t function, const char *name) {
     const uint32_t first = lfx_table_add(s->arena, &s->functions, lfx_hash_string(name), function);
     const uint32_t both[] = {first, function};
@@ -23,7 +23,7 @@ static void tell_overloads_apart(name_survey *s, uint32_t function, const char *
             lfx_format(s->arena, "%s_%u", name, lfx_id_of(s->program, both[i]));
 }
 
-static void read_names(name_survey *s, const lfx_fragment *fragment, bool is_msl) {
+static void read_names(name_survey *s, const lfx_fragment *fragment, bool lacks_overloads) {
     const lfx_store *store = &s->program->store;
     const bool is_local = store->nodes.items[fragment->node].kind == LFX_LOCAL_NODE ||
                           lfx_fragment_of(store, fragment->node, LFX_CODE);
@@ -39,7 +39,7 @@ static void read_names(name_survey *s, const lfx_fragment *fragment, bool is_msl
         }
         name = lfx_string(s->arena, (lfx_span){name, strcspn(name, "(")});
         LFX_PUSH(s->arena, s->other_names, name);
-        if (is_function && is_msl)
+        if (is_function && lacks_overloads)
             tell_overloads_apart(s, fragment->words.items[at + 1], name);
     }
 }
@@ -51,7 +51,7 @@ void lfx_survey_names(const lfx_shader_program *program, const lfx_dialect *dial
     LFX_EACH (const lfx_fragment, fragment, program->store.fragments) {
         const uint32_t range = program->store.nodes.items[fragment->node].range;
         if (fragment->section == LFX_NAMES && program->first_id[range])
-            read_names(&s, fragment, dialect->language == LFX_MSL);
+            read_names(&s, fragment, dialect->language == LFX_MSL || dialect->language == LFX_WGSL);
     }
     /* The text calls the local `x` with the id 12 `x_12`, as the source may call something too. */
     LFX_EACH (const char *, name, s.other_names) {

@@ -230,6 +230,11 @@
 ---@field access ("read"|"write"|"none")? of storage, unless it allows both
 ---@field image_format string?
 ---@field blend_index integer? of an output, unless it is 0
+---@field binding_type string? this and the next four are for WebGPU's bind group layouts
+---@field view_dimension string?
+---@field texel_format string?
+---@field sampler_type string?
+---@field sampler_slot integer?
 ---@field field lfx.Field
 
 --- As lfx_field in luafx.h.

@@ -53,6 +53,15 @@ function pictures.assert_color(expected, actual, levels)
   end
 end
 
+--- From a square of RGBA8, whose first row is the bottom one.
+function pictures.of_texels(texels, size)
+  local rows = {}
+  for row = 1, size do
+    rows[size + 1 - row] = texels:sub((row - 1) * size * 4 + 1, row * size * 4):gsub("(...).", "%1")
+  end
+  return setmetatable({ width = size, height = size, rgb = table.concat(rows) }, Picture)
+end
+
 --- Netpbm decodes it, so the viewer's PNG writer is judged by another reader.
 function pictures.read(project, path)
   local result = project:shell("pngtopam " .. folder.quote(path))
@@ -101,9 +110,11 @@ function pictures.device(platform)
   })
 end
 
-function pictures.run_script(project, text)
+--- `setting` is a word of shell that sets a variable for the viewer.
+function pictures.run_script(project, text, setting)
   project:write("script.lua", text)
-  return project:shell(folder.quote(os.getenv("LUAFX") .. "-viewer") .. " script.lua")
+  local viewer = folder.quote(os.getenv("LUAFX") .. "-viewer")
+  return project:shell(("%s %s script.lua"):format(setting or "", viewer))
 end
 
 --- Draws each viewer.Item into a picture of its own, all in one process. An item may have a `mesh`,
@@ -119,15 +130,10 @@ function pictures.draw(project, platform, size, items)
   assert(result.status == 0, result.err)
   local driver, at = string.unpack("s4", result.out)
   for _, name in ipairs(names) do
-    local picture, rows = { width = size, height = size }, {}
-    local texels
-    texels, picture.lights, at = string.unpack("s4s4", result.out, at)
-    for row = 1, size do
-      rows[size + 1 - row] =
-        texels:sub((row - 1) * size * 4 + 1, row * size * 4):gsub("(...).", "%1")
-    end
-    picture.rgb = table.concat(rows)
-    drawn[name] = setmetatable(picture, Picture)
+    local texels, lights
+    texels, lights, at = string.unpack("s4s4", result.out, at)
+    drawn[name] = pictures.of_texels(texels, size)
+    drawn[name].lights = lights
   end
   return drawn, driver
 end

@@ -97,6 +97,7 @@ describe("the starter library #slow", function()
       "sdl3_vulkan",
       "sdl3_d3d12",
       "sdl3_metal",
+      "webgpu",
     }) do
       local other = scratch:luafx("build", LIBRARY, "-p", platform, "-o", "more", "--no-cache")
       assert.equal("", other.err, platform)

@@ -143,13 +143,32 @@ static const char *const *bind_own_blocks(lua_State *L, int item, lfx_binder *bi
     return names;
 }
 
+/* Shows each block to a feeder that has `uploaded`, on its way to the device. */
+static bool show_and_upload(void *user, const lfx_program *program, lfx_stage stage,
+                            const lfx_resource *block, const void *bytes) {
+    lfx_renderer *renderer = user;
+    lua_State *L = push_method(renderer->desc.user, "uploaded");
+    (void)program;
+    lua_pushstring(L, lfx_stage_name(stage));
+    lua_pushstring(L, block->name);
+    lua_pushlstring(L, bytes, block->field.size);
+    lua_call(L, 4, 0);
+    renderer->scratch = renderer->top;
+    return renderer->driver.upload(renderer, stage, block, bytes);
+}
+
 static void bind(lua_State *L, int item, const lfx_draw *planned) {
     lfx_renderer *renderer = vw_check_viewer(L)->device->renderer;
+    const lfx_backend own = renderer->binder.backend;
+    if (lua_getfield(L, vw_check_viewer(L)->feeder, "uploaded") != LUA_TNIL)
+        renderer->binder.backend.upload_block = show_and_upload;
+    lua_pop(L, 1);
     lfx_begin_draw(renderer, &planned->program);
     renderer->desc.filling.own_blocks =
         item ? bind_own_blocks(L, item, &renderer->binder, &planned->program) : NULL;
     lfx_fill_draw(renderer, &planned->program, &planned->scope);
     lfx_end_draw(renderer);
+    renderer->binder.backend = own;
 }
 
 static void dispatch(lua_State *L, int item, int geometry, const lfx_draw *planned) {
@@ -173,6 +192,18 @@ static void push_program(lua_State *L, const lfx_draw *draw) {
     lua_setfield(L, -2, "technique");
     lua_pushinteger(L, draw->scope.light_count);
     lua_setfield(L, -2, "lights");
+    lua_pushinteger(L, draw->program.technique + 1);
+    lua_pushinteger(L, draw->program.pass + 1);
+    lua_setfield(L, -3, "pass");
+    lua_setfield(L, -2, "technique_number");
+    lua_newtable(L);
+    for (int stage = 0; stage < LFX_STAGE_COUNT; stage++) {
+        if (draw->program.stages[stage].index == LFX_NONE)
+            continue;
+        lua_pushinteger(L, (lua_Integer)draw->program.stages[stage].hash);
+        lua_setfield(L, -2, lfx_stage_name((lfx_stage)stage));
+    }
+    lua_setfield(L, -2, "hashes");
 }
 
 void vw_draw_once(lua_State *L, int item, int feeder, const lfx_draw *planned) {

@@ -26,8 +26,9 @@ static uint32_t measure(measuring *job, uint32_t id, lfx_matrices stored, uint32
 
 static uint32_t measure_struct(measuring *job, const lfx_op *type, uint32_t depth) {
     const lfx_dialect *dialect = job->dialect;
-    bool has_offsets = depth == 0 && (dialect->language == LFX_HLSL ||
-                                      (dialect->language == LFX_GLSL && dialect->version >= 440));
+    bool has_offsets =
+        depth == 0 && (dialect->language == LFX_HLSL || dialect->language == LFX_WGSL ||
+                       (dialect->language == LFX_GLSL && dialect->version >= 440));
     uint32_t end = 0, extent = 0;
     for (uint32_t i = 0; i < type->count; i++) {
         uint32_t offset = lfx_ir_value(job->ir, type->id, i, SpvDecorationOffset);

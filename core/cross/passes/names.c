@@ -133,7 +133,7 @@ static void name_interface(naming *job, const lfx_op *variable) {
     } else if (!job->is_named[block->id]) {
         lfx_language language = job->crossing->dialect->language;
         bool is_nameless = !*lfx_ir_name(ir, id) && !is_in_or_out(variable);
-        bool stays_nameless = is_nameless && language != LFX_MSL &&
+        bool stays_nameless = is_nameless && language != LFX_MSL && language != LFX_WGSL &&
                               !(language == LFX_HLSL && lfx_ir_is_storage_block(ir, variable));
         /* A stage in the middle may pass a block on under the name that it came with. */
         bool is_arriving = variable->args[0] == SpvStorageClassInput &&
@@ -172,7 +172,8 @@ static void name_struct(naming *job, const lfx_op *type) {
         name = suffixed(job, name, "stored");
     name_members(job, type, false);
     uint32_t owner = claim(job, name, FIRST_OWNER + type->id);
-    if (owner < FIRST_OWNER || !is_same_type(ir, type, lfx_ir_op(ir, owner - FIRST_OWNER)))
+    if (owner < FIRST_OWNER || job->crossing->dialect->language == LFX_WGSL ||
+        !is_same_type(ir, type, lfx_ir_op(ir, owner - FIRST_OWNER)))
         name = claim_or_give_way(job, name, FIRST_OWNER + type->id, type->id);
     set_name(job, type->id, verbatim(job, name));
 }
@@ -212,7 +213,8 @@ void lfx_choose_names(lfx_crossing *crossing) {
     }
     LFX_EACH_OP(op, ir->code)
     if (op->code == SpvOpFunction && op->id != ir->entry_point->args[1])
-        name_global(&job, op, OVERLOADS);
+        name_global(&job, op,
+                    crossing->dialect->language == LFX_WGSL ? FIRST_OWNER + op->id : OVERLOADS);
     LFX_EACH_OP(op, ir->code)
     if (op->id && op->id < ir->first_new_id && op->code != SpvOpFunction)
         name_local(&job, op->id);

@@ -57,6 +57,8 @@ static void link_resource(lfx_ir *ir, const lfx_linkage *linkage, const lfx_op *
     } else if (linkage->states_bindings) {
         lfx_ir_mark(ir, variable->id, LFX_WHOLE, SpvDecorationBinding, false);
     }
+    const char *uses = lfx_dictionary_get(&linkage->uses, name);
+    ir->ids.items[variable->id].uses = uses ? (uint8_t)strtoul(uses, NULL, 10) : 0;
     if (lfx_dictionary_get(&linkage->highp, name))
         lfx_ir_mark(ir, variable->id, LFX_WHOLE, SpvDecorationRelaxedPrecision, false);
 }

@@ -30,7 +30,7 @@ local LAYOUT = {
   { "packed_pieces", 16 },
   { "reflections", 36 },
   { "resource_lists", 4 },
-  { "resources", 44 },
+  { "resources", 64 },
   { "fields", 68 },
   { "member_lists", 4 },
   { "numbers", 8 },

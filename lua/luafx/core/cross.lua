@@ -11,7 +11,7 @@ local cross = {}
 ---@field feature string?
 
 ---@class lfx.DialectDescription
----@field language "glsl"|"essl"|"hlsl"|"msl"|"cg"
+---@field language "glsl"|"essl"|"hlsl"|"msl"|"cg"|"wgsl"
 ---@field version integer?
 ---@field ios boolean?
 ---@field flip_y boolean?
@@ -28,6 +28,7 @@ local cross = {}
 ---@field builtins table<string, true>?
 ---@field struct_depth integer?
 ---@field name_length integer?
+---@field sampler_offset integer?
 ---@field kept table<string, true>?
 ---@field dropped table<string, true>?
 ---@field extensions table<string, true>?
@@ -48,6 +49,7 @@ local cross = {}
 ---@field bindings table<string, integer>?
 ---@field defaults table<string, string>?
 ---@field semantics table<string, string>? of the attributes in HLSL, by location
+---@field uses table<string, integer>?
 ---@field states_bindings boolean?
 ---@field instances_from_zero boolean?
 ---@field keeps_clip_space boolean? a later stage converts it
@@ -105,5 +107,10 @@ function cross.hash(text) end
 ---@param options { jobs: integer? }
 ---@return string[] problems "" for each that is valid
 function cross.check_glsl(stage, texts, options) end
+
+--- A line "NAME BITS" for each texture, sampler and image: what the code does with it.
+---@param pieces string all those of a linked stage, one after the other
+---@return string
+function cross.uses(pieces) end
 
 return cross

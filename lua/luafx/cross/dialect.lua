@@ -2,6 +2,7 @@
 local clip_space = require("luafx.project.clip_space")
 local features = require("luafx.cross.features")
 local lowerings = require("luafx.cross.lowerings")
+local wgsl = require("luafx.cross.wgsl")
 local words = require("luafx.cross.words")
 
 local dialect = {}
@@ -13,6 +14,7 @@ dialect.VERSIONS = {
   hlsl = { 50, 51, 60, 61, 62, 63, 64, 65, 66 },
   msl = { 20100, 20000, 20200, 20300, 20400, 30000 },
   cg = { 30 },
+  wgsl = { 1 },
 }
 
 local DEPTH_CHANGES = { zero_to_one = "halve", minus_one_to_one = "double" }
@@ -112,7 +114,9 @@ local function indices(recipe, stage)
     local samplers = language == "cg" and "constant" or "loop"
     return { samplers = samplers, uniforms = uniforms, others = "loop" }
   end
-  local opaque = version < (({ glsl = 400, essl = 320, hlsl = 51 })[language] or 0) and "constant"
+  local opaque = version
+      < (({ glsl = 400, essl = 320, hlsl = 51, wgsl = math.huge })[language] or 0)
+    and "constant"
   local outputs = language == "essl" and stage == "fragment" and "constant"
   return { samplers = opaque or nil, blocks = opaque or nil, outputs = outputs or nil }
 end
@@ -122,7 +126,8 @@ end
 ---@param recipe lfx.Recipe
 ---@return table<string, true>
 local function dropped(recipe)
-  local first_with_precise = ({ glsl = 400, essl = 320, cg = math.huge })[recipe.language] or 0
+  local first_with_precise = ({ glsl = 400, essl = 320, cg = math.huge, wgsl = math.huge })[recipe.language]
+    or 0
   local first_with_depth = ({ glsl = 420, msl = 0 })[recipe.language] or math.huge
   return {
     ["Mode.DepthGreater"] = dialect.version(recipe) < first_with_depth or nil,
@@ -153,7 +158,8 @@ function dialect.describe(recipe, stage)
   if recipe.self_contained then it.extensions.GL_ARB_shading_language_420pack = true end
   it.keywords, it.builtins = words.reserved(language, it.version)
   it.kept = features.kept(language, it.version, stage, it.extensions)
-  it.lowerings = lowerings.of(language, it.kept)
+  it.lowerings = language == "wgsl" and wgsl.LOWERINGS or lowerings.of(language, it.kept)
+  it.sampler_offset = wgsl.SAMPLER_OFFSET
   it.struct_depth, it.name_length = recipe.limits.struct_depth, recipe.limits.name_length
   it.dropped, it.indices = dropped(recipe), indices(recipe, stage)
   it.no_switch = dialect.is_legacy(recipe)

@@ -14,6 +14,7 @@ local NEVER = math.huge
 ---@field hlsl number?
 ---@field msl number?
 ---@field cg number?
+---@field wgsl number?
 ---@field extension string? which gives it to GLSL or ESSL
 ---@field vertex table? fields that hold in this stage instead
 ---@field fragment table?
@@ -93,7 +94,7 @@ end
 local function only(what, more)
   return modern(
     what,
-    tables.merged({ glsl = NEVER, essl = NEVER, hlsl = NEVER, msl = NEVER }, more)
+    tables.merged({ glsl = NEVER, essl = NEVER, hlsl = NEVER, msl = NEVER, wgsl = NEVER }, more)
   )
 end
 
@@ -158,7 +159,7 @@ local ROWS = {
   MemoryBarrier = since("memory barriers", 420, 310),
   PackDouble2x32 = only("packDouble2x32", { glsl = 400 }),
   UnpackDouble2x32 = only("unpackDouble2x32", { glsl = 400 }),
-  DemoteToHelperInvocation = only("demote", { hlsl = 50, msl = 20300 }),
+  DemoteToHelperInvocation = only("demote", { wgsl = 1, hlsl = 50, msl = 20300 }),
   IsHelperInvocationEXT = only("helperInvocationEXT", { hlsl = 66, msl = 20300 }),
   ["Subgroup.scan"] = only("scans across a subgroup", { hlsl = 60, msl = 20100 }),
 
@@ -247,7 +248,10 @@ local ROWS = {
   ["Interface.integer"] = modern("integer inputs and outputs", { help = "use float" }),
   ["Interface.attribute_array"] = { "arrays of attributes", essl = NEVER, cg = NEVER },
   ["Interface.double"] = only("inputs and outputs of 64 bits", { glsl = 410 }),
-  ["Interface.nested_array"] = only("arrays of arrays between stages", { glsl = 430, hlsl = 50 }),
+  ["Interface.nested_array"] = only(
+    "arrays of arrays between stages",
+    { wgsl = 1, glsl = 430, hlsl = 50 }
+  ),
   ["Interface.struct_array"] = modern("arrays of structs between stages", { essl = NEVER }),
   ["Interface.outputs"] = { "second colour output", essl = 300, extension = "GL_EXT_draw_buffers" },
   ["Decoration.Invariant"] = { "'invariant'", msl = 20100 },
@@ -318,6 +322,29 @@ local ROWS = {
     { glsl = 400, words = "invocations" }
   ),
   ["Interface.struct"] = only("structs between these stages"),
+
+  -- Only the WGSL writer looks for these.
+  ["Image.1D_array"] = { "1D array textures" },
+  ["Sample.far_offset"] = { "texture offsets outside -8 to 7", help = "add it to the coordinates" },
+  ["Array.specialised"] = {
+    "arrays whose length is a specialisation constant, outside shared memory",
+    help = "make the length a key",
+  },
+  ["Vertex.writable"] = { "writable storage in vertex shaders", help = "declare it readonly" },
+  ["Atomic.component"] = { "atomics on a vector's component", help = "make it an array" },
+  ["Atomic.copied"] = {
+    "copies of a struct that atomics work on",
+    help = "copy its members one by one",
+  },
+  ["Texture.variable"] = {
+    "textures or samplers in variables, structs or results",
+    help = "name it where it is used, or pass it as an argument",
+  },
+  ["Block.passed"] = {
+    "buffers as arguments",
+    is_gap = true,
+    help = "name the buffer inside the function",
+  },
 }
 
 --- SPIRV-Cross writes the stages that are not here for no language, or only as compute shaders.
@@ -449,6 +476,20 @@ share(
   })
 )
 
+--- WGSL has each row that is neither listed here nor made by `only`.
+local NOT_IN_WGSL = [[
+  MatrixInverse ImageTexelPointer UMulExtended SMulExtended InterpolateAtCentroid InterpolateAtSample
+  InterpolateAtOffset Sample.integer Sample.compared_level Sample.1D_level Sample.variable_offset
+  Image.1D_shadow Image.rectangle Image.buffer Image.subpass Image.multisample_array
+  Image.storage_cube Type.double Type.int64 Type.narrow Interface.no_position
+  Mode.EarlyFragmentTests Decoration.Component Decoration.Index BuiltIn.PointCoord
+  BuiltIn.ClipDistance BuiltIn.PrimitiveId BuiltIn.SamplePosition BuiltIn.HelperInvocation
+  BuiltIn.BaseVertex BuiltIn.BaseInstance BuiltIn.DrawIndex
+]]
+for feature in NOT_IN_WGSL:gmatch("%S+") do
+  ROWS[feature].wgsl = NEVER
+end
+
 --- Faults that are no plain lack: the message, with the platform and the detail, and the help.
 local FAULTS = {
   ["Index.large"] = {
@@ -460,6 +501,21 @@ local FAULTS = {
     "use each element by its number, under an if",
   },
   ["Sample.two_samplers"] = { "%s cannot sample one texture with two samplers" },
+  ["Sample.mixed"] = {
+    "on %s, one sampler cannot both compare depths and sample without comparing",
+    "declare a sampler for each",
+  },
+  ["Texture.mixed"] = {
+    "on %s, this function cannot take textures that are used in different ways",
+    "write one function for shadow maps and one for other textures, or one for each image",
+  },
+  ["Block.layout"] = { "%s cannot put '%s' at its offset, with its strides", "use std430" },
+  ["Barrier.divergent"] = {
+    "on %s, a barrier must not depend on anything that may differ between threads",
+    "move it out of the if or the loop, and return only after it. Only constants, uniforms, "
+      .. "readonly buffers, gl_WorkGroupID and locals made from those count as the same",
+  },
+  ["Barrier.alone"] = { "%s has memory barriers only together with barrier()" },
   ["Name.clash"] = { "on %s, two things would both be called '%s'", "rename one of them" },
   ["Limit.struct_depth"] = {
     "on %s, the structs in '%s' are nested too deeply",

@@ -3,11 +3,15 @@
 local dialect = require("luafx.cross.dialect")
 local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
+local wgsl = require("luafx.cross.wgsl")
 
 local linkage = {}
 
-local FLAT, NO_PERSPECTIVE, INVARIANT, PATCH = 1, 2, 16, 32
+local FLAT, NO_PERSPECTIVE, CENTROID, PER_SAMPLE, INVARIANT, PATCH = 1, 2, 4, 8, 16, 32
 local INTERPOLATION = FLAT | NO_PERSPECTIVE
+--- The qualifiers that a language wants the same at both ends of a varying.
+local MUST_MATCH =
+  { glsl = INTERPOLATION, essl = INTERPOLATION, wgsl = INTERPOLATION | CENTROID | PER_SAMPLE }
 
 ---@class lfx.SurveyedVarying
 ---@field location integer
@@ -41,6 +45,7 @@ local INTERPOLATION = FLAT | NO_PERSPECTIVE
 ---@field recipe lfx.Recipe
 ---@field sets lfx.SetAlgebra
 ---@field set_of fun(stage: lfx.StageName, modules: lfx.CrossModule[]): integer
+---@field pieces_of fun(stage: lfx.StageName): string[] of its linked SPIR-V
 ---@field mentions fun(stage: lfx.StageName, word: string): boolean
 ---@field report fun(fault: lfx.StageFault, stage: lfx.StageName)
 
@@ -178,10 +183,10 @@ end
 ---@return integer
 local function qualifiers_for(linker, varying, set, hop, is_output, others)
   local recipe, qualifiers, met = linker.recipe, varying.qualifiers, nil
-  local is_gl = recipe.language == "glsl" or recipe.language == "essl"
+  local must_match = MUST_MATCH[recipe.language] or 0
   for _, other in ipairs(others) do
     if linker.sets:meets(set, other.set) then
-      if is_gl and is_output and met and (met ~ other.qualifiers) & INTERPOLATION ~= 0 then
+      if is_output and met and (met ~ other.qualifiers) & must_match ~= 0 then
         local message = "on %s, one variant of the %s shader cannot feed '%s' to %s "
           .. "shaders that interpolate it differently"
         local from = stage_list.in_words(assert(hop.from))
@@ -273,6 +278,7 @@ end
 function linkage.link(linker, surveys)
   local language, highp, chain =
     linker.recipe.language, mixed_precisions(surveys), stage_list.chain(surveys)
+  local uses = language == "wgsl" and wgsl.uses(chain, linker.pieces_of) or nil
   for _, stage in ipairs(chain) do
     local from_zero = language == "msl"
       and stage == "vertex"
@@ -280,7 +286,7 @@ function linkage.link(linker, surveys)
     local is_followed = (stage_list.after(surveys, stage) or "fragment") ~= "fragment"
     for _, shape in ipairs(surveys[stage].shapes) do
       shape.set = linker.set_of(stage, shape.modules)
-      shape.linkage = { highp = highp, pad_varyings = language == "hlsl" }
+      shape.linkage = { highp = highp, uses = uses, pad_varyings = language == "hlsl" }
       shape.linkage.instances_from_zero = from_zero or nil
       shape.linkage.keeps_clip_space = is_followed or nil
     end

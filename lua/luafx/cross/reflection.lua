@@ -2,6 +2,7 @@
 local dialect = require("luafx.cross.dialect")
 local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
+local wgsl = require("luafx.cross.wgsl")
 
 local reflection = {}
 
@@ -70,7 +71,7 @@ end
 ---@return boolean
 function Describer:is_flattened(resource)
   local language = self.recipe.language
-  if language == "hlsl" or language == "msl" then return false end
+  if language == "hlsl" or language == "msl" or language == "wgsl" then return false end
   if resource.kind ~= "uniform_block" then return resource.kind == "push_constants" end
   return resource.is_loose or dialect.is_legacy(self.recipe)
 end
@@ -200,12 +201,14 @@ function Describer:slot(resource, variant)
 end
 
 ---@param field lfx.Field
+---@param language string WGSL has four rows in a matrix with two, if its stride has room for them
 ---@return integer bytes as std430 and Metal align it
-local function alignment_of(field)
+local function alignment_of(field, language)
   local rows = field.row_major and field.columns > 1 and field.columns or field.rows
+  if language == "wgsl" and field.matrix_stride == 16 then rows = 4 end
   local alignment = field.members and 1 or field.bits // 8 * (rows == 3 and 4 or rows)
   for _, member in ipairs(field.members or {}) do
-    alignment = math.max(alignment, alignment_of(member))
+    alignment = math.max(alignment, alignment_of(member, language))
   end
   return alignment
 end
@@ -220,7 +223,7 @@ function Describer:size(resource)
   local last = is_block and (field.members or {})[#(field.members or {})]
   if not last or last.array_length < 0 or self:is_flattened(resource) then return field.size end
   local is_struct = self.recipe.language == "msl" or kind == "storage_block"
-  local unit = math.max(alignment_of(field), is_struct and 1 or 16)
+  local unit = math.max(alignment_of(field, self.recipe.language), is_struct and 1 or 16)
   return (field.size + unit - 1) // unit * unit
 end
 
@@ -261,6 +264,7 @@ function Describer:resource(resource, variant)
       resource,
       { api_name = self:api_name(resource, shape), slot = slot, field = field }
     )
+    if shape.linkage.uses then wgsl.add_binding(known[key], shape.linkage.uses[resource.name]) end
   end
   return known[key]
 end

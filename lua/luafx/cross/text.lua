@@ -55,6 +55,9 @@ local function linker_for(job, pass)
     end
     return sets:both(sets:relabel(stage.diagram, labels), stage.search.allowed)
   end
+  function linker.pieces_of(name)
+    return pass[name].pieces
+  end
   function linker.mentions(name, word)
     local shader = pass[name].shader
     if shader.language == "hlsl" then return word == "gl_InstanceID" end -- it counts as HLSL does

@@ -111,6 +111,40 @@ local MSL_BUILTINS = [[
   saturate select sign signbit smoothstep sqrt step transpose trunc threadgroup_barrier
 ]]
 
+local WGSL_KEYWORDS = [[
+  _ alias break case const const_assert continue continuing default diagnostic discard else enable
+  false fn for if let loop override requires return struct switch true var while NULL Self abstract
+  active alignas alignof as asm asm_fragment async attribute auto await become binding_array cast
+  catch class co_await co_return co_yield coherent column_major common compile compile_fragment
+  concept const_cast consteval constexpr constinit crate debugger decltype delete demote
+  demote_to_helper do dynamic_cast enum explicit export extends extern external fallthrough filter
+  final finally friend from fxgroup get goto groupshared highp impl implements import inline
+  instanceof interface layout lowp macro macro_rules match mediump meta mod module move mut mutable
+  namespace new nil noexcept noinline nointerpolation non_coherent noncoherent noperspective null
+  nullptr of operator package packoffset partition pass patch pixelfragment precise precision
+  premerge priv protected pub public readonly ref regardless register reinterpret_cast require
+  resource restrict self set shared sizeof smooth snorm static static_assert static_cast std
+  subroutine super target template this thread_local throw trait try type typedef typeid typename
+  typeof union unless unorm unsafe unsized use using varying virtual volatile wgsl where with
+  writeonly yield
+]]
+
+--- WGSL lets a name hide its own, so these are the ones that the writer uses.
+local WGSL_BUILTINS = [[
+  main bool {f,i,u}32 vec{2,3,4}{,f,i,u} mat{2,3,4}x{2,3,4}f array atomic ptr function private
+  workgroup uniform storage read write read_write sampler{,_comparison}
+  texture_{,depth_,storage_}{,multisampled_}{1d,2d,3d,cube}{,_array}
+  {r,rg,rgba}{8,16,32}{float,sint,uint,unorm,snorm} abs {,a}{sin,cos,tan}{,h} atan2 all any
+  arrayLength bitcast ceil clamp countOneBits cross degrees determinant distance dot exp{,2}
+  {extract,insert,reverse}Bits faceForward first{Leading,Trailing}Bit floor fma fract frexp
+  inverseSqrt ldexp length log{,2} max min mix modf normalize pow radians reflect refract round
+  select sign smoothstep sqrt step transpose trunc {dpdx,dpdy,fwidth}{,Coarse,Fine}
+  {,un}pack{4x8,2x16}{snorm,unorm,float} {workgroup,storage,texture}Barrier
+  texture{Dimensions,Load,Store,NumLayers,NumLevels,NumSamples,Gather,GatherCompare}
+  textureSample{,Bias,Grad,Level,Compare,CompareLevel}
+  atomic{Load,Store,Add,Sub,Max,Min,And,Or,Xor,Exchange,CompareExchangeWeak}
+]]
+
 ---@param word string
 ---@param set table<string, true>
 local function expand(word, set)
@@ -140,6 +174,7 @@ local LISTS = {
   essl100 = { ESSL_100_KEYWORDS, ESSL_100_BUILTINS },
   hlsl = { HLSL_KEYWORDS, HLSL_BUILTINS },
   cg = { CG_KEYWORDS, CG_BUILTINS },
+  wgsl = { WGSL_KEYWORDS, WGSL_BUILTINS },
   msl = { MSL_KEYWORDS, MSL_BUILTINS },
 }
 

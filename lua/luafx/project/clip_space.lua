@@ -25,6 +25,7 @@ local OF_LANGUAGE = {
   essl = CONVENTIONS.opengl,
   hlsl = CONVENTIONS.direct3d,
   msl = CONVENTIONS.direct3d,
+  wgsl = CONVENTIONS.direct3d,
   spirv = CONVENTIONS.vulkan,
   cg = { depth = "minus_one_to_one", first_row = 1, shows_first_row_on_top = true },
 }

@@ -132,9 +132,9 @@ local function check_sets(loaded, log)
   if loaded.dense_slots and not loaded.sets then
     log:error(parts.dense_slots.spot:name(), "dense_slots needs the rows of sets to number")
   end
-  if
-    loaded.register_spaces and (loaded.language ~= "hlsl" or (loaded.options.version or 0) < 51)
-  then
+  local has_spaces = loaded.language == "wgsl"
+    or loaded.language == "hlsl" and (loaded.options.version or 0) >= 51
+  if loaded.register_spaces and not has_spaces then
     local message = "only HLSL of shader model 5.1 or later has register spaces"
     log:error(parts.register_spaces.spot:name(), message, "set options.version to 51 or more")
   end

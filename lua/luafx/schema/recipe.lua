@@ -83,7 +83,7 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   ),
   field(
     "language",
-    types.enum({ "spirv", "glsl", "essl", "hlsl", "msl", "cg" }),
+    types.enum({ "spirv", "glsl", "essl", "hlsl", "msl", "cg", "wgsl" }),
     "What the code is written in."
   ),
   field("options", types.map(types.text, types.any), "The options of that language."),
@@ -108,7 +108,11 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
   field("bindings_by_stage", types.boolean, "Whether each stage has bindings of its own."),
   field("slots", project.SLOTS, "Slots that win over the project's."),
   field("sets", types.list(SET_ROW, "a list of rows"), "The set of each kind of resource."),
-  field("register_spaces", types.boolean, "Whether a set becomes a register space in HLSL."),
+  field(
+    "register_spaces",
+    types.boolean,
+    "Whether a set becomes a register space in HLSL, or a group in WGSL."
+  ),
   field("dense_slots", types.boolean, "Whether each variant numbers each row of `sets` from 0."),
   field("defaults_only", types.boolean, "Whether to build only each key's default."),
   field("separate_stages", types.boolean, "Whether each stage is made without the other."),

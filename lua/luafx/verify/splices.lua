@@ -16,6 +16,7 @@ local MARKER = "lfxMARK_%d+ = %d+;"
 ---@return string? name
 local function declared_local(line)
   local type, name = line:match("^%s+([%w_<>, ]+) ([%w_]*_%d+)[%w_%[%]]*;$")
+  name = name or line:match("^%s+var ([%w_]+): [^=]*;$")
   return type ~= "return" and name or nil
 end
 
@@ -63,7 +64,7 @@ end
 ---@return string?
 local function dispensable_name(part)
   local head = table.concat(part.lines, " "):match("[^{]*"):gsub("^layout%b()", "")
-  head = " " .. head:gsub("__attribute__%b()", ""):gsub("%[%b[]%]", "")
+  head = " " .. head:gsub("__attribute__%b()", ""):gsub("%[%b[]%]", ""):gsub("@%a+%b()", "")
   if part.lines[#part.lines]:find("}$") then return head:match("([%w_]+)%(") end
   for _, word in ipairs(ALWAYS_MATTER) do
     if head:find("%s" .. word .. "[%s;]") then return nil end

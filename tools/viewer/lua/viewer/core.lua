@@ -52,6 +52,9 @@ local core = {}
 ---@field resources viewer.Resource[] of all its stages
 ---@field placing viewer.Resource[] of the stages before the fragments
 ---@field technique string
+---@field technique_number integer
+---@field pass integer
+---@field hashes table<lfx.StageName, integer> of its code
 ---@field lights integer
 
 ---@class viewer.Geometry
@@ -66,6 +69,7 @@ local core = {}
 ---@class viewer.Feeder
 ---@field geometry fun(self: any, program: viewer.Program): viewer.Geometry
 ---@field uniform (fun(self: any, name: string, field: viewer.Field): number[]?)? nil is zeros
+---@field uploaded fun(self: any, stage: lfx.StageName, block: string, bytes: string)?
 ---@field texture (fun(self: any, resource: viewer.Resource, name: string?): viewer.Texture)?
 
 ---@class viewer.TextureOptions

@@ -1,0 +1,167 @@
+--- WGSL before Chromium's compiler, in real pipelines, and then drawn.
+local files = require("luafx.core.files")
+local fixtures = require("spec.fixtures.platforms.effects")
+local folder = require("spec.support.folder")
+local platforms = require("spec.support.platforms")
+local random_computation = require("spec.support.random_computation")
+local runtime = require("luafx.core.runtime")
+local tables = require("luafx.util.tables")
+local variants = require("spec.support.variants")
+local webgpu = require("spec.support.webgpu")
+local workloads = require("tools.benchmark.workloads")
+
+local STARTER = assert(files.real_path("effects"))
+local WORKLOADS =
+  tables.joined({ "gltf_medium", "minetest_nodes", "all_in_main" }, workloads.ENGINES)
+
+--- Both draw OpenGL's picture, and Vulkan has only the techniques that WebGPU has.
+local RECIPES = {
+  ["web.lua"] = 'return { extends = "webgpu", clip_space = "opengl" }',
+  ["plain.lua"] = [[return { extends = "vulkan", clip_space = "opengl",
+    capabilities = { tessellation = false, geometry = false } }]],
+}
+
+local function path_of(workload)
+  return ("%s/%s.effect"):format(os.getenv("LUAFX_WORKLOADS"), workload)
+end
+
+local function build(at, path, platform, ...)
+  local result = at:luafx("build", path, "-p", platform, "-o", "out", "--no-cache", ...)
+  assert(result.status == 0, result.err)
+  return assert(runtime.open(at:read(("out/%s.fxb"):format(platform:gsub("%.lua$", "")))))
+end
+
+--- With transmission and no volume, the glTF shader reads fields that it has never set.
+local function is_sound(request)
+  return not request.keys.MATERIAL_TRANSMISSION or request.keys.MATERIAL_VOLUME
+end
+
+--- So many of each effect's variants of each stage.
+local function sample(path, count)
+  local groups, some = {}, {}
+  for _, request in ipairs(variants.requests(path, "webgpu")) do
+    local name = request.effect .. " " .. request.stage
+    groups[name] = groups[name] or {}
+    if is_sound(request) then table.insert(groups[name], request) end
+  end
+  for _, group in tables.sorted(groups) do
+    some = tables.joined(some, variants.sample(group, count))
+  end
+  return some
+end
+
+describe("Chromium's WebGPU #heavy #slow", function()
+  local judge
+  lazy_setup(function()
+    judge = webgpu.start()
+  end)
+  lazy_teardown(function()
+    judge:__close()
+  end)
+
+  local function expect_pipelines(path, count, ...)
+    local at <close> = folder.new()
+    local bundle, requests, complaints = build(at, path, "webgpu", ...), sample(path, count), {}
+    assert.is_true(#requests > 0)
+    for _, request in ipairs(requests) do
+      local complaint = judge:complaint(webgpu.program(bundle, request))
+      complaints[request.effect] = complaint ~= "" and complaint or complaints[request.effect]
+    end
+    assert.same({}, complaints)
+  end
+
+  --- Gives WebGPU what the viewer gave Vulkan, with each block's bytes as they were.
+  local function expect_same_pictures(path, count, tolerance, ...)
+    local at <close> = folder.new(RECIPES)
+    local web, vulkan = build(at, path, "web.lua", ...), build(at, path, "plain.lua")
+    local request_of, items, detailed = {}, {}, 0
+    for _, it in ipairs(variants.requests(path, "webgpu")) do
+      local hit = vulkan:lookup(it.effect, it.stage, it.keys, it.technique, it.pass)
+      request_of[("%s %s %d"):format(it.effect, it.stage, hit.hash)] = it
+    end
+    for _, request in ipairs(sample(path, count)) do
+      items[#items + 1] = request.stage ~= "vertex"
+          and { effect = request.effect, keys = request.keys }
+        or nil
+    end
+    local differences = {}
+    for index, record in ipairs(webgpu.record(at, "plain", items)) do
+      local item = items[index]
+      for _, draw in ipairs(record.draws) do
+        draw.stages, draw.states = {}, web:states(draw.effect, item.keys, draw.technique, draw.pass)
+        for stage, hash in pairs(draw.hashes) do
+          local request = request_of[("%s %s %s"):format(draw.effect, stage, hash)]
+          draw.stages[stage] = webgpu.program(web, request).stages[stage]
+        end
+      end
+      local picture = judge:run(record.draws)
+      local part = picture:part_differing(record.picture, tolerance.levels)
+      differences[("%s, item %d"):format(item.effect, index)] = part > tolerance.part and part
+        or nil
+      detailed = detailed + (picture:count_colors() > 8 and 1 or 0)
+    end
+    assert.same({}, differences)
+    assert(detailed >= #items / 2, ("only %d of %d pictures show much"):format(detailed, #items))
+  end
+
+  local EXACT, CLOSE = { levels = 0, part = 0 }, { levels = 1, part = 0.002 }
+
+  it("refuses invalid code, wrong reflection and stages that do not match", function()
+    local bundle = platforms.build({
+      a = {
+        fragment = [[
+        uniform float k; uniform sampler2D t; in vec2 v_place; out vec4 color;
+        void main() { color = texture(t, v_place) * k; }]],
+      },
+    }, { "webgpu" }).webgpu
+    assert.equal("", judge:complaint(webgpu.program(bundle, { effect = "a" })))
+    for _, case in ipairs({
+      { "textureSample", "textureSimple", "unresolved" },
+      { "k: f32", "@size(32) k: f32", "minBindingSize" },
+      { "binding%(501%)", "binding(502)", "502" },
+      { "texture_2d<f32>", "texture_depth_2d", "cannot assign" },
+      { "location%(0%) lfx_slot0: vec2f", "location(3) lfx_slot0: vec2f", "location 3" },
+    }) do
+      local program = webgpu.program(bundle, { effect = "a" })
+      program.stages.fragment.code = program.stages.fragment.code:gsub(case[1], case[2])
+      assert.matches(case[3], judge:complaint(program))
+    end
+  end)
+
+  it("makes pipelines of the specs' effects, also after -O", function()
+    local at <close> =
+      folder.new(platforms.files(tables.merged(fixtures.everywhere, fixtures.modern)))
+    expect_pipelines(at.root, 2)
+    expect_pipelines(at.root, 2, "-O")
+  end)
+
+  it("makes pipelines of the starter library", function()
+    expect_pipelines(STARTER, 8)
+  end)
+
+  for _, workload in ipairs(WORKLOADS) do
+    it(("makes pipelines of a sample of %s #workloads"):format(workload), function()
+      expect_pipelines(path_of(workload), 4)
+    end)
+  end
+
+  it("draws random shaders as Vulkan does, also after -O", function()
+    local effects = {}
+    for seed = 1, 10 do
+      effects["seed" .. seed] = { fragment = random_computation.shader(seed) }
+    end
+    local at <close> = folder.new(platforms.files(effects))
+    expect_same_pictures(at.root, 1, EXACT)
+    expect_same_pictures(at.root, 1, EXACT, "-O")
+  end)
+
+  it("draws the starter library as Vulkan does", function()
+    expect_same_pictures(STARTER, 3, CLOSE)
+  end)
+
+  for _, workload in ipairs({ "gltf_medium", "all_in_main" }) do
+    it(("draws %s as Vulkan does #workloads"):format(workload), function()
+      expect_same_pictures(path_of(workload), 4, CLOSE)
+    end)
+  end
+end)
