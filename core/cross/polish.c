@@ -135,6 +135,7 @@ const char *lfx_polish_text(lfx_crossing *crossing, const char *text) {
         else if (strstr(text, rule->find))
             lfx_cross_refuse(crossing, rule->feature, NULL, 0);
     }
-    check_extensions(crossing, text);
+    if (!crossing->linkage->marks_lines) /* which asks for one, in a text that is not shipped */
+        check_extensions(crossing, text);
     return text;
 }

@@ -89,9 +89,10 @@ end
 ---@param job lfx.TextJob
 ---@param stage lfx.CompiledStage
 ---@param module lfx.TextModule
+---@param linkage lfx.Linkage
 ---@return lfx.Program program to be closed
 ---@return lfx.Crossed
-local function translate_with_lines(job, stage, module)
+local function translate_with_lines(job, stage, module, linkage)
   local origin, threads = stage.origins[module.position], { jobs = 1 }
   local options =
     programs.options_for(stage.search, stage.shader, job.translator.recipe, { share = false })
@@ -101,8 +102,7 @@ local function translate_with_lines(job, stage, module)
   local layout = layout_like(module, program:describe())
   local variants, pieces = program:link({ origin }, { layout }, threads)
   local codes = { code.join(variants[1], pieces) }
-  local linkages = { tables.merged(module.linkage, { marks_lines = true }) }
-  return program, job.translator:translate(stage.shader.stage, linkages, codes, threads)[1]
+  return program, job.translator:translate(stage.shader.stage, { linkage }, codes, threads)[1]
 end
 
 ---@param job lfx.TextJob
@@ -111,7 +111,7 @@ end
 ---@param faults lfx.CrossFault[] without lines
 ---@return lfx.Fault[]
 local function place_faults(job, stage, module, faults)
-  local program <close>, again = translate_with_lines(job, stage, module)
+  local program <close>, again = translate_with_lines(job, stage, module, module.linkage)
   local origin, placed = stage.origins[module.position], {}
   for index, fault in ipairs(again.faults or faults) do
     local message, help, where = job.translator:explain(fault)
@@ -127,7 +127,8 @@ end
 ---@param messages lfx.CompilerMessage[] about that
 ---@return lfx.Fault[]
 local function place_messages(job, stage, module, translated, messages)
-  local program <close>, again = translate_with_lines(job, stage, module)
+  local marking = tables.merged(module.linkage, { marks_lines = true })
+  local program <close>, again = translate_with_lines(job, stage, module, marking)
   local placed = {}
   for index, message in ipairs(messages) do
     local row, where = lines.trace(translated, again.code or "", message)
