@@ -44,7 +44,7 @@ local function describer(bundle)
       reflections[hit.reflection] = reflections[hit.reflection] or as_text(hit.reflection)
       known[index] = { hit.hash, reflections[hit.reflection] }
     end
-    return table.unpack(known[index])
+    return known[index][1], known[index][2]
   end
 end
 
@@ -153,8 +153,8 @@ function changes.summed(bundle, by_name, bytes)
   for _, name in ipairs(bytes and bundle:effects() or {}) do
     local count = against.count(assert(bundle:tables(name)))
     if count > 0 and not by_name[name] then
-      by_name[name] = { name = name, status = "removed", variants = 0, notes = {} }
-      by_name[name].variants_before = count
+      by_name[name] =
+        { name = name, status = "removed", variants_before = count, variants = 0, notes = {} }
     end
   end
   local before, after = { variants = 0 }, { variants = 0 }
