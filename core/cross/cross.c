@@ -118,7 +118,7 @@ lfx_crossed lfx_cross(lfx_arena *arena, lfx_arena *scratch, lfx_span spirv,
     rewrite(&crossing);
     if (!linkage->keeps_clip_space)
         change_clip_space(&crossing.ir, dialect);
-    if (linkage->marks_lines)
+    if (linkage->marks_lines && dialect->language != LFX_WGSL) /* it has no #line */
         lfx_mark_lines(&crossing.ir);
 
     lfx_span code = {0};

@@ -8,6 +8,7 @@ local logs = require("luafx.log")
 local pipeline = require("luafx.pipeline")
 local probes = require("spec.fixtures.sweep.probes")
 local tables = require("luafx.util.tables")
+local webgpu = require("spec.support.webgpu")
 
 local sweep = {}
 
@@ -20,6 +21,7 @@ sweep.PLATFORMS = {
   d3d11 = {},
   metal = {},
   vita = {},
+  webgpu = {},
   gl460 = { extends = "gl330", version = 460 },
   es31 = { extends = "gles3", version = 310 },
   es32 = { extends = "gles3", version = 320 },
@@ -116,6 +118,21 @@ local function judge_by_dxc(names, programs, problems)
   end
 end
 
+local function judge_by_chromium(orders, problems)
+  local chromium <close> = webgpu.start()
+  for _, order in ipairs(orders) do
+    local stages = {}
+    for name, stage in pairs(order.built and order.built.techniques[1].passes[1].stages or {}) do
+      local variant = stage.variants[1]
+      stages[name] =
+        webgpu.stage({ code = code.join(variant, stage.pieces), reflection = variant.reflection })
+    end
+    local complaint = order.built and chromium:complaint({ stages = stages }) or ""
+    if complaint ~= "" then problems[order.target.name] = "is refused by Chromium: " .. complaint end
+  end
+  return true
+end
+
 local function refusal_problem(error)
   if
     error.message:find("lfx")
@@ -165,7 +182,8 @@ function sweep.run(platform, pattern)
     end
   end
   result.built = tables.sorted_keys(programs)
-  result.is_judged = judge(platform, result.built, programs, result.problems)
+  result.is_judged = platform == "webgpu" and judge_by_chromium(plan.orders, result.problems)
+    or judge(platform, result.built, programs, result.problems)
   if platform == "d3d11" then judge_by_dxc(result.built, programs, result.problems) end
   return result
 end

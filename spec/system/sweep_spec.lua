@@ -15,7 +15,7 @@ describe("every qualifier, built-in variable and built-in function #heavy #slow"
     end)
   end
 
-  for _, platform in ipairs({ "gl460", "d3d11", "metal" }) do
+  for _, platform in ipairs({ "gl460", "d3d11", "metal", "webgpu" }) do
     it("is spliced on " .. platform .. " as it is translated whole", function()
       local result, count = sweep.verify_under_keys(platform)
       assert.equal(0, result.status, result.err)

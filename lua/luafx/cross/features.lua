@@ -478,8 +478,9 @@ share(
 
 --- WGSL has each row that is neither listed here nor made by `only`.
 local NOT_IN_WGSL = [[
-  MatrixInverse ImageTexelPointer UMulExtended SMulExtended InterpolateAtCentroid InterpolateAtSample
-  InterpolateAtOffset Sample.integer Sample.compared_level Sample.1D_level Sample.variable_offset
+  MatrixInverse ImageTexelPointer UMulExtended SMulExtended InterpolateAtCentroid
+  InterpolateAtSample InterpolateAtOffset Sample.integer Sample.compared_level Sample.1D_level
+  Sample.variable_offset
   Image.1D_shadow Image.rectangle Image.buffer Image.subpass Image.multisample_array
   Image.storage_cube Type.double Type.int64 Type.narrow Interface.no_position
   Mode.EarlyFragmentTests Decoration.Component Decoration.Index BuiltIn.PointCoord
