@@ -156,7 +156,7 @@ local function claim_of(use, group, recipe, slots, log)
     given = resource.slot or slot,
     may_move = is_renumbered,
     keeps_set = not is_renumbered or recipe.register_spaces or false,
-    counts_by_letter = recipe.register_spaces or false,
+    counts_by_letter = recipe.register_spaces and recipe.language == "hlsl" or false,
     is_endless = is_renumbered and resource.field.array_length < 0,
     size = KINDS[group] and not is_renumbered and 1 or resource.slot_count,
     limit = recipe.limits[group],
