@@ -61,11 +61,17 @@ static bool combine_samplers(emission *job) {
         spvc_compiler_get_combined_image_samplers(job->compiler, &pairs, &count))
         return false;
     for (size_t i = 0; i < count; i++) {
-        spvc_compiler_set_name(job->compiler, pairs[i].combined_id,
-                               lfx_ir_name(ir, pairs[i].image_id));
-        for (size_t other = 0; other < i; other++)
-            if (pairs[other].image_id == pairs[i].image_id)
+        bool is_twin = false;
+        for (size_t other = 0; other < count; other++) {
+            if (other == i || pairs[other].image_id != pairs[i].image_id)
+                continue;
+            is_twin = pairs[i].sampler_id == dummy;
+            if (!is_twin && pairs[other].sampler_id != dummy)
                 lfx_cross_refuse(job->crossing, "Sample.two_samplers", NULL, 0);
+        }
+        const char *name = lfx_ir_name(ir, pairs[i].image_id);
+        spvc_compiler_set_name(job->compiler, pairs[i].combined_id,
+                               is_twin ? lfx_format(ir->arena, LFX_TWIN "%s", name) : name);
     }
     return true;
 }

@@ -10,6 +10,8 @@
  * nameless. These marks get a name past it, and are then cut from the text. */
 #define LFX_VERBATIM "lfxKEEP"
 #define LFX_NAMELESS "lfxNONE"
+/* Starts the name of a texture as it is fetched from, where it is sampled too. */
+#define LFX_TWIN "lfxTWIN"
 
 /* A function that stands in for an instruction. SPIRV-Cross writes it with an empty body. */
 typedef struct lfx_helper {

@@ -42,6 +42,25 @@ static const char *remove_instance_names(lfx_arena *arena, const char *text) {
     return out.items;
 }
 
+/* SPIRV-Cross declares a texture once for its sampler, and once more for the calls that take none.
+ * One declaration serves both, unless it is a shadow map's. */
+static const char *merge_twins(lfx_crossing *crossing, const char *text) {
+    lfx_arena *arena = crossing->ir.arena;
+    for (const char *found; (found = strstr(text, " " LFX_TWIN));) {
+        const char *start = found, *end = strchr(found, '\n') + 1;
+        while (start[-1] != '\n')
+            start--;
+        if (*start == ' ' || end[-2] != ';')
+            break;
+        const char *line = lfx_string(arena, between(start - 1, end));
+        if (!strstr(text, replace_all(arena, line, LFX_TWIN, "")))
+            lfx_cross_refuse(crossing, "Sample.two_samplers", NULL, 0);
+        text = splice(arena, text, start, end, "");
+        crossing->result.has_clash = true;
+    }
+    return replace_all(arena, text, LFX_TWIN, "");
+}
+
 static const char *fill_helper(const lfx_crossing *crossing, const lfx_helper *helper,
                                const char *text) {
     lfx_arena *arena = crossing->ir.arena;
@@ -118,6 +137,7 @@ const char *lfx_polish_text(lfx_crossing *crossing, const char *text) {
     lfx_arena *arena = crossing->ir.arena;
     LFX_EACH (lfx_helper, helper, crossing->helpers)
         text = fill_helper(crossing, helper, text);
+    text = merge_twins(crossing, text);
     if (crossing->dialect->language == LFX_CG)
         text = add_texture_units(&crossing->ir, text);
     if (crossing->dialect->language == LFX_HLSL)

@@ -182,6 +182,25 @@ void main() {
     assert.matches("when A=true B=true %(1 of 4 variants%)", build("a, other").messages)
   end)
 
+  it("declares a separate texture once for GLSL, where it is both sampled and fetched", function()
+    local fragment = [[
+      #extension GL_EXT_samplerless_texture_functions : require
+      uniform texture2D a; uniform sampler s; out vec4 c;
+      void main() { c = gl_FragCoord;
+      #ifdef A
+      c += texture(sampler2D(a, s), c.xy);
+      #endif
+      #ifdef B
+      c *= texelFetch(a, textureSize(a, 0) - 1, 0);
+      #endif
+      }]]
+    local parts = { fragment = fragment, fields = "Keys = { A = false, B = false }" }
+    local code =
+      building.ok(parts, { platform = "gles3" }):hit("fragment", { A = true, B = true }).code
+    assert.equal(1, select(2, code:gsub("sampler2D a;", "")))
+    assert.matches("texture%(a, .*texelFetch%(a, ", code)
+  end)
+
   it("translates whole where a global has the name that a local would get", function()
     local function parts(name)
       local fragment = "out vec4 c; uniform float %s; void main() { float x = gl_FragCoord.x; c.x = x;\n"
