@@ -37,6 +37,7 @@ for _, goal in ipairs({
   { "gltf_small", "vulkan", 1.5 },
   { "minetest_nodes", "vulkan", 1.5 },
   { "all_in_main", "vulkan", 8 },
+  { "hlsl_uber", "vulkan", 8 },
   { "gltf_medium", "vulkan", 10 },
   { "gltf_medium", "gles3", 22 },
   { "gltf_medium", "d3d11", 22 },

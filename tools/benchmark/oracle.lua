@@ -6,6 +6,8 @@ local workloads = require("tools.benchmark.workloads")
 
 local oracle = {}
 
+local GLSLC_HLSL = "glslc -x hlsl -fhlsl-offsets -fauto-map-locations"
+
 local CROSS_OPTIONS = {
   gles3 = "--es --version 300",
   d3d11 = "--hlsl --shader-model 50 --hlsl-enable-compat",
@@ -63,12 +65,15 @@ function oracle.prepare(workload, folder, row)
         return a.bytes < b.bytes
       end)
       local share, text = shares[1], modernized(variant:source(), stage.name)
+      -- One glslc has one name for all its entry points.
+      if workload.entries then text = text:gsub(workload.entries[stage.name], "main") end
       shell.write(("%s/%d.%s"):format(share.folder, index, stage.extension), text)
       share.bytes = share.bytes + #text
     end
   end
 
-  local glslc = workloads.GLSLC .. (row.optimize and " -O" or "")
+  local glslc = (workload.entries and GLSLC_HLSL or workloads.GLSLC)
+    .. (row.optimize and " -O" or "")
   local compile = shell.quote(('cd "$0" && exec %s -c *'):format(glslc))
   local job = {
     folder = folder,

@@ -7,8 +7,14 @@ local workloads = {}
 ---@field path string its effect file
 ---@field combinations integer? assignments of its keys that are allowed
 ---@field texts table<string, integer>? distinct preprocessed texts by stage, checked against cpp
+---@field entries table<string, string>? by stage, if it is HLSL
 
 local KNOWN = {
+  hlsl_uber = {
+    combinations = 2048,
+    texts = { vertex = 16, fragment = 512 },
+    entries = { vertex = "VertexMain", fragment = "PixelMain" },
+  },
   gltf_small = { combinations = 384, texts = { vertex = 6, fragment = 60 } },
   gltf_medium = { combinations = 1769472, texts = { vertex = 264, fragment = 1260 } },
   gltf_large = { combinations = 339738624, texts = { vertex = 4224, fragment = 11340 } },
@@ -47,6 +53,7 @@ function workloads.get(folder, name)
     path = ("%s/%s.effect"):format(folder, name),
     combinations = known.combinations,
     texts = known.texts,
+    entries = known.entries,
   }
 end
 
