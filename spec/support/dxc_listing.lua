@@ -1,4 +1,6 @@
 --- Reads the reflection that opens DXC's listing of a shader, and holds luafx's to it.
+local tables = require("luafx.util.tables")
+
 local dxc_listing = {}
 
 local function signature(text, direction)
@@ -75,6 +77,7 @@ local function members_difference(field, theirs, base, path)
   for _, member in ipairs(field.members or {}) do
     local name, offset = member.api_name or member.name, base + member.offset
     local their = find_member(theirs.members or {}, name, offset)
+      or (theirs.members or {})[member.name]
     if not their or their.offset ~= offset then
       return ("%s.%s is at %s, not %d"):format(path, name, their and their.offset, offset)
     end
@@ -129,6 +132,25 @@ function dxc_listing.difference(listing, stage, resources)
     end
   end
   return difference and "the reflection is not DXC's: " .. difference
+end
+
+--- As `difference`, for a listing of the HLSL source itself. Only Direct3D keeps its registers.
+function dxc_listing.source_difference(listing, resources, has_registers)
+  for _, binding in ipairs(listing.bindings) do
+    local found
+    for _, it in ipairs(resources) do
+      found = it.name == binding.name and KINDS[binding.letter][it.kind] and it or found
+    end
+    local difference
+    if has_registers then
+      local own = found and { tables.merged(found, { api_name = found.name }) } or {}
+      difference = binding_difference(listing, binding, own)
+    elseif binding.letter == "cb" then
+      difference = not found and "it lacks " .. binding.name
+        or members_difference(found.field, listing.cbuffers[binding.name], 0, binding.name)
+    end
+    if difference then return "the reflection is not DXC's: " .. difference end
+  end
 end
 
 --- Direct3D 11 wants each input of the pixel shader in the very register that has the output.

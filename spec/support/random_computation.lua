@@ -60,9 +60,11 @@ function Writer:fill(template, depth)
   end)
   return (
     text:gsub("%$(%u)", function(kind)
-      if depth == 0 or self:number(4) == 1 then return self:fill(self:pick(LEAVES[kind]), 0) end
+      if depth == 0 or self:number(4) == 1 then
+        return self:fill(self:pick(self.leaves[kind]), 0)
+      end
       local call = kind == "I" and self:number(6) == 1 and table.remove(self.calls)
-      return self:fill(call or self:pick(FORMS[kind]), depth - 1)
+      return self:fill(call or self:pick(self.forms[kind]), depth - 1)
     end)
   )
 end
@@ -83,7 +85,7 @@ local CHOICES = { "if ($B) { @ }", "if ($B) { @ } else { @ }" }
 function Writer:statement(depth, jumps)
   local roll = self:number(20)
   if roll <= 2 then return self:fill("if ($B) " .. self:pick(jumps), 1) end
-  if roll > 9 or depth == 0 then return self:fill(self:pick(ASSIGNMENTS), 2) end
+  if roll > 9 or depth == 0 then return self:fill(self:pick(self.assignments), 2) end
   local forms, inner = CHOICES, jumps
   if roll <= 4 then
     forms, inner = LOOPS, { jumps[1], "break;", "continue;" }
@@ -141,9 +143,18 @@ void main() {
 }
 ]]
 
+--- Writes random statements of any language that has C's loops. `grammar` has `leaves`, `forms` and
+--- `assignments`, as above.
+function random_computation.writer(seed, grammar)
+  local w = { state = seed, calls = {}, leaves = grammar.leaves, forms = grammar.forms }
+  w.assignments = grammar.assignments
+  return setmetatable(w, Writer)
+end
+
 --- It reads the uniform `seed`, an int from 0 to 7.
 function random_computation.shader(seed)
-  local w = setmetatable({ state = seed, calls = {} }, Writer)
+  local w =
+    random_computation.writer(seed, { leaves = LEAVES, forms = FORMS, assignments = ASSIGNMENTS })
   local parts, calls = { HEAD }, {}
   for number = 1, 3 do
     table.insert(parts, FUNCTION:format(number, w:statements(3, { "return $I;" }, 2 + number)))

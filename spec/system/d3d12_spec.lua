@@ -11,6 +11,7 @@ local variants = require("spec.support.variants")
 
 local EVERY = assert(files.real_path("spec/fixtures/registers/every.effect"))
 local STARTER = assert(files.real_path("effects"))
+local HLSL = assert(files.real_path("tools/benchmark/workloads/hlsl_uber.effect"))
 
 local function build(at, path, platform)
   local result = at:luafx("build", path, "-p", platform, "-o", "out", "--no-cache")
@@ -191,14 +192,14 @@ describe("d3d12 before DXC #heavy #slow", function()
     end
   end)
 
-  it("accepts the specs' effects and the starter library, with their root signatures", function()
+  it("accepts effects in GLSL and in HLSL, with their root signatures", function()
     local at <close> =
       folder.new(platforms.files(tables.merged(fixtures.everywhere, fixtures.modern)))
     local programs, jobs = {}, {}
-    for _, path in ipairs({ at.root, STARTER }) do
+    for _, path in ipairs({ at.root, STARTER, HLSL }) do
       local bundle = build(at, path, "d3d12")
       local requests = variants.requests(path, "d3d12")
-      for _, request in ipairs(variants.sample(requests, 60)) do
+      for _, request in ipairs(variants.sample(requests, path == HLSL and 8 or 60)) do
         local program = platforms.program(bundle, request.effect, request.keys)
         local ranges = ranges_of(bundle, request.effect, request.keys)
         table.insert(programs, program)

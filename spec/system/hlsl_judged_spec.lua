@@ -1,0 +1,47 @@
+--- HLSL as a source, with DXC as the reference for its pixels, offsets and registers.
+local cases = require("spec.fixtures.hlsl_judged.cases")
+local hlsl_judge = require("spec.support.hlsl_judge")
+local random_hlsl = require("spec.support.random_hlsl")
+
+local function seeded(make, count)
+  local sources = {}
+  for seed = 1, count do
+    sources["seed" .. seed] = make(seed)
+  end
+  return sources
+end
+
+describe("HLSL before DXC #heavy #slow", function()
+  it(
+    "is found out where DXC's source differs in an order, an offset, a register or a sum",
+    function()
+      local sources, changed, expected = {}, {}, {}
+      for name, change in pairs({
+        order = { "orders", "row_major", "column_major", "vulkan draws other pixels" },
+        offset = { "packoffset", "c1.y", "c2.y", "C.d is at 36, not 20" },
+        register = { "registers", "t5, space1", "t5, space2", "second is in space 2" },
+        sum = { "statics", "calls = 10", "calls = 11", "vulkan draws other pixels" },
+        varying = { "stage_structs", "weights.yw", "weights.wy", "vulkan draws other pixels" },
+      }) do
+        sources[name], expected[name] = cases[change[1]], change[4]
+        changed[name] = sources[name]:gsub(change[2], change[3])
+      end
+      local complaints = hlsl_judge.complaints(sources, changed)
+      for name, complaint in pairs(expected) do
+        assert.matches(complaint, complaints[name] or "")
+      end
+    end
+  )
+
+  it("keeps the language's rules for matrices, packing, globals, conversions and stages", function()
+    assert.same({}, hlsl_judge.complaints(cases))
+  end)
+
+  it("computes what random shaders do", function()
+    assert.same({}, hlsl_judge.complaints(seeded(random_hlsl.computation, 10)))
+  end)
+
+  it("lays out and reads random cbuffers", function()
+    assert.same({}, hlsl_judge.complaints(seeded(random_hlsl.layout, 6)))
+  end)
+end)
