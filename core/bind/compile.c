@@ -1,4 +1,5 @@
 /* compile.c: the module luafx.core.compile. */
+#include "bind/dialect.h"
 #include "bind/job.h"
 #include "bind/pieces.h"
 #include "bind/program.h"
@@ -102,16 +103,54 @@ static int l_loose_read(lua_State *L) {
 static int l_fault_at(lua_State *L) {
     const lfx_job *job;
     const lfx_shader_program *program = check_program(L, 1, &job);
-    const lfx_value_index *values =
-        lfx_program_example(program, lfx_check_number(L, 2, 1, program->count));
+    const uint32_t variant = lfx_check_number(L, 2, 1, program->count);
     lfx_diag fault = {.message = luaL_checkstring(L, 4), .when = LFX_ALL};
-    lfx_draft draft = lfx_draft_start(lfx_push_scratch(L), program->shader, values);
+    lfx_draft draft = lfx_program_draft(program, variant, lfx_push_scratch(L));
     if (lua_type(L, 3) == LUA_TNUMBER)
         fault.place = lfx_draft_place(&draft, lfx_check_number(L, 3, 0, UINT32_MAX));
     else
         fault.place = lfx_draft_place_of(&draft, luaL_checkstring(L, 3));
     lfx_push_fault(L, job, &fault);
     return 1;
+}
+
+static int l_supply(lua_State *L) {
+    lfx_shader_program *program = check_program(L, 1, NULL);
+    const uint32_t variant = lfx_check_number(L, 2, 1, program->count);
+    luaL_argcheck(L, program->direct_reason && !program->has_started, 1, "it needs no modules");
+    lfx_arena *arena = &program->arena;
+    if (!program->supplied)
+        program->supplied = LFX_NEW(arena, lfx_supplied, program->count);
+    lfx_supplied *it = &program->supplied[variant];
+    const lfx_span spirv = lua_isnil(L, 3) ? lfx_span_of("") : lfx_check_span(L, 3);
+    it->spirv = (lfx_span){lfx_string(arena, spirv), spirv.size};
+    if (!lua_istable(L, 4)) {
+        program->variants[variant] = (lfx_program_variant){.progress = LFX_FAULTY};
+        return 0;
+    }
+    lfx_arena *scratch = lfx_push_scratch(L);
+    for (lua_Integer i = 1; lua_rawgeti(L, 4, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
+        const uint32_t line = (uint32_t)lfx_integer_field(L, -1, "line", 0);
+        lfx_diag diag = {lfx_boolean_field(L, -1, "is_warning"), program->shader->scan.file,
+                         lfx_string_field(L, -1, "text", arena),
+                         .help = lfx_string_field(L, -1, "help", arena)};
+        luaL_argcheck(L, diag.message, 4, "a message lacks its text");
+        if (line)
+            diag.place =
+                lfx_listing_place(scratch, program->shader, lfx_program_example(program, variant),
+                                  line, (uint32_t)lfx_integer_field(L, -1, "column", 0));
+        LFX_PUSH(arena, it->diags, diag);
+    }
+    return 0;
+}
+
+/* Nil unless `supply` gave one. */
+static int l_supplied(lua_State *L) {
+    const lfx_shader_program *program = check_program(L, 1, NULL);
+    const uint32_t variant = lfx_check_number(L, 2, 1, program->count);
+    if (program->supplied)
+        lfx_push_span(L, program->supplied[variant].spirv);
+    return program->supplied != NULL;
 }
 
 static const lfx_slot *check_layout(lua_State *L, const lfx_shader_program *program,
@@ -171,11 +210,10 @@ typedef struct comparing {
 static void compare_task(void *context, uint32_t i, uint32_t thread, lfx_arena *scratch) {
     const comparing *c = context;
     (void)thread;
-    const lfx_value_index *values = lfx_program_example(c->program, c->variants.items[i]);
     lfx_compile_options options = c->program->options;
     options.keep_defaults = false;
     const uint32_t *words = lfx_copy(scratch, c->codes[i].data, c->codes[i].size);
-    lfx_draft draft = lfx_draft_start(scratch, c->program->shader, values);
+    lfx_draft draft = lfx_program_draft(c->program, c->variants.items[i], scratch);
     lfx_module direct, finished;
     const char *difference = "the source does not compile on its own";
     lfx_prepare(&draft, &options);
@@ -298,6 +336,7 @@ static int l_new_program(lua_State *L) {
     static const luaL_Reg methods[] = {{"digest", l_digest},
                                        {"describe", l_describe},
                                        {"fault_at", l_fault_at},
+ {"supply", l_supply}, {"supplied", l_supplied},
                                        {"link", l_link},
                                        {"compare", l_compare},
                                        {"loose_read", l_loose_read},
@@ -317,6 +356,8 @@ static int l_new_program(lua_State *L) {
     program->options.position_matrix = lfx_string_field(L, 3, "position_matrix", &program->arena);
     program->options.prefers_registers = lfx_boolean_field(L, 3, "prefers_registers");
     program->options.aligns_uniforms = lfx_boolean_field(L, 3, "aligns_uniforms");
+    program->options.flip_y = lfx_boolean_field(L, 3, "flip_y");
+    program->options.depth_change = lfx_depth_change_field(L, 3);
     program->options.flips_winding = lfx_boolean_field(L, 3, "flips_winding");
     program->direct_reason = lfx_string_field(L, 3, "direct_reason", &program->arena);
     luaL_argcheck(L, program->direct_reason || !program->options.with_lines, 3,

@@ -35,6 +35,11 @@ static int option_field(lua_State *L, int index, const char *name, const char *c
     return option;
 }
 
+lfx_depth_change lfx_depth_change_field(lua_State *L, int index) {
+    static const char *const changes[] = {"keep", "halve", "double", NULL};
+    return option_field(L, index, "depth_change", changes);
+}
+
 /* Pushes a list that may be absent, and returns its length. */
 static lua_Integer push_list(lua_State *L, int index, const char *name) {
     return lua_getfield(L, index, name) == LUA_TTABLE ? luaL_len(L, -1) : 0;
@@ -278,13 +283,12 @@ static int l_hash(lua_State *L) {
 static int l_dialect(lua_State *L) {
     static const luaL_Reg methods[] = {{"translate", l_translate}, {"name", l_name}, {0}};
     static const char *const languages[] = {"glsl", "essl", "hlsl", "msl", "cg", "wgsl", NULL};
-    static const char *const depth_changes[] = {"keep", "halve", "double", NULL};
     luaL_checktype(L, 1, LUA_TTABLE);
     owned_dialect *owner = lfx_push_owner(L, DIALECT, sizeof *owner, methods);
     lfx_arena *arena = &owner->arena;
     lfx_dialect *dialect = &owner->dialect;
     dialect->language = option_field(L, 1, "language", languages);
-    dialect->depth_change = option_field(L, 1, "depth_change", depth_changes);
+    dialect->depth_change = lfx_depth_change_field(L, 1);
     dialect->version = lfx_integer_field(L, 1, "version", 0);
     dialect->struct_depth = lfx_integer_field(L, 1, "struct_depth", 0);
     dialect->name_length = lfx_integer_field(L, 1, "name_length", 0);

@@ -4,3 +4,4 @@
 #include "cross/cross.h"
 
 const lfx_dialect *lfx_check_dialect(lua_State *L, int index);
+lfx_depth_change lfx_depth_change_field(lua_State *L, int index);

@@ -7,6 +7,7 @@
 #include "compile/libraries.h"
 #include "compile/mending.h"
 #include "compile/messages.h"
+#include "compile/supplied.h"
 #include "glsl/dialect.h"
 #include "glsl/extensions.h"
 #include "glsl/samplers.h"
@@ -31,9 +32,10 @@ static bool is_hlsl(const lfx_draft *draft) {
     return draft->shader->language == &lfx_hlsl;
 }
 
-static lfx_hlsl_options for_hlsl(const lfx_compile_options *options) {
+static lfx_hlsl_options for_hlsl(const lfx_draft *draft, const lfx_compile_options *options) {
     return (lfx_hlsl_options){options->keep_defaults, options->prefers_registers,
-                              options->aligns_uniforms, options->epilogue};
+                              options->aligns_uniforms, options->epilogue, draft->supplied != NULL,
+                              options->flip_y, options->depth_change};
 }
 
 static void prepare_glsl(lfx_draft *draft, const lfx_compile_options *options) {
@@ -52,9 +54,9 @@ void lfx_prepare(lfx_draft *draft, const lfx_compile_options *options) {
     draft->edits = LFX_NEW(draft->arena, lfx_edit, draft->listing.tokens.count);
     refuse_strays(draft);
     lfx_check_source_limits(draft);
-    if (lfx_draft_failed(draft))
+    if (lfx_draft_failed(draft) && !draft->supplied)
         return;
-    const lfx_hlsl_options hlsl = for_hlsl(options);
+    const lfx_hlsl_options hlsl = for_hlsl(draft, options);
     if (is_hlsl(draft))
         lfx_prepare_hlsl(draft, &hlsl);
     else
@@ -95,16 +97,17 @@ static lfx_front_end front_end_for(const lfx_draft *draft) {
 
 static bool read_module(lfx_draft *draft, const lfx_compile_options *options, const uint32_t *words,
                         size_t count, lfx_module *module) {
-    const lfx_hlsl_options hlsl = for_hlsl(options);
+    const lfx_hlsl_options hlsl = for_hlsl(draft, options);
     const lfx_span spirv = {(const char *)words, count * sizeof *words};
     if (is_hlsl(draft))
         return lfx_mend_hlsl(draft, &hlsl, spirv, module);
     return lfx_module_parse(draft->arena, words, count, module);
 }
 
-bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_module *module) {
+static const uint32_t *run_glslang(lfx_draft *draft, const lfx_compile_options *options,
+                                   size_t *count) {
     if (lfx_draft_failed(draft))
-        return false;
+        return NULL;
     adoption a = {.draft = draft,
                   .result = lfx_glslang_compile(lfx_draft_text(draft), front_end_for(draft),
                                                 draft->shader->stage, options->vulkan,
@@ -121,7 +124,15 @@ bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_modul
         if (is_hlsl(draft) && !diag->is_warning && !diag->help)
             diag->help = LFX_HLSL_WAY_OUT;
     }
-    if (a.words && read_module(draft, options, a.words, a.result.count, module) &&
+    *count = a.result.count;
+    return a.words;
+}
+
+bool lfx_compile(lfx_draft *draft, const lfx_compile_options *options, lfx_module *module) {
+    size_t count = draft->supplied ? draft->supplied->spirv.size / sizeof(uint32_t) : 0;
+    const uint32_t *words = draft->supplied ? lfx_accept_supplied(draft, draft->supplied)
+                                            : run_glslang(draft, options, &count);
+    if (words && read_module(draft, options, words, count, module) &&
         lfx_mend_module(draft, module)) {
         lfx_check_module_limits(draft, module);
         return !lfx_draft_failed(draft);

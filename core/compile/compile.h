@@ -2,6 +2,7 @@
 #pragma once
 #include "glsl/rewrite.h"
 #include "glsl/uniforms.h"
+#include "spirv/clip_space.h"
 #include "spirv/module.h"
 
 typedef struct lfx_compile_options {
@@ -12,6 +13,8 @@ typedef struct lfx_compile_options {
     bool prefers_registers; /* these two are for HLSL; see lfx_hlsl_options */
     bool aligns_uniforms;
     const char *epilogue;        /* see lfx_add_epilogue; or NULL */
+    bool flip_y;                 /* these two do the same for a supplied module */
+    lfx_depth_change depth_change;
     const char *position_matrix; /* see lfx_convert_positions; or NULL */
     LFX_VEC(lfx_rewrite) rewrites;
     lfx_borrowings borrowed;

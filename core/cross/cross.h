@@ -9,6 +9,7 @@
 #pragma once
 #include "base/hash.h"
 #include "base/text.h"
+#include "spirv/clip_space.h"
 
 /* Maps strings to strings, which it borrows. Zero is empty. */
 typedef struct lfx_dictionary {
@@ -29,12 +30,6 @@ typedef enum lfx_language { LFX_GLSL, LFX_ESSL, LFX_HLSL, LFX_MSL, LFX_CG, LFX_W
 
 /* What an array's index may be. A loop index is that of a counted loop (ESSL 100, appendix A). */
 typedef enum lfx_index_kind { LFX_ANY_INDEX, LFX_LOOP_INDEX, LFX_CONSTANT_INDEX } lfx_index_kind;
-
-typedef enum lfx_depth_change {
-    LFX_KEEP_DEPTH,
-    LFX_HALVE_DEPTH,
-    LFX_DOUBLE_DEPTH
-} lfx_depth_change;
 
 /* Acts wherever the finished text holds `find`, provided that it holds `when` too. */
 typedef struct lfx_text_rule {

@@ -42,6 +42,7 @@ typedef struct lfx_draft {
     lfx_text preamble; /* declarations to go first, on one line */
     lfx_table hints;
     LFX_VEC(lfx_note) notes;
+    const struct lfx_supplied *supplied; /* in place of what glslang would make, or NULL */
     /* If the compiled module has blocks as plain words: the same with their members, and its ids.
      */
     const struct lfx_module *reflected;

@@ -13,6 +13,7 @@
  * from GLSL, and nothing after that knows the language. */
 #pragma once
 #include "draft/draft.h"
+#include "spirv/clip_space.h"
 #include "spirv/module.h"
 
 extern const lfx_source_language lfx_hlsl;
@@ -27,6 +28,9 @@ typedef struct lfx_hlsl_options {
     bool prefers_registers; /* to [[vk::binding]] */
     bool aligns_uniforms;   /* a cbuffer that std140 cannot describe is read as words */
     const char *epilogue;   /* statements that change gl_Position, or NULL */
+    bool is_outside; /* another compiler made the module, so these take the epilogue's place: */
+    bool flip_y;
+    lfx_depth_change depth_change;
 } lfx_hlsl_options;
 
 /* Whether the variant samples as Direct3D 9 did, where a `sampler` has its texture. */

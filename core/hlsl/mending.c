@@ -54,28 +54,44 @@ static void mend_arithmetic(lfx_ir *ir) {
     }
 }
 
-/* A static starts as zero. Those of two functions may have one name, by which the cutter goes. */
-static void mend_statics(lfx_ir *ir) {
+static bool is_global(const lfx_op *op) {
+    return op && !op->is_removed && op->code == SpvOpVariable &&
+           op->args[0] != SpvStorageClassFunction;
+}
+
+/* A static starts as zero. */
+static void clear_statics(lfx_ir *ir) {
     bool *is_set = LFX_NEW(ir->arena, bool, ir->ids.count);
-    lfx_table names = {0};
     for (lfx_op *op = lfx_ir_op(ir, ir->entry_point->args[1]); op->code != SpvOpFunctionEnd;
          op = op->next)
         if (op->code == SpvOpStore)
             is_set[op->args[0]] = true;
-    const uint32_t count = ir->ids.count;
-    for (uint32_t id = 1; id < count; id++) {
+    for (uint32_t id = 1; id < ir->first_new_id; id++) {
         lfx_op *op = lfx_ir_op(ir, id);
-        const char *name = lfx_ir_name(ir, id);
-        if (!op || op->is_removed || op->code != SpvOpVariable ||
-            op->args[0] != SpvStorageClassPrivate || lfx_starts_with(name, LFX_PREFIX))
-            continue;
-        while (lfx_table_add(ir->arena, &names, lfx_hash_string(name), id) != id)
-            ir->ids.items[id].name = name = lfx_format(ir->arena, "%s_again", name);
-        if (is_set[id] || op->count > 1)
+        if (!is_global(op) || op->args[0] != SpvStorageClassPrivate || is_set[id] ||
+            op->count > 1 || lfx_starts_with(lfx_ir_name(ir, id), LFX_PREFIX))
             continue;
         const uint32_t zero = lfx_ir_global(ir, SpvOpConstantNull, lfx_ir_pointee(ir, id), 0, NULL);
         lfx_ir_replace(ir, op, SpvOpVariable, LFX_ARGS(SpvStorageClassPrivate, zero));
         lfx_ir_move(op, &ir->globals);
+    }
+}
+
+/* The cutter goes by names. The statics of two functions may have one, and another compiler may
+ * give none. */
+static void tell_names_apart(lfx_ir *ir) {
+    lfx_table names = {0};
+    lfx_table_add(ir->arena, &names, lfx_hash_string("main"), ir->entry_point->args[1]);
+    for (uint32_t id = 1; id < ir->ids.count; id++) {
+        const lfx_op *op = lfx_ir_op(ir, id);
+        const bool is_function = op && !op->is_removed && op->code == SpvOpFunction;
+        if (!is_function && (!is_global(op) || lfx_ir_block(ir, op)))
+            continue;
+        const char *stem = *lfx_ir_name(ir, id) ? lfx_ir_name(ir, id) : LFX_PREFIX "nameless";
+        const char *name = stem;
+        for (uint32_t n = 2; lfx_table_add(ir->arena, &names, lfx_hash_string(name), id) != id; n++)
+            name = lfx_format(ir->arena, "%s_%u", stem, n);
+        ir->ids.items[id].name = name;
     }
 }
 
@@ -128,11 +144,17 @@ bool lfx_mend_hlsl(lfx_draft *draft, const lfx_hlsl_options *options, lfx_span s
                    lfx_module *module) {
     lfx_ir ir;
     lfx_ir_read_verbatim(&ir, draft->arena, spirv);
-    merge_entry_points(&ir);
-    lfx_connect_ports(draft, *(const lfx_ports *)draft->findings, &ir);
+    if (options->is_outside) {
+        lfx_adopt_outside(draft, &ir);
+        lfx_change_clip_space(&ir, options->flip_y, options->depth_change);
+    } else {
+        merge_entry_points(&ir);
+        lfx_connect_ports(draft, *(const lfx_ports *)draft->findings, &ir);
+        mend_arithmetic(&ir);
+        clear_statics(&ir);
+    }
     lfx_follow_handles(draft, &ir);
-    mend_arithmetic(&ir);
-    mend_statics(&ir);
+    tell_names_apart(&ir);
     const lfx_foreign_blocks foreign = lfx_lay_out_blocks(draft, &ir);
     give_registers(draft, &ir);
     if (lfx_draft_failed(draft) || !write_module(&ir, module))

@@ -9,6 +9,9 @@ lfx_op *lfx_global_named(const lfx_ir *ir, const char *name);
 /* Reports a fault at the declaration of a name, which the message follows. */
 void lfx_refuse_named(lfx_draft *draft, const char *name, const char *message, const char *help);
 
+/* outside.c: for a module that is not glslang's. */
+void lfx_adopt_outside(lfx_draft *draft, lfx_ir *ir);
+
 /* handles.c: takes textures and samplers out of variables, where SPIR-V cannot have them. */
 void lfx_follow_handles(lfx_draft *draft, lfx_ir *ir);
 

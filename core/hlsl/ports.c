@@ -47,7 +47,7 @@ static void intern(lfx_shader *shader, const char *name) {
     lfx_intern(&shader->sources->symbols, lfx_span_of(name));
 }
 
-static const char *variable_name(lfx_arena *arena, bool is_varying, lfx_semantic semantic) {
+const char *lfx_port_name(lfx_arena *arena, bool is_varying, lfx_semantic semantic) {
     return lfx_format(arena, "%s%s%u", is_varying ? LFX_VARYING_PREFIX : LFX_PREFIX, semantic.name,
                       semantic.index);
 }
@@ -57,8 +57,8 @@ static void intern_semantic(lfx_shader *shader, lfx_arena *scratch, const char *
                             const char *word) {
     lfx_semantic semantic = lfx_read_semantic(scratch, word);
     for (int i = lfx_numeric_named(type).scalar ? 1 : MOST_INHERITED; i-- > 0; semantic.index++) {
-        intern(shader, variable_name(scratch, true, semantic));
-        intern(shader, variable_name(scratch, false, semantic));
+        intern(shader, lfx_port_name(scratch, true, semantic));
+        intern(shader, lfx_port_name(scratch, false, semantic));
     }
 }
 
@@ -70,7 +70,7 @@ void lfx_intern_ports(lfx_shader *shader, lfx_arena *scratch) {
     for (size_t i = 0; i < LFX_COUNT(system_values); i++)
         intern(shader, system_values[i].variable);
     for (uint32_t i = 0; i < TARGETS; i++)
-        intern(shader, variable_name(scratch, false, (lfx_semantic){"SV_Target", .index = i}));
+        intern(shader, lfx_port_name(scratch, false, (lfx_semantic){"SV_Target", .index = i}));
     bool is_in_entry = false;
     for (uint32_t at = 3; at < tokens.count; at++) {
         const lfx_token *token = &tokens.items[at];
@@ -136,7 +136,7 @@ static bool name_port(const finder *f, lfx_port *port, lfx_semantic semantic) {
         return false;
     }
     const char *name = port->system ? port->system->variable
-                                    : variable_name(f->draft->arena, port->is_varying, semantic);
+                                    : lfx_port_name(f->draft->arena, port->is_varying, semantic);
     port->variable = lfx_symbol_find(f->draft->symbols, lfx_span_of(name));
     return port->variable != 0;
 }
@@ -145,6 +145,11 @@ static void add_port(finder *f, lfx_port port) {
     lfx_draft *draft = f->draft;
     const lfx_declarator *it = &port.source;
     const uint32_t at = f->inherited.name ? f->inherited_at : it->semantic;
+    if (!at && !lfx_numeric_at(draft, it->type).scalar &&
+        !lfx_draft_declaration(draft, lfx_draft_spelling(draft, it->type))) {
+        refuse(f, it->type, "@ is no type that can pass between stages", NULL);
+        return;
+    }
     if (!at) {
         refuse(f, it->name, "@ has no semantic", "give it one, as in ': TEXCOORD0'");
         return;

@@ -47,6 +47,8 @@ typedef struct lfx_entry {
 
 #define LFX_RESULT LFX_PREFIX "result"
 
+const char *lfx_port_name(lfx_arena *arena, bool is_varying, lfx_semantic semantic);
+
 /* Adds the names that the ports of any variant may need. */
 void lfx_intern_ports(lfx_shader *shader, lfx_arena *scratch);
 

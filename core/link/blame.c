@@ -100,8 +100,7 @@ static void outline_task(void *context, uint32_t index, uint32_t thread, lfx_are
     const outlining *o = context;
     inquiry *q = o->inquiry;
     const lfx_shader_program *program = q->program;
-    q->draft = lfx_draft_start(scratch, program->shader,
-                               lfx_program_example(program, o->variants.items[index]));
+    q->draft = lfx_program_draft(program, o->variants.items[index], scratch);
     q->outline = lfx_make_outline(&q->draft, program->word_classes, program->grain);
     tally_variant(q);
 }

@@ -10,6 +10,12 @@ const lfx_value_index *lfx_program_example(const lfx_shader_program *program, ui
     return program->examples + (size_t)variant * program->shader->space->key_count;
 }
 
+lfx_draft lfx_program_draft(const lfx_shader_program *program, uint32_t variant, lfx_arena *arena) {
+    lfx_draft draft = lfx_draft_start(arena, program->shader, lfx_program_example(program, variant));
+    draft.supplied = program->supplied ? &program->supplied[variant] : NULL;
+    return draft;
+}
+
 void lfx_program_start(lfx_shader_program *program) {
     const lfx_shader *shader = program->shader;
     const uint32_t count = program->count = shader->classes.count, keys = shader->space->key_count;
@@ -54,10 +60,9 @@ typedef struct attempt {
 } attempt;
 
 static attempt start_attempt(task t, lfx_arena *scratch) {
-    const lfx_value_index *values = lfx_program_example(t.program, t.variant);
     return (attempt){.task = t,
                      .variant = &t.program->variants[t.variant],
-                     .draft = lfx_draft_start(scratch, t.program->shader, values)};
+                     .draft = lfx_program_draft(t.program, t.variant, scratch)};
 }
 
 static void add_outline(attempt *a) {

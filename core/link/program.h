@@ -6,6 +6,7 @@
 #pragma once
 #include "base/workers.h"
 #include "compile/compile.h"
+#include "compile/supplied.h"
 #include "link/cut.h"
 
 typedef struct lfx_known_unit {
@@ -78,6 +79,7 @@ typedef struct lfx_shader_program {
     const lfx_shader *shader;
     lfx_compile_options options;
     const char *direct_reason; /* if no variant is to share */
+    lfx_supplied *supplied;    /* by variant, if glslang is not to compile them; needs that reason */
     uint32_t count;
     lfx_value_index *examples; /* an assignment for each variant */
 
@@ -104,6 +106,7 @@ typedef struct lfx_shader_program {
 void lfx_program_start(lfx_shader_program *program);
 
 const lfx_value_index *lfx_program_example(const lfx_shader_program *program, uint32_t variant);
+lfx_draft lfx_program_draft(const lfx_shader_program *program, uint32_t variant, lfx_arena *arena);
 
 /* `threads` gives the job count and the listener, which hears of compilations. */
 void lfx_compile_programs(lfx_shader_program **programs, uint32_t count, const lfx_batch *threads,

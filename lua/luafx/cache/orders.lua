@@ -20,7 +20,7 @@ local orders = {}
 
 ---@class lfx.OrderCache
 ---@field private setting lfx.CacheSetting
----@field private cache lfx.Cache
+---@field cache lfx.Cache
 ---@field finish_inputs lfx.Answers what the recipes' `finish` have read
 ---@field private today lfx.Answers
 ---@field private code_keys table<lfx.Order, string>

@@ -66,8 +66,10 @@ function scripts.identify_recipe(recipe)
     end
   end
   if recipe.finish and recipe.finish_version then fields.finish = true end
-  local compiler = recipe.finish and vendor.compiler_of(recipe.finish)
-  if compiler then fields.finish = { compiler, runner.identity(compiler) } end
+  for _, field in ipairs({ "front_end", "finish" }) do
+    local compiler = recipe[field] and vendor.compiler_of(recipe[field])
+    if compiler then fields[field] = { compiler, runner.identity(compiler) } end
+  end
   local identity = { whole = scripts.identify_fields(fields) }
   for _, field in ipairs(NOT_FOR_COMPILING) do
     fields[field] = nil

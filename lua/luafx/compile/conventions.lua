@@ -105,6 +105,7 @@ function conventions.for_clip_space(recipe, pass, stage, mentions)
   else
     options.epilogue = (recipe.flip_y and "gl_Position.y = -gl_Position.y;" or "")
       .. (DEPTH_CHANGES[recipe.depth_range] or "")
+    options.flip_y, options.depth_change = recipe.flip_y, clip_space.depth_change(recipe)
   end
   return options
 end

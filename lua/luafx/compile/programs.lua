@@ -4,6 +4,7 @@ local Stage = require("luafx.compile.stage")
 local conventions = require("luafx.compile.conventions")
 local core = require("luafx.core.compile")
 local files = require("luafx.core.files")
+local front_end = require("luafx.compile.front_end")
 local initialisers = require("luafx.compile.initialisers")
 local json = require("luafx.util.json")
 local rewording = require("luafx.compile.rewording")
@@ -61,9 +62,12 @@ function programs.options_for(search, shader, recipe, options)
   local has_bindings = is_hlsl and core.mentions(search.job, shader.index, "binding")
   local reason = options.share == false and "sharing is turned off" or nil
   local pass = space.pass_of(search, shader)
+  local vulkan = programs.vulkan_of(recipe, pass)
+  local outside = front_end.task_for(search, shader, recipe, vulkan)
   return tables.merged(conventions.for_clip_space(recipe, pass, shader.stage, mentions), {
-    vulkan = programs.vulkan_of(recipe, pass),
-    direct_reason = reason,
+    vulkan = vulkan,
+    direct_reason = outside and "the recipe's front_end compiles it" or reason,
+    front_end = outside,
     rewrites = needed,
     prefers_registers = has_bindings and recipe.language == "hlsl" or nil,
     aligns_uniforms = is_hlsl and recipe.language == "spirv" or nil, -- text has it in translation
@@ -71,9 +75,24 @@ function programs.options_for(search, shader, recipe, options)
   })
 end
 
+--- Linked modules have no lines, so a faulty variant is compiled again with them.
+---@param stage lfx.CompiledStage
+---@param recipe lfx.Recipe
+---@param variant integer
+---@return lfx.Program program to be closed
+function programs.with_lines(stage, recipe, variant)
+  local options = programs.options_for(stage.search, stage.shader, recipe, { share = false })
+  options.only, options.with_lines = variant, true
+  local program = core.new_program(stage.search.job, stage.shader.index, options)
+  if options.front_end then program:supply(variant, stage.program:supplied(variant), {}) end
+  core.run({ program }, { jobs = 1 })
+  return program
+end
+
 --- The programs of one batch. Closing it frees them.
 ---@class lfx.Programs
 ---@field distinct lfx.Program[]
+---@field private outside lfx.OutsideProgram[]
 ---@field private alike table<string, lfx.Program[]> those that may turn out equal
 ---@field private digests table<lfx.Program, string>
 ---@field private of table<lfx.Shader, lfx.Program>
@@ -84,7 +103,7 @@ Programs.__index = Programs
 ---@return lfx.Programs
 function programs.new()
   return setmetatable(
-    { distinct = {}, alike = {}, digests = {}, of = {}, described = {} },
+    { distinct = {}, outside = {}, alike = {}, digests = {}, of = {}, described = {} },
     Programs
   )
 end
@@ -120,12 +139,16 @@ function Programs:add(search, shader, options)
   end
   table.insert(self.alike[key], program)
   table.insert(self.distinct, program)
+  self.outside[#self.outside + 1] = options.front_end
+    and { program = program, search = search, shader = shader, task = options.front_end }
   self.of[shader] = program
 end
 
 ---@param threads lfx.Threads
+---@param cache lfx.Cache? for what outside compilers write
 ---@return integer compilations
-function Programs:compile(threads)
+function Programs:compile(threads, cache)
+  front_end.supply(self.outside, { jobs = threads.jobs, progress = threads.progress, cache = cache })
   core.run(self.distinct, threads)
   local compilations = 0
   for _, program in ipairs(self.distinct) do

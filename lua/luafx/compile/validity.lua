@@ -2,7 +2,6 @@
 --- lacks, such as sampler2DRect, and has faults of its own. Every variant is made of the pieces of
 --- those that were compiled, so the validator sees only enough of these to have each piece once.
 local code = require("luafx.build.code")
-local core = require("luafx.core.compile")
 local programs = require("luafx.compile.programs")
 local spirv = require("luafx.core.spirv")
 local tables = require("luafx.util.tables")
@@ -50,18 +49,14 @@ local function in_source_terms(problem)
   return (plain:gsub(" id %d+", ""):gsub("lfx0_", ""))
 end
 
---- Linked modules have no lines, so the variant is compiled again with them.
 ---@param stage lfx.CompiledStage
 ---@param recipe lfx.Recipe
 ---@param origin integer
 ---@return integer|string place as `fault_at` takes it
 local function place_of(stage, recipe, origin)
-  local options = programs.options_for(stage.search, stage.shader, recipe, { share = false })
-  options.only, options.with_lines = origin, true
-  local program <close> = core.new_program(stage.search.job, stage.shader.index, options)
-  core.run({ program }, { jobs = 1 })
+  local program <close> = programs.with_lines(stage, recipe, origin)
   local variants, pieces = program:link({ origin }, { {} }, { jobs = 1 })
-  return spirv.faulty_line(code.join(variants[1], pieces), options.vulkan) or "main"
+  return spirv.faulty_line(code.join(variants[1], pieces), programs.vulkan_of(recipe, stage:pass())) or "main"
 end
 
 ---@param stage lfx.CompiledStage

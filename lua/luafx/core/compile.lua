@@ -11,6 +11,9 @@ local compile = {}
 ---@field direct_reason string? compile every variant on its own, and say that this is why
 ---@field rewrites lfx.Rewrite[]?
 ---@field epilogue string? statements that run whenever the entry point returns, or emits a vertex
+---@field flip_y boolean? this and the next do what `epilogue` does, for supplied modules
+---@field depth_change "halve"|"double"?
+---@field front_end lfx.CompilerTask? what supplies them
 ---@field position_matrix string? by which each gl_Position of a mesh shader is multiplied
 ---@field flips_winding boolean? of the triangles that tessellation makes
 ---@field prefers_registers boolean? in HLSL, to `[[vk::binding]]`
@@ -131,5 +134,22 @@ function Program:link(variants, layouts, options) end
 ---@param options lfx.Threads
 ---@return table<integer, string> differences by position
 function Program:compare(variants, codes, options) end
+
+---@class lfx.SuppliedMessage
+---@field text string
+---@field help string?
+---@field is_warning boolean?
+---@field line integer? in the variant's `source`
+---@field column integer?
+
+--- Gives a variant what another compiler made of it, in place of glslang.
+---@param variant integer
+---@param spirv string?
+---@param messages lfx.SuppliedMessage[]? nil leaves the variant out
+function Program:supply(variant, spirv, messages) end
+
+---@param variant integer
+---@return string? spirv as `supply` gave it
+function Program:supplied(variant) end
 
 return compile

@@ -17,7 +17,6 @@ dialect.VERSIONS = {
   wgsl = { 1 },
 }
 
-local DEPTH_CHANGES = { zero_to_one = "halve", minus_one_to_one = "double" }
 
 --- From SPIRV-Cross's shader model 3 to Cg.
 ---@type lfx.TextRule[]
@@ -146,7 +145,7 @@ function dialect.describe(recipe, stage)
   local language, options = recipe.language, recipe.options
   ---@type lfx.DialectDescription
   local it = { language = language, flip_y = recipe.flip_y }
-  it.depth_change = DEPTH_CHANGES[recipe.depth_range]
+  it.depth_change = clip_space.depth_change(recipe)
   it.version, it.ios, it.extensions = dialect.version(recipe), options.ios, {}
   for _, name in ipairs(options.extensions or {}) do
     it.extensions[name] = true

@@ -85,7 +85,6 @@ local function layout_like(module, described)
   return layout
 end
 
---- Linked modules have no lines, so a faulty one is compiled again with them.
 ---@param job lfx.TextJob
 ---@param stage lfx.CompiledStage
 ---@param module lfx.TextModule
@@ -94,11 +93,7 @@ end
 ---@return lfx.Crossed
 local function translate_with_lines(job, stage, module, linkage)
   local origin, threads = stage.origins[module.position], { jobs = 1 }
-  local options =
-    programs.options_for(stage.search, stage.shader, job.translator.recipe, { share = false })
-  options.only, options.with_lines = origin, true
-  local program = core.new_program(stage.search.job, stage.shader.index, options)
-  core.run({ program }, threads)
+  local program = programs.with_lines(stage, job.translator.recipe, origin)
   local layout = layout_like(module, program:describe())
   local variants, pieces = program:link({ origin }, { layout }, threads)
   local codes = { code.join(variants[1], pieces) }

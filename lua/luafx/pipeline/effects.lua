@@ -285,7 +285,7 @@ local function build_batch(orders, log, options)
       end
     end
   end
-  local compilations = batch:compile(options)
+  local compilations = batch:compile(options, options.cached and options.cached.cache)
   for _, work in ipairs(left) do
     complete(work, batch, log, options)
   end

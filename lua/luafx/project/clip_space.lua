@@ -101,4 +101,11 @@ function clip_space.check(project, orders, log)
   )
 end
 
+--- As the core names it.
+---@param recipe lfx.Recipe
+---@return "halve"|"double"?
+function clip_space.depth_change(recipe)
+  return ({ zero_to_one = "halve", minus_one_to_one = "double" })[recipe.depth_range]
+end
+
 return clip_space

@@ -8,6 +8,7 @@ local schema = require("luafx.schema")
 local spelling = require("luafx.util.spelling")
 local spot = require("luafx.script.spot")
 local tables = require("luafx.util.tables")
+local vendor = require("luafx.vendor")
 local trusted = require("luafx.script.trusted")
 
 local recipe = {}
@@ -43,6 +44,7 @@ local BUILT_IN = "luafx.platforms."
 ---@field flip_y boolean? this and the next follow from `clip_space`, unless the recipe sets them
 ---@field depth_range string?
 ---@field optimize boolean?
+---@field front_end (function|false)? of luafx.vendor
 ---@field finish (function|false)?
 ---@field finish_version string?
 ---@field write (function|false)?
@@ -179,6 +181,10 @@ function recipe.load(project, name, parent_log)
   loaded.language = loaded.language or "spirv"
   clip_space.apply(loaded, project.fields and project.fields.value.clip_space)
   if next(loaded.options) then language_options.check(loaded, log) end
+  if loaded.front_end and not vendor.compiler_of(loaded.front_end) then
+    local help = 'write require("luafx.vendor").hlsl("dxc"), or use its `command` for any other'
+    log:error(fields.parts.front_end.spot:value(), "a front_end must come from luafx.vendor", help)
+  end
   if not log:failed() then check_sets(loaded, log) end
   return not log:failed() and loaded or nil
 end
