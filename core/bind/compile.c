@@ -333,14 +333,10 @@ static int l_mentions(lua_State *L) {
 }
 
 static int l_new_program(lua_State *L) {
-    static const luaL_Reg methods[] = {{"digest", l_digest},
-                                       {"describe", l_describe},
-                                       {"fault_at", l_fault_at},
- {"supply", l_supply}, {"supplied", l_supplied},
-                                       {"link", l_link},
-                                       {"compare", l_compare},
-                                       {"loose_read", l_loose_read},
-                                       {0}};
+    static const luaL_Reg methods[] = {
+        {"digest", l_digest},   {"describe", l_describe},     {"fault_at", l_fault_at},
+        {"supply", l_supply},   {"supplied", l_supplied},     {"link", l_link},
+        {"compare", l_compare}, {"loose_read", l_loose_read}, {0}};
     const lfx_job *job = lfx_check_job(L, 1);
     const lfx_shader *shader = job->shaders.items[lfx_check_number(L, 2, 1, job->shaders.count)];
     lua_Integer vulkan = lfx_integer_field(L, 3, "vulkan", 0),

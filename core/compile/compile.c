@@ -33,9 +33,10 @@ static bool is_hlsl(const lfx_draft *draft) {
 }
 
 static lfx_hlsl_options for_hlsl(const lfx_draft *draft, const lfx_compile_options *options) {
-    return (lfx_hlsl_options){options->keep_defaults, options->prefers_registers,
-                              options->aligns_uniforms, options->epilogue, draft->supplied != NULL,
-                              options->flip_y, options->depth_change};
+    return (lfx_hlsl_options){options->keep_defaults,   options->prefers_registers,
+                              options->aligns_uniforms, options->epilogue,
+                              options->with_lines,      draft->supplied != NULL,
+                              options->flip_y,          options->depth_change};
 }
 
 static void prepare_glsl(lfx_draft *draft, const lfx_compile_options *options) {
@@ -111,7 +112,7 @@ static const uint32_t *run_glslang(lfx_draft *draft, const lfx_compile_options *
     adoption a = {.draft = draft,
                   .result = lfx_glslang_compile(lfx_draft_text(draft), front_end_for(draft),
                                                 draft->shader->stage, options->vulkan,
-                                                options->with_lines)};
+                                                options->with_lines || is_hlsl(draft))};
     if (options->flips_winding)
         flip_winding(a.result.words, a.result.count);
     lfx_failure failure;
@@ -120,10 +121,6 @@ static const uint32_t *run_glslang(lfx_draft *draft, const lfx_compile_options *
     free(a.result.log);
     if (!adopted)
         lfx_give_up("%s", failure.message);
-    LFX_EACH (lfx_diag, diag, draft->diags) {
-        if (is_hlsl(draft) && !diag->is_warning && !diag->help)
-            diag->help = LFX_HLSL_WAY_OUT;
-    }
     *count = a.result.count;
     return a.words;
 }

@@ -12,8 +12,8 @@ typedef struct lfx_compile_options {
     bool flips_winding;     /* of the triangles that tessellation makes */
     bool prefers_registers; /* these two are for HLSL; see lfx_hlsl_options */
     bool aligns_uniforms;
-    const char *epilogue;        /* see lfx_add_epilogue; or NULL */
-    bool flip_y;                 /* these two do the same for a supplied module */
+    const char *epilogue; /* see lfx_add_epilogue; or NULL */
+    bool flip_y;          /* these two do the same for a supplied module */
     lfx_depth_change depth_change;
     const char *position_matrix; /* see lfx_convert_positions; or NULL */
     LFX_VEC(lfx_rewrite) rewrites;

@@ -174,6 +174,14 @@ static lfx_field_info describe_member(lfx_reflector *r, uint32_t parent, uint32_
 
 static void add_numbers(lfx_reflector *r, uint32_t constant, lfx_field_info *f) {
     lfx_instruction it = lfx_definition(r->module, constant);
+    /* HLSL's rows are the constant's columns. */
+    if (r->draft->shader->language == &lfx_hlsl && lfx_opcode(it) == SpvOpConstantComposite &&
+        lfx_opcode(lfx_definition(r->module, it[1])) == SpvOpTypeMatrix) {
+        for (uint32_t column = 3; column < lfx_length(lfx_definition(r->module, it[3])); column++)
+            for (uint32_t row = 3; row < lfx_length(it); row++)
+                add_numbers(r, lfx_definition(r->module, it[row])[column], f);
+        return;
+    }
     if (lfx_opcode(it) == SpvOpConstantComposite) {
         for (uint32_t i = 3; i < lfx_length(it); i++)
             add_numbers(r, it[i], f);

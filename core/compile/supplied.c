@@ -24,7 +24,7 @@ lfx_place lfx_listing_place(lfx_arena *scratch, const lfx_shader *shader,
 }
 
 static const char *problem_with(lfx_draft *draft, const uint32_t *words, size_t count) {
-    const char *problem = lfx_spirv_validate_code(draft->arena, words, count);
+    const char *problem = lfx_spirv_validate(draft->arena, words, count, LFX_ANY_LAYOUT);
     lfx_module module;
     if (problem || !lfx_module_parse(draft->arena, words, count, &module))
         return problem ? problem : "it has no entry point";
@@ -48,9 +48,10 @@ const uint32_t *lfx_accept_supplied(lfx_draft *draft, const lfx_supplied *suppli
     const char *problem = problem_with(draft, words, supplied->spirv.size / sizeof *words);
     if (!problem)
         return words;
-    lfx_diag fault = {.place = lfx_draft_place_of(draft, "main"),
-                      .message = lfx_format(
-                          draft->arena, "the recipe's front_end wrote no usable SPIR-V: %s", problem)};
+    lfx_diag fault = {
+        .place = lfx_draft_place_of(draft, "main"),
+        .message =
+            lfx_format(draft->arena, "the recipe's front_end wrote no usable SPIR-V: %s", problem)};
     LFX_PUSH(draft->arena, draft->diags, fault);
     return NULL;
 }

@@ -27,8 +27,9 @@ typedef struct lfx_note {
 typedef enum lfx_hint {
     LFX_HINT_BINDING, /* glslang writes binding 0 and set 0 whether or not the source did */
     LFX_HINT_SET,
-    LFX_HINT_BOOL,  /* in a block, a bool becomes a uint */
-    LFX_HINT_OFFSET /* of a member, in bytes */
+    LFX_HINT_BOOL,      /* in a block, a bool becomes a uint */
+    LFX_HINT_ROW_MAJOR, /* 1, or 0 for column_major */
+    LFX_HINT_OFFSET     /* of a member, in bytes */
 } lfx_hint;
 
 typedef struct lfx_draft {

@@ -46,8 +46,11 @@ static extent of_array(extent element, uint32_t length, packing rule) {
 }
 
 /* glslang's RowMajor is HLSL's column_major. */
-static bool is_by_columns(const lfx_ir *ir, uint32_t type, uint32_t member) {
-    return lfx_ir_find(ir, type, member, SpvDecorationRowMajor) != NULL;
+static bool is_by_columns(const laying *l, uint32_t type, uint32_t member) {
+    const uint32_t by_rows = lfx_hint_of(l->draft, LFX_HINT_ROW_MAJOR, lfx_ir_name(l->ir, type),
+                                         lfx_ir_member_name(l->ir, type, member));
+    return by_rows == LFX_NONE ? lfx_ir_find(l->ir, type, member, SpvDecorationRowMajor) != NULL
+                               : !by_rows;
 }
 
 static extent extent_of(const laying *l, uint32_t type, bool by_columns, packing rule);
@@ -58,7 +61,7 @@ static extent of_struct(const laying *l, const lfx_op *type, packing rule, uint3
     const bool has_registers = rule == IN_REGISTERS || rule == STD140;
     extent whole = {.alignment = has_registers ? LFX_REGISTER_BYTES : 1};
     for (uint32_t i = 0, end = 0; i < type->count; i++) {
-        const extent own = extent_of(l, type->args[i], is_by_columns(ir, type->id, i), rule);
+        const extent own = extent_of(l, type->args[i], is_by_columns(l, type->id, i), rule);
         const uint32_t given = lfx_hint_of(l->draft, LFX_HINT_OFFSET, lfx_ir_name(ir, type->id),
                                            lfx_ir_member_name(ir, type->id, i));
         uint32_t offset = round_up(end, own.alignment);
@@ -110,13 +113,13 @@ static uint32_t stored_struct(laying *l, const lfx_op *type) {
     uint32_t *members = LFX_NEW(ir->arena, uint32_t, 3 * type->count + 1);
     uint32_t *offsets = members + type->count, *standard = offsets + type->count;
     for (uint32_t i = 0; i < type->count; i++)
-        members[i] = stored_type(l, type->args[i], is_by_columns(ir, type->id, i));
+        members[i] = stored_type(l, type->args[i], is_by_columns(l, type->id, i));
     of_struct(l, type, l->rule, offsets);
     of_struct(l, type, standard_rule(l), standard);
     const uint32_t id = lfx_ir_insert(ir, &ir->globals, type->code, 0, type->count, members)->id;
     ir->ids.items[id].name = ir->ids.items[type->id].name;
     for (uint32_t i = 0; i < type->count; i++) {
-        const bool by_columns = is_by_columns(ir, type->id, i);
+        const bool by_columns = is_by_columns(l, type->id, i);
         const extent own = extent_of(l, type->args[i], by_columns, l->rule);
         const extent usual = extent_of(l, type->args[i], by_columns, standard_rule(l));
         l->is_foreign |= offsets[i] != standard[i] || own.stride != usual.stride ||
@@ -185,8 +188,6 @@ static void name_block(lfx_ir *ir, const lfx_op *variable) {
     const lfx_op *block = lfx_ir_block(ir, variable);
     const char *name = identifier(ir, lfx_ir_name(ir, variable->id));
     const char *member = lfx_ir_member_name(ir, block->id, 0);
-    if (strcmp(lfx_ir_name(ir, block->id), "$Global") == 0)
-        ir->ids.items[block->id].name = LFX_GATHERED_BLOCK;
     if (!*name)
         return;
     ir->ids.items[block->id].name = name;
@@ -195,36 +196,10 @@ static void name_block(lfx_ir *ir, const lfx_op *variable) {
         lfx_ir_name_member(ir, block->id, 0, member + 1);
 }
 
-static uint32_t transposed_constant(lfx_ir *ir, uint32_t id) {
-    const lfx_op *op = lfx_ir_op(ir, id);
-    if (op->code != SpvOpConstantComposite)
-        return id;
-    lfx_words parts = {0};
-    if (lfx_ir_op(ir, op->type)->code != SpvOpTypeMatrix) {
-        for (uint32_t i = 0; i < op->count; i++)
-            LFX_PUSH(ir->arena, parts, transposed_constant(ir, op->args[i]));
-        return lfx_ir_global(ir, op->code, op->type, parts.count, parts.items);
-    }
-    const uint32_t type = transposed_type(ir, op->type);
-    for (uint32_t column = 0; column < lfx_ir_length(ir, type); column++) {
-        uint32_t numbers[4];
-        for (uint32_t row = 0; row < op->count; row++)
-            numbers[row] = lfx_ir_op(ir, op->args[row])->args[column];
-        LFX_PUSH(ir->arena, parts,
-                 lfx_ir_global(ir, op->code, lfx_ir_part(ir, type, 0), op->count, numbers));
-    }
-    return lfx_ir_global(ir, op->code, type, parts.count, parts.items);
-}
-
-/* Only the cutter reads these stores, so it does no harm that their types may now disagree. */
-static void mend_initial_values(lfx_draft *draft, lfx_ir *ir) {
+static void check_initial_values(lfx_draft *draft, const lfx_ir *ir) {
     LFX_EACH_OP(op, ir->code) {
         const char *name = op->code == SpvOpStore ? lfx_ir_name(ir, op->args[0]) : "";
-        if (!lfx_starts_with(name, LFX_DEFAULT_PREFIX))
-            continue;
-        if (lfx_ir_is_constant(ir, op->args[1]))
-            op->args[1] = transposed_constant(ir, op->args[1]);
-        else
+        if (lfx_starts_with(name, LFX_DEFAULT_PREFIX) && !lfx_ir_is_constant(ir, op->args[1]))
             lfx_refuse_named(draft, name + strlen(LFX_DEFAULT_PREFIX),
                              "is a uniform, so its first value must be a constant",
                              "write 'static' before it to have it worked out in the shader");
@@ -246,7 +221,7 @@ static packing rule_for(const lfx_ir *ir, const lfx_op *variable) {
     if (lfx_ir_is_storage_block(ir, variable))
         return lfx_ir_member_name(ir, block->id, 0)[0] == '@' ? TIGHT : IN_REGISTERS;
     /* The linker lays out the loose uniforms. */
-    return strcmp(lfx_ir_name(ir, block->id), "$Global") == 0 ? STD140 : IN_REGISTERS;
+    return strcmp(lfx_ir_name(ir, block->id), LFX_GATHERED_BLOCK) == 0 ? STD140 : IN_REGISTERS;
 }
 
 lfx_foreign_blocks lfx_lay_out_blocks(lfx_draft *draft, lfx_ir *ir) {
@@ -258,6 +233,8 @@ lfx_foreign_blocks lfx_lay_out_blocks(lfx_draft *draft, lfx_ir *ir) {
         LFX_PUSH(ir->arena, blocks, op->id);
     LFX_EACH (const uint32_t, id, blocks) {
         lfx_op *variable = lfx_ir_op(ir, *id);
+        const char **name = &ir->ids.items[lfx_ir_block(ir, variable)->id].name;
+        *name = *name && strcmp(*name, "$Global") == 0 ? LFX_GATHERED_BLOCK : *name;
         l.rule = rule_for(ir, variable);
         l.is_foreign = false;
         const uint32_t type = lfx_ir_pointee(ir, *id);
@@ -272,6 +249,6 @@ lfx_foreign_blocks lfx_lay_out_blocks(lfx_draft *draft, lfx_ir *ir) {
     for (uint32_t id = 1; id < ir->first_new_id; id++)
         if (lfx_ir_op(ir, id) && lfx_ir_op(ir, id)->code == SpvOpTypeStruct)
             ir->ids.items[id].decorations = NULL;
-    mend_initial_values(draft, ir);
+    check_initial_values(draft, ir);
     return foreign;
 }

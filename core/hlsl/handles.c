@@ -4,7 +4,6 @@
  *
  * Vulkan has them only in uniforms. A variable that is set once is another name for the uniform, so
  * this becomes `OpFunctionCall %f %paint`. A struct that holds one is taken apart first. */
-#include "hlsl/hlsl.h"
 #include "hlsl/mending.h"
 
 static bool is_handle(const lfx_ir *ir, uint32_t type) {
@@ -145,7 +144,7 @@ static void refuse(const following *f, const lfx_op *pointer, const lfx_op *func
         lfx_symbol_find(f->draft->symbols, lfx_span_of(lfx_ir_name(f->ir, pointer->id)));
     lfx_refuse_named(f->draft, lfx_ir_name(f->ir, has_name ? pointer->id : function->id),
                      "chooses or returns a texture or a sampler, which glslang cannot compile",
-                     "set such a variable once, from a uniform; " LFX_HLSL_WAY_OUT);
+                     NULL);
 }
 
 static void follow_store(following *f, lfx_op *store, const lfx_op *function) {

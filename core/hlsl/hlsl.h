@@ -18,16 +18,12 @@
 
 extern const lfx_source_language lfx_hlsl;
 
-/* Says what to do about a shader that glslang cannot take. */
-#define LFX_HLSL_WAY_OUT                                                                           \
-    "if DXC takes this, give the recipe "                                                          \
-    "front_end = require(\"luafx.vendor\").hlsl(\"dxc\")"
-
 typedef struct lfx_hlsl_options {
     bool keep_defaults;     /* each initial value is stored in a variable; see LFX_DEFAULT_PREFIX */
     bool prefers_registers; /* to [[vk::binding]] */
     bool aligns_uniforms;   /* a cbuffer that std140 cannot describe is read as words */
     const char *epilogue;   /* statements that change gl_Position, or NULL */
+    bool with_lines;        /* the module keeps them; glslang must write them anyway */
     bool is_outside; /* another compiler made the module, so these take the epilogue's place: */
     bool flip_y;
     lfx_depth_change depth_change;

@@ -1,6 +1,5 @@
 #include "hlsl/mending.h"
 
-#include <GLSL.std.450.h>
 #include <string.h>
 
 #include "hlsl/hlsl.h"
@@ -41,17 +40,6 @@ static void merge_entry_points(lfx_ir *ir) {
     }
     lfx_ir_remove(call);
     ir->ids.items[outer->id].name = "main";
-}
-
-/* In HLSL a remainder has the sign of the dividend, and a half rounds to even. */
-static void mend_arithmetic(lfx_ir *ir) {
-    LFX_EACH_OP(op, ir->code) {
-        if (op->code == SpvOpFMod || op->code == SpvOpSMod)
-            op->code = op->code == SpvOpFMod ? SpvOpFRem : SpvOpSRem;
-        if (op->code == SpvOpExtInst && op->args[0] == ir->glsl_import &&
-            op->args[1] == GLSLstd450Round)
-            op->args[1] = GLSLstd450RoundEven;
-    }
 }
 
 static bool is_global(const lfx_op *op) {
@@ -140,24 +128,57 @@ static bool write_module(lfx_ir *ir, lfx_module *module) {
     return lfx_module_parse(ir->arena, words.items, words.count, module);
 }
 
+/* glslang turns some valid HLSL into invalid SPIR-V, and says nothing. */
+static bool is_valid(lfx_draft *draft, lfx_ir *ir) {
+    lfx_remove_unused_types(ir);
+    const lfx_words words = lfx_ir_write(ir);
+    const char *problem = lfx_spirv_validate(ir->arena, words.items, words.count, LFX_ANY_LAYOUT);
+    if (!problem)
+        return true;
+    const uint32_t line =
+        lfx_spirv_faulty_line(ir->arena, words.items, words.count, LFX_ANY_LAYOUT);
+    lfx_diag fault = {.place =
+                          line ? lfx_draft_place(draft, line) : lfx_draft_place_of(draft, "main"),
+                      .message = lfx_format(ir->arena, "glslang cannot compile this: %s", problem)};
+    LFX_PUSH(draft->arena, draft->diags, fault);
+    return false;
+}
+
+static void drop_lines(lfx_ir *ir) {
+    LFX_EACH_OP(op, ir->preamble) {
+        if (op->code == SpvOpSource)
+            op->count = 2;
+        if (op->code == SpvOpSourceContinued ||
+            (op->code == SpvOpString && op->id == ir->line_file))
+            lfx_ir_remove(op);
+    }
+    LFX_EACH_OP(op, ir->code)
+    op->line = 0;
+}
+
 bool lfx_mend_hlsl(lfx_draft *draft, const lfx_hlsl_options *options, lfx_span spirv,
                    lfx_module *module) {
     lfx_ir ir;
     lfx_ir_read_verbatim(&ir, draft->arena, spirv);
     if (options->is_outside) {
+        drop_lines(&ir); /* they are of another text */
         lfx_adopt_outside(draft, &ir);
         lfx_change_clip_space(&ir, options->flip_y, options->depth_change);
     } else {
         merge_entry_points(&ir);
         lfx_connect_ports(draft, *(const lfx_ports *)draft->findings, &ir);
-        mend_arithmetic(&ir);
+        lfx_mend_arithmetic(draft, &ir);
         clear_statics(&ir);
     }
     lfx_follow_handles(draft, &ir);
     tell_names_apart(&ir);
     const lfx_foreign_blocks foreign = lfx_lay_out_blocks(draft, &ir);
     give_registers(draft, &ir);
-    if (lfx_draft_failed(draft) || !write_module(&ir, module))
+    if (lfx_draft_failed(draft) || (!options->is_outside && !is_valid(draft, &ir)))
+        return false;
+    if (!options->with_lines)
+        drop_lines(&ir);
+    if (!write_module(&ir, module))
         return false;
     LFX_EACH (const lfx_foreign_block, block, foreign) {
         if (!options->aligns_uniforms && !lfx_ir_is_storage_block(&ir, block->variable))

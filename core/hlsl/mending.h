@@ -12,6 +12,9 @@ void lfx_refuse_named(lfx_draft *draft, const char *name, const char *message, c
 /* outside.c: for a module that is not glslang's. */
 void lfx_adopt_outside(lfx_draft *draft, lfx_ir *ir);
 
+/* arithmetic.c: needs the lines of the draft. */
+void lfx_mend_arithmetic(const lfx_draft *draft, lfx_ir *ir);
+
 /* handles.c: takes textures and samplers out of variables, where SPIR-V cannot have them. */
 void lfx_follow_handles(lfx_draft *draft, lfx_ir *ir);
 

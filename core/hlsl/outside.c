@@ -1,6 +1,6 @@
 /* outside.c: brings a module from another compiler, above all DXC, to the form in which glslang
- * leaves one. It names things as DXC does or by the UserSemantic decoration. An input or output that
- * has neither keeps its name and its location. */
+ * leaves one. It names things as DXC does or by the UserSemantic decoration. An input or output
+ * that has neither keeps its name and its location. */
 #include <string.h>
 
 #include "hlsl/mending.h"
@@ -12,22 +12,16 @@ static void drop_decoration(lfx_ir *ir, uint32_t id, SpvDecoration kind) {
             lfx_ir_mark(ir, id, it->member, kind, false);
 }
 
-/* Lines are those of another text, and the rest would ask a driver for extensions. */
+/* These would ask a driver for extensions. */
 static void drop_remarks(lfx_ir *ir) {
     for (uint32_t id = 1; id < ir->ids.count; id++) {
         drop_decoration(ir, id, SpvDecorationUserSemantic);
         drop_decoration(ir, id, SpvDecorationUserTypeGOOGLE);
         drop_decoration(ir, id, SpvDecorationCounterBuffer);
     }
-    LFX_EACH_OP(op, ir->preamble) {
-        if (op->code == SpvOpSource)
-            op->count = 2;
-        if (op->code == SpvOpSourceContinued ||
-            (op->code == SpvOpExtension && lfx_starts_with((const char *)op->args, "SPV_GOOGLE_")))
-            lfx_ir_remove(op);
-    }
-    LFX_EACH_OP(op, ir->code)
-    op->line = 0;
+    LFX_EACH_OP(op, ir->preamble)
+    if (op->code == SpvOpExtension && lfx_starts_with((const char *)op->args, "SPV_GOOGLE_"))
+        lfx_ir_remove(op);
 }
 
 static const char *semantic_of(const lfx_ir *ir, uint32_t id) {
@@ -107,7 +101,8 @@ static void name_port(lfx_draft *draft, lfx_ir *ir, lfx_op *variable) {
 static void name_block(lfx_ir *ir, const lfx_op *variable, const lfx_op *block) {
     const char *name = lfx_ir_name(ir, variable->id), *type = lfx_ir_name(ir, block->id);
     if (lfx_starts_with(name, "counter.var."))
-        ir->ids.items[variable->id].name = lfx_format(ir->arena, "%s@count", strrchr(name, '.') + 1);
+        ir->ids.items[variable->id].name =
+            lfx_format(ir->arena, "%s@count", strrchr(name, '.') + 1);
     if (!lfx_starts_with(type, "type."))
         return;
     if (strcmp(type + strlen("type."), name) == 0) { /* a cbuffer */

@@ -167,8 +167,7 @@ static void add_port(finder *f, lfx_port port) {
     port.index = lfx_attribute_number(draft, it->first, "index");
     port.place = lfx_draft_token(draft, at)->place;
     port.is_transposed = port.type.is_matrix && !port.is_array && !port.is_output &&
-                         draft->shader->stage == LFX_VERTEX &&
-                         !lfx_has_qualifier(draft, it, LFX_SYM_ROW_MAJOR);
+                         draft->shader->stage == LFX_VERTEX && port.type.order != LFX_SYM_ROW_MAJOR;
     f->inherited.index += port.type.is_matrix ? port.type.rows : 1;
     if (semantic.is_centroid)
         LFX_PUSH(draft->arena, port.qualifiers, LFX_SYM_CENTROID);

@@ -3,13 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hlsl/expressions.h"
 #include "hlsl/hlsl.h"
 #include "hlsl/ports.h"
-
-static void drop(lfx_draft *draft, uint32_t first, uint32_t end) {
-    for (; first < end && first < draft->listing.tokens.count; first++)
-        draft->edits[first].text = "";
-}
 
 static bool is_numbered(const char *word, const char *letters) {
     return word[0] && strchr(letters, word[0] | ' ') && word[1] >= '0' && word[1] <= '9';
@@ -45,7 +41,7 @@ static void note_places(lfx_draft *draft, uint32_t at, const char *owner, const 
     while (lfx_text_at(draft, at) == ':' && lfx_text_at(draft, at + 2) == '(') {
         const uint32_t end = lfx_draft_closer(draft, at + 2) + 1;
         note_place(draft, at + 2, owner, name);
-        drop(draft, at, end);
+        lfx_drop_tokens(draft, at, end);
         at = end;
     }
 }
@@ -69,19 +65,23 @@ static void note_slots(lfx_draft *draft, const lfx_hlsl_options *options, uint32
     note_places(draft, places, "", spelling);
 }
 
-static void note_bool(lfx_draft *draft, const lfx_declarator *it, const char *owner) {
-    const char *scalar = lfx_numeric_at(draft, it->type).scalar;
-    if (scalar && strcmp(scalar, "bool") == 0)
-        lfx_add_hint(draft, LFX_HINT_BOOL, owner, lfx_draft_spelling(draft, it->name), 0);
+/* glslang loses a matrix's order in a typedef, and in the struct of a ConstantBuffer. */
+static void note_type(lfx_draft *draft, const lfx_declarator *it, const char *owner) {
+    const char *name = lfx_draft_spelling(draft, it->name);
+    const lfx_numeric type = lfx_numeric_at(draft, it->type);
+    if (type.scalar && strcmp(type.scalar, "bool") == 0)
+        lfx_add_hint(draft, LFX_HINT_BOOL, owner, name, 0);
+    if (type.order)
+        lfx_add_hint(draft, LFX_HINT_ROW_MAJOR, owner, name, type.order == LFX_SYM_ROW_MAJOR);
 }
 
 static void note_members(lfx_draft *draft, const lfx_listed *listed, const char *owner) {
     const lfx_declarators members = lfx_members_of(draft, listed);
     LFX_EACH (const lfx_declarator, member, members) {
-        note_bool(draft, member, owner);
+        note_type(draft, member, owner);
         note_places(draft, member->sizes_end, owner, lfx_draft_spelling(draft, member->name));
         if (member->value && listed->declaration->kind == LFX_BLOCK)
-            drop(draft, member->value - 1, member->end);
+            lfx_drop_tokens(draft, member->value - 1, member->end);
     }
 }
 
@@ -94,14 +94,14 @@ static void move_initialiser(lfx_draft *draft, const lfx_listed *listed, const l
                                        lfx_draft_words(draft, it->type, it->type_end),
                                        lfx_draft_words(draft, it->name, it->sizes_end),
                                        lfx_draft_words(draft, it->value, it->end)));
-    drop(draft, it->value - 1, it->end);
+    lfx_drop_tokens(draft, it->value - 1, it->end);
 }
 
 static void prepare_uniforms(lfx_draft *draft, const lfx_listed *listed,
                              const lfx_hlsl_options *options) {
     const lfx_declarators names = lfx_read_declarators(draft, listed->first, listed->end, false);
     LFX_EACH (const lfx_declarator, it, names) {
-        note_bool(draft, it, LFX_GATHERED_BLOCK);
+        note_type(draft, it, LFX_GATHERED_BLOCK);
         note_slots(draft, options, it->first, it->name, it->sizes_end);
         if (it->value)
             move_initialiser(draft, listed, it, options->keep_defaults);
@@ -133,45 +133,8 @@ static void prepare_declaration(lfx_draft *draft, const lfx_listed *listed,
             lfx_format(draft->arena, "static %s", lfx_draft_word(draft, word));
 }
 
-/* The first token of the names, indices and calls that end before `dot`. */
-static uint32_t operand_before(const lfx_draft *draft, uint32_t dot) {
-    uint32_t at = dot;
-    for (int depth = 0; at > 0;) {
-        const lfx_symbol text = lfx_text_at(draft, --at);
-        depth += (text == ')' || text == ']') - (text == '(' || text == '[');
-        const lfx_token *before = lfx_draft_token(draft, at - 1);
-        const bool goes_on =
-            text == '.' || text == '[' || before->text == '.' ||
-            (text == '(' && before->kind == LFX_NAME && !lfx_starts_expression(before->text));
-        if (depth <= 0 && !goes_on)
-            break;
-    }
-    return at;
-}
-
-/* glslang reads a matrix's elements only from one row, so `m._11_21` becomes
- * `float2(m._11, m._21)`. It is left alone where it is written, or where `m` changes something. */
-static void spell_out_swizzle(lfx_draft *draft, uint32_t at) {
-    const char *word = lfx_draft_spelling(draft, at), *next = lfx_draft_spelling(draft, at + 1);
-    const size_t each = word[1] == 'm' ? 4 : 3, count = strlen(word) / each;
-    if (count < 2 || count > 4 || strlen(word) % each || word[strspn(word, "_m01234")] ||
-        word[each] != '_' || strcmp(next, "=") == 0 || (strchr("+-*/%", next[0]) && next[1]))
-        return;
-    const uint32_t first = operand_before(draft, at - 1);
-    const char *operand = lfx_draft_words(draft, first, at), *all = "";
-    if (strstr(operand, "++") || strstr(operand, "--") || strstr(operand, " = "))
-        return;
-    for (size_t i = 0; i < count; i++)
-        all = lfx_format(draft->arena, "%s%s%s%.*s", all, i ? ", " : "", operand, (int)each,
-                         word + i * each);
-    drop(draft, first, at);
-    draft->edits[at].text = lfx_format(draft->arena, "float%u(%s)", (unsigned)count, all);
-}
-
 void lfx_prepare_hlsl(lfx_draft *draft, const lfx_hlsl_options *options) {
-    for (uint32_t at = 1; at < draft->listing.tokens.count; at++)
-        if (lfx_text_at(draft, at - 1) == '.' && lfx_draft_spelling(draft, at)[0] == '_')
-            spell_out_swizzle(draft, at);
+    lfx_reword_expressions(draft);
     LFX_EACH (const lfx_listed, listed, draft->listing.declarations)
         prepare_declaration(draft, listed, options);
     lfx_spell_ports(draft, *(const lfx_ports *)draft->findings);

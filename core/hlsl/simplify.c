@@ -58,11 +58,12 @@ static void begin_own(writer *w, lfx_declaration_kind kind, lfx_symbol storage, 
     begin(w, made);
 }
 
-/* Copies what is outside any function's body, without its semantics and storage words. */
-static void copy_declared(writer *w, uint32_t first, uint32_t end) {
+/* Copies what is outside any function's body, without its semantics and storage words.
+ * `depth` counts the braces that `first` is in. */
+static void copy_declared(writer *w, uint32_t first, uint32_t end, uint32_t depth) {
     const lfx_draft *draft = w->draft;
     const bool is_uniform = LFX_LAST(w->out.declarations).declaration->storage == LFX_SYM_UNIFORM;
-    for (uint32_t at = first, depth = 0; at < end; at++) {
+    for (uint32_t at = first; at < end; at++) {
         const lfx_symbol text = lfx_text_at(draft, at), before = lfx_text_at(draft, at - 1);
         uint32_t last = at;
         if (text == '=') {
@@ -87,18 +88,37 @@ static void copy_declared(writer *w, uint32_t first, uint32_t end) {
     }
 }
 
-/* The members of a stage's struct have attributes, which would keep it from being flexible. */
-static void copy_struct(writer *w, const lfx_listed *listed) {
-    const lfx_declarators members = lfx_members_of(w->draft, listed);
-    uint32_t at = listed->first;
+/* From after its opening brace up to its closing one. glslang would lose the members of a base, and
+ * the attributes of a stage's members would keep the struct from being flexible. */
+static void copy_members(writer *w, const lfx_listed *listed) {
+    const lfx_draft *draft = w->draft;
+    const lfx_listed *base = lfx_base_of(draft, listed);
+    const lfx_declarators members = lfx_members_of(draft, listed);
+    uint32_t at = lfx_find_token(draft, listed->first, listed->end, '{') + 1;
+    const uint32_t end = lfx_draft_closer(draft, at - 1);
+    if (base)
+        copy_members(w, base);
     LFX_EACH (const lfx_declarator, member, members) {
-        if (member->semantic && member->first >= at &&
-            lfx_text_at(w->draft, member->first) == '[') {
-            copy_declared(w, at, member->first);
-            at = lfx_draft_skip_sizes(w->draft, member->first);
+        if (member->semantic && member->first >= at && lfx_text_at(draft, member->first) == '[') {
+            copy_declared(w, at, member->first, 1);
+            at = lfx_draft_skip_sizes(draft, member->first);
         }
     }
-    copy_declared(w, at, listed->end);
+    copy_declared(w, at, end, 1);
+}
+
+static void copy_variables(writer *w, const lfx_listed *listed) {
+    const lfx_draft *draft = w->draft;
+    const uint32_t brace = lfx_find_token(draft, listed->first, listed->end, '{');
+    if (brace == listed->end ||
+        lfx_find_token(draft, listed->first, brace, LFX_SYM_STRUCT) == brace) {
+        copy_declared(w, listed->first, listed->end, 0);
+        return;
+    }
+    copy_declared(w, listed->first, brace - (lfx_base_of(draft, listed) ? 2 : 0), 0);
+    copy(w, brace, brace + 1);
+    copy_members(w, listed);
+    copy_declared(w, lfx_draft_closer(draft, brace), listed->end, 1);
 }
 
 /* The token as the entry point's code has it, where a parameter has become a global. */
@@ -208,10 +228,10 @@ static void write_parameter(writer *w, const lfx_declarator *it) {
     begin_own(w, LFX_VARIABLES, is_uniform ? LFX_SYM_UNIFORM : 0, name.text);
     LFX_LAST(w->out.declarations).is_rigid = is_uniform;
     if (is_uniform || lfx_has_qualifier(draft, it, LFX_SYM_UNSIGNED))
-        copy_declared(w, is_uniform ? it->first : it->type - 1, it->type);
+        copy_declared(w, is_uniform ? it->first : it->type - 1, it->type, 0);
     copy(w, it->type, it->type_end);
     put(w, name, it->name);
-    copy_declared(w, it->name + 1, is_uniform ? it->end : it->sizes_end);
+    copy_declared(w, it->name + 1, is_uniform ? it->end : it->sizes_end, 0);
     add(w, ';', it->name);
 }
 
@@ -340,16 +360,16 @@ static void write_declaration(writer *w, const lfx_listed *listed) {
         copy(w, listed->first, listed->end);
     } else if (d->kind == LFX_FUNCTION) {
         const uint32_t body = body_of(draft, listed);
-        copy_declared(w, listed->first, body);
+        copy_declared(w, listed->first, body, 0);
         copy_body(w, body, listed->end);
     } else if (d->kind == LFX_BLOCK) {
-        copy_declared(w, listed->first, listed->end);
+        copy_declared(w, listed->first, listed->end, 0);
         add(w, ';', listed->end - 1);
         LFX_LAST(w->out.declarations).is_rigid = !lfx_packs_as_std140(draft, listed);
     } else {
         /* Any other is stored by HLSL's rules, or is a static that starts as zeros. */
         const bool is_only_type = d->defines_struct && d->names.count == 1;
-        copy_struct(w, listed);
+        copy_variables(w, listed);
         LFX_LAST(w->out.declarations).is_rigid =
             !is_only_type &&
             (d->storage || lfx_find_token(draft, listed->first, listed->end, '=') == listed->end);

@@ -7,6 +7,11 @@ static bool is_name(const lfx_draft *draft, uint32_t at) {
     return lfx_draft_token(draft, at)->kind == LFX_NAME;
 }
 
+void lfx_drop_tokens(lfx_draft *draft, uint32_t first, uint32_t end) {
+    for (; first < end && first < draft->listing.tokens.count; first++)
+        draft->edits[first].text = "";
+}
+
 uint32_t lfx_find_token(const lfx_draft *draft, uint32_t first, uint32_t end, lfx_symbol text) {
     while (first < end && lfx_text_at(draft, first) != text)
         first++;
@@ -136,11 +141,24 @@ const lfx_listed *lfx_struct_named(const lfx_draft *draft, uint32_t type) {
                : NULL;
 }
 
+const lfx_listed *lfx_base_of(const lfx_draft *draft, const lfx_listed *listed) {
+    const uint32_t brace = lfx_find_token(draft, listed->first, listed->end, '{');
+    const bool extends =
+        lfx_text_at(draft, brace - 4) == LFX_SYM_STRUCT && lfx_text_at(draft, brace - 2) == ':';
+    return extends ? lfx_struct_named(draft, brace - 1) : NULL;
+}
+
 lfx_declarators lfx_members_of(const lfx_draft *draft, const lfx_listed *listed) {
     const uint32_t brace = lfx_find_token(draft, listed->first, listed->end, '{');
     if (brace == listed->end)
         return (lfx_declarators){0};
-    return lfx_read_declarators(draft, brace + 1, lfx_draft_closer(draft, brace), false);
+    const lfx_listed *base = lfx_base_of(draft, listed);
+    lfx_declarators all = base ? lfx_members_of(draft, base) : (lfx_declarators){0};
+    const lfx_declarators own =
+        lfx_read_declarators(draft, brace + 1, lfx_draft_closer(draft, brace), false);
+    LFX_EACH (const lfx_declarator, member, own)
+        LFX_PUSH(draft->arena, all, *member);
+    return all;
 }
 
 static bool is_size(char digit) {
@@ -159,14 +177,23 @@ lfx_numeric lfx_numeric_named(const char *word) {
         if (!size[0] || (is_size(size[0]) && !size[1]))
             return (lfx_numeric){scalars[i][1], 1, .columns = size[0] ? size[0] - '0' : 1};
         if (is_size(size[0]) && size[1] == 'x' && is_size(size[2]) && !size[3])
-            return (lfx_numeric){scalars[i][1], size[0] - '0', size[2] - '0', true};
+            return (lfx_numeric){scalars[i][1], size[0] - '0', size[2] - '0', .is_matrix = true};
     }
     if (strcmp(word, "vector") == 0)
         return (lfx_numeric){"float", 1, .columns = 4};
-    return strcmp(word, "matrix") == 0 ? (lfx_numeric){"float", 4, 4, true} : (lfx_numeric){0};
+    return strcmp(word, "matrix") == 0 ? (lfx_numeric){"float", 4, 4, .is_matrix = true}
+                                       : (lfx_numeric){0};
+}
+
+static lfx_symbol order_before(const lfx_draft *draft, uint32_t type) {
+    for (lfx_symbol text; lfx_is_hlsl_qualifier(text = lfx_text_at(draft, --type));)
+        if (text == LFX_SYM_ROW_MAJOR || text == LFX_SYM_COLUMN_MAJOR)
+            return text;
+    return 0;
 }
 
 lfx_numeric lfx_numeric_at(const lfx_draft *draft, uint32_t type) {
+    const lfx_symbol order = order_before(draft, type);
     if (!lfx_numeric_named(lfx_draft_spelling(draft, type)).scalar)
         type = resolved(draft, type);
     lfx_numeric found = lfx_numeric_named(lfx_draft_spelling(draft, type));
@@ -181,6 +208,7 @@ lfx_numeric lfx_numeric_at(const lfx_draft *draft, uint32_t type) {
     }
     if (found.scalar && type && lfx_text_at(draft, type - 1) == LFX_SYM_UNSIGNED)
         found.scalar = "uint";
+    found.order = order ? order : order_before(draft, type);
     return found;
 }
 

@@ -27,6 +27,7 @@ typedef LFX_VEC(lfx_declarator) lfx_declarators;
 lfx_declarators lfx_read_declarators(const lfx_draft *draft, uint32_t first, uint32_t end,
                                      bool are_parameters);
 
+void lfx_drop_tokens(lfx_draft *draft, uint32_t first, uint32_t end);
 /* The first such token from `first` up to `end`, or `end`. */
 uint32_t lfx_find_token(const lfx_draft *draft, uint32_t first, uint32_t end, lfx_symbol text);
 bool lfx_has_qualifier(const lfx_draft *draft, const lfx_declarator *it, lfx_symbol qualifier);
@@ -38,12 +39,16 @@ uint32_t lfx_attribute_number(const lfx_draft *draft, uint32_t first, const char
 
 /* The declaration of the struct that the token names, through any typedefs, or NULL. */
 const lfx_listed *lfx_struct_named(const lfx_draft *draft, uint32_t type);
+/* The struct that it extends, or NULL. */
+const lfx_listed *lfx_base_of(const lfx_draft *draft, const lfx_listed *listed);
+/* Those of its base come first. */
 lfx_declarators lfx_members_of(const lfx_draft *draft, const lfx_listed *listed);
 
 typedef struct lfx_numeric {
     const char *scalar; /* "float", "int", "uint", "bool" or "double"; NULL if it is no number */
     uint32_t rows, columns; /* a vector has one row, and a scalar one column too */
     bool is_matrix;
+    lfx_symbol order; /* row_major or column_major, if its declaration or its typedef says */
 } lfx_numeric;
 
 lfx_numeric lfx_numeric_named(const char *word);

@@ -11,7 +11,8 @@ const lfx_value_index *lfx_program_example(const lfx_shader_program *program, ui
 }
 
 lfx_draft lfx_program_draft(const lfx_shader_program *program, uint32_t variant, lfx_arena *arena) {
-    lfx_draft draft = lfx_draft_start(arena, program->shader, lfx_program_example(program, variant));
+    lfx_draft draft =
+        lfx_draft_start(arena, program->shader, lfx_program_example(program, variant));
     draft.supplied = program->supplied ? &program->supplied[variant] : NULL;
     return draft;
 }

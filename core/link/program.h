@@ -79,7 +79,7 @@ typedef struct lfx_shader_program {
     const lfx_shader *shader;
     lfx_compile_options options;
     const char *direct_reason; /* if no variant is to share */
-    lfx_supplied *supplied;    /* by variant, if glslang is not to compile them; needs that reason */
+    lfx_supplied *supplied; /* by variant, if glslang is not to compile them; needs that reason */
     uint32_t count;
     lfx_value_index *examples; /* an assignment for each variant */
 

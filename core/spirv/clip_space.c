@@ -20,7 +20,8 @@ static uint32_t point_into_position(lfx_ir *ir, lfx_op *before, const lfx_op *ou
     return 0;
 }
 
-static void change_position(lfx_ir *ir, bool flip_y, lfx_depth_change depth_change, const lfx_op *output) {
+static void change_position(lfx_ir *ir, bool flip_y, lfx_depth_change depth_change,
+                            const lfx_op *output) {
     lfx_op *end = lfx_ir_wrap_main(ir)->next;
     uint32_t type = lfx_ir_scalar_type(ir, 'f'), pointers[4] = {0}, values[4] = {0};
     lfx_ir_begin_edit(ir, output->id);

@@ -141,15 +141,16 @@ uint32_t lfx_find_block(const lfx_module *module, const char *name) {
 
 /* Also gives the number of the instruction at fault, from 1. */
 static const char *validate(lfx_arena *arena, const uint32_t *words, size_t count, uint32_t vulkan,
-                            bool checks_layouts, size_t *culprit) {
-    static const spv_target_env environments[] = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1,
-                                                  SPV_ENV_VULKAN_1_2, SPV_ENV_VULKAN_1_3};
+                            size_t *culprit) {
+    static const spv_target_env environments[] = {
+        SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_2,
+        SPV_ENV_VULKAN_1_3, [LFX_ANY_LAYOUT] = SPV_ENV_VULKAN_1_3};
     char reason[512];
     spv_context context = spvContextCreate(environments[vulkan]);
     spv_validator_options options = spvValidatorOptionsCreate();
     spv_diagnostic diagnostic = NULL;
     spvValidatorOptionsSetFriendlyNames(options, false); /* making them is much of its time */
-    spvValidatorOptionsSetSkipBlockLayout(options, !checks_layouts);
+    spvValidatorOptionsSetSkipBlockLayout(options, vulkan == LFX_ANY_LAYOUT);
     spv_result_t result =
         spvValidateWithOptions(context, options, &(spv_const_binary_t){words, count}, &diagnostic);
     snprintf(reason, sizeof reason, "%s", diagnostic ? diagnostic->error : "it is not SPIR-V");
@@ -164,12 +165,7 @@ static const char *validate(lfx_arena *arena, const uint32_t *words, size_t coun
 const char *lfx_spirv_validate(lfx_arena *arena, const uint32_t *words, size_t count,
                                uint32_t vulkan) {
     size_t culprit;
-    return validate(arena, words, count, vulkan, true, &culprit);
-}
-
-const char *lfx_spirv_validate_code(lfx_arena *arena, const uint32_t *words, size_t count) {
-    size_t culprit;
-    return validate(arena, words, count, 3, false, &culprit);
+    return validate(arena, words, count, vulkan, &culprit);
 }
 
 /* The line of the first code that is the instruction, or that depends on what it declares. */
@@ -195,7 +191,7 @@ uint32_t lfx_spirv_faulty_line(lfx_arena *arena, const uint32_t *words, size_t c
     lfx_module module;
     size_t culprit, number = 0;
     if (!lfx_module_parse(arena, words, count, &module) ||
-        !validate(arena, words, count, vulkan, true, &culprit))
+        !validate(arena, words, count, vulkan, &culprit))
         return 0;
     LFX_EACH_INSTRUCTION (it, &module, LFX_SPIRV_HEADER_WORDS, module.count) {
         if (++number != culprit)

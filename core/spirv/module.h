@@ -77,11 +77,12 @@ uint32_t lfx_find_block(const lfx_module *module, const char *name);
 /* As spirv-dis --raw-id --no-header --no-indent prints it, or NULL if it is not a module. */
 const char *lfx_spirv_text(lfx_arena *arena, const uint32_t *words, size_t count);
 
+/* In place of a version of Vulkan: the latest, whatever offsets the blocks have. */
+enum { LFX_ANY_LAYOUT = 4 };
+
 /* Why the module is not valid for this minor version of Vulkan, or NULL. */
 const char *lfx_spirv_validate(lfx_arena *arena, const uint32_t *words, size_t count,
                                uint32_t vulkan);
-/* The same for any version of Vulkan, whatever offsets its blocks have. */
-const char *lfx_spirv_validate_code(lfx_arena *arena, const uint32_t *words, size_t count);
 /* The line, by its OpLine instructions, at which a module is not valid. 0 if there is none. */
 uint32_t lfx_spirv_faulty_line(lfx_arena *arena, const uint32_t *words, size_t count,
                                uint32_t vulkan);

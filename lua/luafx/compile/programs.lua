@@ -70,7 +70,8 @@ function programs.options_for(search, shader, recipe, options)
     front_end = outside,
     rewrites = needed,
     prefers_registers = has_bindings and recipe.language == "hlsl" or nil,
-    aligns_uniforms = is_hlsl and recipe.language == "spirv" or nil, -- text has it in translation
+    -- Other languages have it done in translation.
+    aligns_uniforms = is_hlsl and (recipe.language == "spirv" or recipe.language == "msl") or nil,
     initialisers = borrowed and next(borrowed.texts) and borrowed.texts or nil,
   })
 end
@@ -148,7 +149,10 @@ end
 ---@param cache lfx.Cache? for what outside compilers write
 ---@return integer compilations
 function Programs:compile(threads, cache)
-  front_end.supply(self.outside, { jobs = threads.jobs, progress = threads.progress, cache = cache })
+  front_end.supply(
+    self.outside,
+    { jobs = threads.jobs, progress = threads.progress, cache = cache }
+  )
   core.run(self.distinct, threads)
   local compilations = 0
   for _, program in ipairs(self.distinct) do
@@ -171,7 +175,7 @@ function Programs:stages_of(search, log)
       local fault = tables.merged(shared)
       fault.is_in = nil
       if fault.severity == "error" then
-        rewording.reword(fault, search)
+        rewording.reword(fault, search, shader.language, program:supplied(1) ~= nil)
         if not rewording.is_echo(fault, stages[i].described.faults) then
           stages[i]:report_variants(log, fault, shared.is_in)
         end

@@ -20,13 +20,26 @@ local FROM_HLSL = {
   saturate = "clamp(x, 0.0, 1.0)",
 }
 
+-- stylua: ignore
+local FROM_GLSL = {
+  vec2 = "float2", vec3 = "float3", vec4 = "float4", mat3 = "float3x3", mat4 = "float4x4",
+  mix = "lerp", fract = "frac", inversesqrt = "rsqrt", dFdx = "ddx", dFdy = "ddy", mod = "fmod",
+}
+
+local WAY_OUT = 'if DXC takes this, give the recipe front_end = require("luafx.vendor").hlsl("dxc")'
+
 --- "temp highp 3-component vector of float" is "vec3".
 ---@param words string
+---@param language lfx.SourceLanguage
 ---@return string
-local function glsl_type(words)
+local function type_in(words, language)
   words = " " .. words:gsub("layout%b()", ""):gsub("%(read only%)", "") .. " "
   for _, qualifier in ipairs(QUALIFIERS) do
     words = words:gsub(" " .. qualifier .. " ", " ")
+  end
+  if language == "hlsl" then
+    words = words:gsub("(%d)%-component vector of +(%l+)", "%2%1")
+    words = words:gsub("(%d)X(%d) matrix of +(%l+)", "%3%1x%2")
   end
   words = words:gsub("(%d)%-component vector of +(%l+)", function(size, scalar)
     return PREFIXES[scalar] and PREFIXES[scalar] .. "vec" .. size
@@ -39,9 +52,14 @@ end
 
 ---@param name string
 ---@param search lfx.Search
+---@param language lfx.SourceLanguage
 ---@return string?
-local function help_for_missing(name, search)
-  if FROM_HLSL[name] then return ("that is HLSL; GLSL has %s"):format(FROM_HLSL[name]) end
+local function help_for_missing(name, search, language)
+  if language == "glsl" and FROM_HLSL[name] then
+    return ("that is HLSL; GLSL has %s"):format(FROM_HLSL[name])
+  elseif language == "hlsl" and FROM_GLSL[name] then
+    return ("that is GLSL; HLSL has %s"):format(FROM_GLSL[name])
+  end
   local _, spelled = search.job:names()
   for _, key in ipairs(search.target.keys) do
     if key.name == name then
@@ -60,7 +78,10 @@ end
 --- Changes the fault in place.
 ---@param fault lfx.Fault
 ---@param search lfx.Search
-function rewording.reword(fault, search)
+---@param language lfx.SourceLanguage
+---@param is_outside boolean whether a recipe's front end has compiled it
+function rewording.reword(fault, search, language, is_outside)
+  if is_outside then return end
   local message = fault.message
   local missing = message:match("^'([%w_]+)' is not declared$")
     or message:match("^no function '([%w_]+)' takes")
@@ -71,18 +92,22 @@ function rewording.reword(fault, search)
   )
   local fixed = message:match("l%-value required.*%(can't modify (.-)%)")
   if missing then
-    fault.help = fault.help or help_for_missing(missing, search)
+    fault.help = fault.help or help_for_missing(missing, search, language)
   elseif from then
-    fault.message = ("cannot convert %s to %s"):format(glsl_type(from), glsl_type(to))
+    fault.message = ("cannot convert %s to %s"):format(
+      type_in(from, language),
+      type_in(to, language)
+    )
   elseif operator then
     fault.message = ("'%s' cannot take %s and %s"):format(
       operator,
-      glsl_type(left),
-      glsl_type(right)
+      type_in(left, language),
+      type_in(right, language)
     )
   elseif fixed then
     fault.message, fault.help = ("cannot change %s"):format(fixed), "copy it to a variable first"
   end
+  if language == "hlsl" then fault.help = fault.help or WAY_OUT end
 end
 
 --- An array whose size is wrong is taken to have none, and each use of it is then an error too.

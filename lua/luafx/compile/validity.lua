@@ -56,7 +56,8 @@ end
 local function place_of(stage, recipe, origin)
   local program <close> = programs.with_lines(stage, recipe, origin)
   local variants, pieces = program:link({ origin }, { {} }, { jobs = 1 })
-  return spirv.faulty_line(code.join(variants[1], pieces), programs.vulkan_of(recipe, stage:pass())) or "main"
+  return spirv.faulty_line(code.join(variants[1], pieces), programs.vulkan_of(recipe, stage:pass()))
+    or "main"
 end
 
 ---@param stage lfx.CompiledStage

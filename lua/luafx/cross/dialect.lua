@@ -17,7 +17,6 @@ dialect.VERSIONS = {
   wgsl = { 1 },
 }
 
-
 --- From SPIRV-Cross's shader model 3 to Cg.
 ---@type lfx.TextRule[]
 local CG_RULES = {

@@ -8,8 +8,8 @@ local schema = require("luafx.schema")
 local spelling = require("luafx.util.spelling")
 local spot = require("luafx.script.spot")
 local tables = require("luafx.util.tables")
-local vendor = require("luafx.vendor")
 local trusted = require("luafx.script.trusted")
+local vendor = require("luafx.vendor")
 
 local recipe = {}
 

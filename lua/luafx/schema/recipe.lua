@@ -130,7 +130,11 @@ recipe.FIELDS = types.record("lfx.RecipeFields", {
     "The range to convert clip-space depth to."
   ),
   field("optimize", types.boolean, "Whether to run the optimiser."),
-  field("front_end", either(FINISH, types.none), "The [compiler of HLSL](hlsl.md#another-compiler)."),
+  field(
+    "front_end",
+    either(FINISH, types.none),
+    "The [compiler of HLSL](hlsl.md#another-compiler)."
+  ),
   field("finish", either(FINISH, types.none), "Gets each distinct piece of finished code."),
   field(
     "finish_version",

@@ -1,0 +1,127 @@
+#include "hlsl/expressions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "hlsl/syntax.h"
+
+/* The first token of the names, indices and calls that end before `dot`. */
+static uint32_t operand_before(const lfx_draft *draft, uint32_t dot) {
+    uint32_t at = dot;
+    for (int depth = 0; at > 0;) {
+        const lfx_symbol text = lfx_text_at(draft, --at);
+        depth += (text == ')' || text == ']') - (text == '(' || text == '[');
+        const lfx_token *before = lfx_draft_token(draft, at - 1);
+        const bool goes_on =
+            text == '.' || text == '[' || before->text == '.' ||
+            (text == '(' && before->kind == LFX_NAME && !lfx_starts_expression(before->text));
+        if (depth <= 0 && !goes_on)
+            break;
+    }
+    return at;
+}
+
+/* glslang reads a matrix's elements only from one row, so `m._11_21` becomes
+ * `float2(m._11, m._21)`. It is left alone where it is written, or where `m` changes something. */
+static void spell_out_swizzle(lfx_draft *draft, uint32_t at) {
+    const char *word = lfx_draft_spelling(draft, at), *next = lfx_draft_spelling(draft, at + 1);
+    const size_t each = word[1] == 'm' ? 4 : 3, count = strlen(word) / each;
+    if (count < 2 || count > 4 || strlen(word) % each || word[strspn(word, "_m01234")] ||
+        word[each] != '_' || strcmp(next, "=") == 0 || (strchr("+-*/%", next[0]) && next[1]))
+        return;
+    const uint32_t first = operand_before(draft, at - 1);
+    const char *operand = lfx_draft_words(draft, first, at), *all = "";
+    if (strstr(operand, "++") || strstr(operand, "--") || strstr(operand, " = "))
+        return;
+    for (size_t i = 0; i < count; i++)
+        all = lfx_format(draft->arena, "%s%s%s%.*s", all, i ? ", " : "", operand, (int)each,
+                         word + i * each);
+    lfx_drop_tokens(draft, first, at);
+    draft->edits[at].text = lfx_format(draft->arena, "float%u(%s)", (unsigned)count, all);
+}
+
+/* Where the only argument of an intrinsic is a call and needs converting, as in `sqrt(max(i, j))`,
+ * glslang takes that call's arguments for the intrinsic's, and silently gives 0. Negating the
+ * argument twice prevents that. arithmetic.c takes the negations out again. */
+static void shield_argument(lfx_draft *draft, uint32_t name) {
+    static const char converting[] = " acos asin atan ceil clip cos cosh countbits ddx ddx_coarse "
+                                     "ddx_fine ddy ddy_coarse ddy_fine "
+                                     "degrees exp exp2 f16tof32 f32tof16 firstbithigh firstbitlow "
+                                     "floor frac fwidth isfinite isinf "
+                                     "isnan length log log10 log2 normalize radians rcp "
+                                     "reversebits round rsqrt saturate sin sinh "
+                                     "sqrt tan tanh trunc ";
+    const char *word = lfx_draft_spelling(draft, name);
+    if (!strstr(converting, lfx_format(draft->arena, " %s ", word)) ||
+        lfx_text_at(draft, name - 1) == '.' || lfx_draft_declaration(draft, word))
+        return;
+    const uint32_t closer = lfx_draft_closer(draft, name + 1);
+    if (closer < draft->listing.tokens.count &&
+        (lfx_text_at(draft, name + 2) == '(' || lfx_text_at(draft, closer - 1) == ')') &&
+        lfx_find_token(draft, name, closer, '=') == closer &&
+        lfx_draft_separator(draft, name + 2, closer) == closer) {
+        draft->edits[name + 1].text = "(-(-(";
+        draft->edits[closer].text = ")))";
+    }
+}
+
+/* How many numerals a list has, or 0 if it has anything else. */
+static uint32_t count_numerals(const lfx_draft *draft, uint32_t at) {
+    uint32_t count = 0;
+    for (at++; lfx_text_at(draft, at) != '}'; at++, count++) {
+        at += lfx_text_at(draft, at) == '-' || lfx_text_at(draft, at) == '+';
+        if (lfx_draft_token(draft, at)->kind != LFX_NUMERAL)
+            return 0;
+        at += lfx_text_at(draft, at + 1) == ',';
+    }
+    return count;
+}
+
+static void append_word(lfx_draft *draft, uint32_t at, const char *word) {
+    draft->edits[at].text = lfx_format(draft->arena, "%s%s", lfx_draft_word(draft, at), word);
+}
+
+static void add_braces(lfx_draft *draft, uint32_t brace, uint32_t each) {
+    uint32_t count = 0;
+    for (uint32_t at = brace + 1; lfx_text_at(draft, at) != '}'; at++) {
+        if (lfx_draft_token(draft, at)->kind != LFX_NUMERAL)
+            continue;
+        if (count++ % each == 0)
+            append_word(draft, at - 1 - (strchr("+-", *lfx_draft_spelling(draft, at - 1)) != NULL),
+                        "{");
+        if (count % each == 0)
+            append_word(draft, at, "}");
+    }
+}
+
+/* `float2 t[2] = { 1, 2, 3, 4 }` needs the braces of its elements. `sign` is the token `=`. */
+static void group_list(lfx_draft *draft, uint32_t sign) {
+    uint32_t name = sign - 1;
+    while (name > 2 && lfx_text_at(draft, name) == ']')
+        name -= lfx_text_at(draft, name - 1) == '[' ? 2 : 3;
+    const lfx_numeric type = lfx_numeric_at(draft, name - 1);
+    const uint32_t count = count_numerals(draft, sign + 1);
+    uint32_t each = type.rows * type.columns;
+    /* The last size comes first, and the first needs no braces of its own. */
+    for (uint32_t at = sign; type.scalar && each && count && count % each == 0; at -= 3) {
+        if (each > 1)
+            add_braces(draft, sign + 1, each);
+        if (at - 4 <= name || lfx_text_at(draft, at - 4) != ']')
+            break;
+        each *= (uint32_t)strtoul(lfx_draft_spelling(draft, at - 2), NULL, 0);
+    }
+}
+
+void lfx_reword_expressions(lfx_draft *draft) {
+    const uint32_t count = draft->listing.tokens.count;
+    for (uint32_t at = 1; at < count; at++) {
+        if (lfx_text_at(draft, at + 1) == '(' && lfx_draft_token(draft, at)->kind == LFX_NAME)
+            shield_argument(draft, at);
+        if (lfx_text_at(draft, at) == '=' && lfx_text_at(draft, at - 1) == ']' &&
+            lfx_text_at(draft, at + 1) == '{')
+            group_list(draft, at);
+    }
+    for (uint32_t at = 1; at < count; at++)
+        if (lfx_text_at(draft, at - 1) == '.' && lfx_draft_spelling(draft, at)[0] == '_')
+            spell_out_swizzle(draft, at);
+}
