@@ -109,7 +109,9 @@ end
 
 local function has_row(resources, kind, row)
   for _, resource in ipairs(resources) do
-    local offset = resource.kind == kind and row.index - resource.slot or -1
+    local name, first = resource.api_name:match("^(.-)(%d*)$")
+    local is_named = resource.kind == kind and name .. row.index == row.semantic
+    local offset = is_named and row.index - (tonumber(first) or 0) or -1
     if offset >= 0 and offset < resource.slot_count then
       return resource.field.scalar == row.format and resource.field.rows == #row.mask
     end

@@ -94,7 +94,8 @@ end
 
 --- Gives a declaration, and the paths from it to each of its scalars and vectors.
 local function random_member(w, name, structs)
-  local roll, declared, paths = w:number(10), nil, { "" }
+  local roll, paths = w:number(10), { "" }
+  local declared
   if roll <= 2 and structs[1] then
     local struct = w:pick(structs)
     declared, paths = struct.name, struct.paths
