@@ -54,11 +54,15 @@ local function new_project(name, project_kind)
   filter({})
 end
 
---- What only GNU's linker can do: send the libraries' calls to our code.
+--- Sends all calls of a function to another, those of libraries too. Only GNU's linker can.
+local function redirect(name, other)
+  linkoptions({ ("-Wl,-u,%s,--wrap=%s,--defsym=__wrap_%s=%s"):format(other, name, name, other) })
+end
+
 local function redirect_calls()
   if WRAPS_BUILT_INS then linkoptions({ "-Wl,--wrap=_ZN7glslang9TBuiltInsC1Ev" }) end
   for name in io.open("core/base/exact_math.h"):read("*a"):gmatch("\ndouble lfx_(%w+)") do
-    linkoptions({ (("-Wl,-u,lfx_@,--wrap=@,--defsym=__wrap_@=lfx_@"):gsub("@", name)) })
+    redirect(name, "lfx_" .. name)
   end
 end
 
@@ -143,9 +147,12 @@ function ports.mingw()
   for _, part in ipairs({ "c", "hlsl", "msl", "glsl", "core" }) do
     links({ "spirv-cross-" .. part })
   end
-  links({ "lua", "lz4", "uv_a" })
+  links({ "lua", "lz4", "uv_a", "mimalloc", "bcrypt" })
   links(WINDOWS_LIBRARIES)
   redirect_calls()
+  for _, name in ipairs({ "malloc", "calloc", "realloc", "free", "strdup", "wcsdup" }) do
+    redirect(name, "mi_" .. name)
+  end
   linkoptions({ "../manifest.o", "-Wl,--stack," .. WINDOWS_STACK })
 
   new_project("luafx_runtime_shared", "SharedLib")

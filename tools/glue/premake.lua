@@ -6,13 +6,15 @@
 
 -- premake runs a script from the script's own folder, which is PREFIX/share/luafx.
 local prefix = path.getabsolute("../..")
+local is_for_windows = os.isfile(prefix .. "/bin/luafx.exe")
 
 local luafx = {}
 
---- A word for the shell, inside a makefile.
+--- A word for Windows's command line, or for the shell inside a makefile.
 ---@param word string
 ---@return string
 local function quote(word)
+  if is_for_windows then return '"' .. word:gsub("%%", "%%%%") .. '"' end
   return "'" .. word:gsub("'", [['\'']]):gsub("%$", "$$") .. "'"
 end
 
@@ -25,7 +27,9 @@ function luafx.runtime(...)
   end
   files({ prefix .. "/share/luafx/runtime/*.c" })
   includedirs({ prefix .. "/share/luafx/runtime" })
-  links({ "lz4" })
+  if not is_for_windows then return links({ "lz4" }) end
+  files({ prefix .. "/share/luafx/lz4/lz4.c" })
+  includedirs({ prefix .. "/share/luafx/lz4" })
 end
 
 --- Runs `luafx build` before each build of the project. With nothing to do, it changes no file.

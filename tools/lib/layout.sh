@@ -22,21 +22,11 @@ copy_folder() {
         tar -C "$2" -x --no-same-owner --no-same-permissions
 }
 
-# lay_out FOLDER: fills an empty folder as a prefix.
-lay_out() (
-    local to=$1 built=build/release stamp
-    local share=$to/share/luafx
-    cd "$root" || exit
-    umask 022
-    stamp="s/@VERSION@/$(luafx_version)/"
+stamp_version() { sed "s/@VERSION@/$(luafx_version)/" "$1"; }
 
-    install -D -s -t "$to/bin" $built/luafx $built/luafx-viewer $built/luafx-mesh
-    install -D -s -m 644 -t "$to/lib/lua/5.4" $built/luafx.so
-    install -D -m 644 tools/glue/loader.lua "$to/share/lua/5.4/luafx.lua"
-
-    install -D -m 644 -t "$to/lib" $built/libluafx_runtime.a
-    strip --strip-debug --enable-deterministic-archives "$to/lib/libluafx_runtime.a"
-    install -D -s -m 644 -t "$to/lib" $built/libluafx.so
+# lay_out_portable FOLDER: the files that every system gets. Call it from the root.
+lay_out_portable() {
+    local to=$1 share=$1/share/luafx
     install -D -m 644 -t "$to/include/luafx" core/runtime/luafx*.h core/backends/luafx*.h
     copy_folder core/runtime "$share/runtime"
     copy_folder core/backends "$share/backends"
@@ -46,15 +36,47 @@ lay_out() (
     copy_folder docs "$to/share/doc/luafx/docs"
 
     install -D -m 644 -t "$to/lib/cmake/luafx" tools/glue/luafxConfig.cmake
-    sed "$stamp" tools/glue/luafxConfigVersion.cmake.in |
+    stamp_version tools/glue/luafxConfigVersion.cmake.in |
         write_file "$to/lib/cmake/luafx/luafxConfigVersion.cmake"
-    sed "$stamp" tools/glue/luafx.pc.in | write_file "$to/lib/pkgconfig/luafx.pc"
-    install -m 644 -t "$share" tools/glue/premake.lua tools/glue/luafx.targets
-    install -t "$share" tools/glue/slurm-build
+    install -m 644 -t "$share" tools/glue/premake.lua
 
-    $built/luafx run tools/lib/write_annotations.lua "$share/annotations"
+    build/release/luafx run tools/lib/write_annotations.lua "$share/annotations"
+}
+
+# lay_out FOLDER: fills an empty folder as a prefix.
+lay_out() (
+    local to=$1 built=build/release
+    cd "$root" || exit
+    umask 022
+    lay_out_portable "$to"
+
+    install -D -s -t "$to/bin" $built/luafx $built/luafx-viewer $built/luafx-mesh
+    install -D -s -m 644 -t "$to/lib/lua/5.4" $built/luafx.so
+    install -D -m 644 tools/glue/loader.lua "$to/share/lua/5.4/luafx.lua"
+
+    install -D -m 644 -t "$to/lib" $built/libluafx_runtime.a
+    strip --strip-debug --enable-deterministic-archives "$to/lib/libluafx_runtime.a"
+    install -D -s -m 644 -t "$to/lib" $built/libluafx.so
+
+    stamp_version tools/glue/luafx.pc.in | write_file "$to/lib/pkgconfig/luafx.pc"
+    install -t "$to/share/luafx" tools/glue/slurm-build
+
     $built/luafx --completion bash | write_file "$to/share/bash-completion/completions/luafx"
     $built/luafx --completion zsh | write_file "$to/share/zsh/site-functions/_luafx"
     $built/luafx --completion fish | write_file "$to/share/fish/vendor_completions.d/luafx.fish"
+    chmod -R u+w,go-w,a+rX "$to"
+)
+
+# lay_out_for_windows FOLDER: the same, after build_for_windows. Games compile the runtime, with the
+# lz4 that is put beside it, since no one archive suits both MSVC and MinGW.
+lay_out_for_windows() (
+    local to=$1 built=build/mingw/release
+    cd "$root" || exit
+    umask 022
+    lay_out_portable "$to"
+    install -D -s --strip-program="$MINGW-strip" -t "$to/bin" $built/luafx.exe $built/luafx.dll
+    install -m 644 -t "$to/lib" $built/libluafx.dll.a
+    install -m 644 -t "$to/share/luafx" tools/glue/luafx.targets
+    copy_folder "$WINDOWS_PREFIX/lz4" "$to/share/luafx/lz4"
     chmod -R u+w,go-w,a+rX "$to"
 )

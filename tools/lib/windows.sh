@@ -1,13 +1,18 @@
 # shellcheck shell=bash
-# Builds luafx for Windows, and runs programs under wine. Source common.sh first.
+# Builds luafx for Windows, and sets up wine. Source common.sh first.
 : "${root:?}"
 source "$root/tools/lib/windows_libraries.sh"
 
+WINDOWS_LIBRARIES=(
+    liblz4-dev liblua5.4-dev libuv1-dev libmimalloc-dev
+    libspirv-cross-c-shared-dev glslang-dev spirv-tools
+)
+
 build_for_windows_unlocked() {
-    build_windows_libraries
+    local manifest=tools/windows/luafx.manifest
     mkdir -p build/mingw
-    $MINGW-windres -O coff -o build/mingw/manifest.o <<<'1 24 "tools/windows/luafx.manifest"'
-    [[ build/mingw/release/luafx.exe -nt tools/windows/luafx.manifest ]] || rm -f build/mingw/release/*.exe
+    [[ build/mingw/release/luafx.exe -nt $manifest ]] || rm -f build/mingw/release/luafx.exe
+    $MINGW-windres --preprocessor=cat -O coff -o build/mingw/manifest.o <<<"1 24 \"$manifest\""
     LUAFX_MINGW_PREFIX=$WINDOWS_PREFIX generate_makefiles build/mingw
     MAKEFLAGS='' make -C build/mingw/make -j"$(nproc)" config=release "CC=$MINGW-gcc-posix" \
         "CXX=$MINGW-g++-posix" "AR=$MINGW-ar" </dev/null >/dev/null || die "the build for Windows failed"
@@ -16,5 +21,23 @@ build_for_windows_unlocked() {
 # build_for_windows: brings build/mingw/release/ up to date.
 build_for_windows() {
     build release luafx # which embeds the Lua files
+    windows_libraries "${WINDOWS_LIBRARIES[@]}"
     locked windows build_for_windows_unlocked
+}
+
+prepare_wine() {
+    need_packages wine wine64
+    [[ -e $WINEPREFIX/system.reg ]] || { wineboot --init && wineserver --wait; } &>/dev/null
+}
+
+# use_wine: sets up a wine of our own, in which `wine` then runs. Its services start now, or else the
+# first program would lend them its pipes. They end a minute after the last program does.
+use_wine() {
+    # Nothing here needs .NET, a browser engine, a display or the desktop's menus.
+    export WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' LC_ALL=C.UTF-8
+    WINEPREFIX=$(readlink -f "$root")/build/wine
+    export WINEPREFIX
+    unset DISPLAY WAYLAND_DISPLAY
+    locked wine prepare_wine </dev/null || die "wine could not be set up"
+    (cd / && if wineserver --persistent=60; then wine cmd /c exit; fi) </dev/null &>/dev/null
 }
