@@ -195,7 +195,6 @@ function ports.xcode()
   local prefix = assert(os.getenv("HOMEBREW_PREFIX"), 'first run: eval "$(brew shellenv)"')
   local lua = prefix .. "/opt/lua@5.4"
   system("macosx")
-  xcodebuildsettings({ ONLY_ACTIVE_ARCH = "YES" }) -- Homebrew's libraries have only one
   buildoptions(WARNINGS)
   externalincludedirs({
     lua .. "/include/lua",
@@ -210,6 +209,7 @@ function ports.xcode()
   links({ "luafx_core", "glslang", "glslang-default-resource-limits", "SPIRV-Tools" })
   links({ "spirv-cross-c", "spirv-cross-cpp", "spirv-cross-reflect", "spirv-cross-hlsl" })
   links({ "spirv-cross-msl", "spirv-cross-glsl", "spirv-cross-core", "lua", "lz4", "uv" })
+  links({ "c++" }) -- Xcode adds it only for a project's own C++ files
 
   new_project("luafx_runtime", "StaticLib")
   files({ "core/runtime/*.c" })

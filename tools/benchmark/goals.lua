@@ -5,6 +5,7 @@ local cost_cases = require("tools.benchmark.cost_cases")
 local drawing = require("tools.benchmark.drawing")
 local growth = require("tools.benchmark.growth")
 local studio = require("tools.benchmark.studio")
+local windows = require("tools.benchmark.windows")
 local workloads = require("tools.benchmark.workloads")
 
 ---@class bench.Row
@@ -138,6 +139,7 @@ end
 table.move(compilers.ROWS, 1, #compilers.ROWS, #rows + 1, rows)
 table.move(drawing.ROWS, 1, #drawing.ROWS, #rows + 1, rows)
 table.move(studio.ROWS, 1, #studio.ROWS, #rows + 1, rows)
+table.move(windows.ROWS, 1, #windows.ROWS, #rows + 1, rows)
 
 for _, case in ipairs(cost_cases.ALL) do
   table.insert(rows, { name = "variants/" .. case.name, case = case, max_seconds = 0.5 })

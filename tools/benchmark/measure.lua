@@ -23,6 +23,7 @@ local PEERS = {
 ---@field row bench.Row
 ---@field luafx bench.Timing|bench.Cost
 ---@field peer (bench.Timing|bench.Cost)?
+---@field skipped string? why nothing was measured
 
 ---@alias bench.Cost { seconds: number?, bytes: number?, megabytes: number? }
 

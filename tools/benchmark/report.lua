@@ -20,6 +20,9 @@ end
 ---@return boolean met whether no goal was missed
 function report.line(result)
   local row, luafx, peer = result.row, result.luafx, result.peer
+  if result.skipped then
+    return ("| `%s` | | | | | | skipped: %s |"):format(row.name, result.skipped), true
+  end
   local ratio = peer and (peer.bytes or peer.seconds) / (luafx.bytes or luafx.seconds)
   local goals, met = {}, true
   local function goal(text, holds)

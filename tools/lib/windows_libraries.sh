@@ -45,21 +45,21 @@ with_cmake() {
     find objects -name 'lib*.a' -exec install -m 644 -t "$WINDOWS_PREFIX/lib" {} +
 }
 
-# make_archive NAME COMPILER ARGUMENT...: makes libNAME.a from a few C files.
+# make_archive NAME COMPILER OPTION...: makes libNAME.a from the files listed on standard input.
 make_archive() {
-    "${@:2}" -c "${LIBRARY_FLAGS[@]}"
+    xargs -n 1 -P "$(nproc)" "${@:2}" -c "${LIBRARY_FLAGS[@]}"
     rm -f "$WINDOWS_PREFIX/lib/lib$1.a"
     $MINGW-ar rcsD "$WINDOWS_PREFIX/lib/lib$1.a" ./*.o
 }
 
 cross_lz4() {
-    make_archive lz4 $MINGW-gcc-posix source/lib/lz4{,hc}.c
+    echo source/lib/lz4{,hc}.c | make_archive lz4 $MINGW-gcc-posix
     install -D -m 644 -t "$WINDOWS_PREFIX/lz4" source/lib/{lz4.c,lz4.h,LICENSE} # for games
 }
 
 cross_lua5.4() {
     rm source/src/lua{,c}.c
-    make_archive lua $MINGW-gcc-posix -DLUA_COMPAT_5_3 -I"$WINDOWS_PREFIX/include" source/src/*.c
+    echo source/src/*.c | make_archive lua $MINGW-gcc-posix -DLUA_COMPAT_5_3 -I"$WINDOWS_PREFIX/include"
 }
 
 cross_libuv1() {
@@ -69,7 +69,7 @@ cross_libuv1() {
 
 # With clang, because MinGW's GCC makes a thread's variables with malloc, which this is to replace.
 cross_mimalloc() {
-    make_archive mimalloc clang --target=$MINGW -Isource/include source/src/static.c
+    echo source/src/static.c | make_archive mimalloc clang --target=$MINGW -Isource/include
 }
 
 cross_spirv-cross() {
@@ -85,6 +85,21 @@ cross_glslang() {
 cross_spirv-tools() {
     with_cmake SPIRV-Tools-static -DSPIRV-Headers_SOURCE_DIR="$WINDOWS_PREFIX" \
         -DSPIRV_SKIP_{TESTS,EXECUTABLES}=ON -DSPIRV_WERROR=OFF
+}
+
+# Only the readers of glTF and OBJ. Its own build would insist on libraries that these do not use.
+cross_assimp() {
+    need_packages libutfcpp-dev rapidjson-dev
+    cp -r /usr/include/{assimp,rapidjson,utf8*} .
+    cp -r assimp "$WINDOWS_PREFIX/include"
+    sed 's/@GIT_COMMIT_HASH@\|@ASSIMP_[A-Z_]*@/0/' source/revision.h.in >revision.h
+    local without
+    mapfile -t without < <(grep -o 'ASSIMP_BUILD_NO_\w*_IMPORTER' source/code/Common/ImporterRegistry.cpp |
+        grep -v '_\(OBJ\|GLTF[12]*\)_' | sort -u)
+    printf '%s\n' source/code/{Common,CApi,Material,PostProcessing,AssetLib/{Obj,glTF,glTF2}}/*.cpp |
+        grep -v 'Export\|Compression\|ZipArchive' |
+        make_archive assimp $MINGW-g++-posix -std=gnu++17 -Wa,-mbig-obj -I. -Isource{,/code} \
+            "${without[@]/#/-D}" -DASSIMP_BUILD_NO_EXPORT -DRAPIDJSON_HAS_STDSTRING=1
 }
 
 cross_cmocka() {

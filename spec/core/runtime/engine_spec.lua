@@ -75,6 +75,14 @@ describe("the layers for engines #slow", function()
     assert.is_true(select(2, out:gsub(" OK %]", "")) >= 59, out)
   end)
 
+  it("pass their C tests on Windows, under wine #heavy", function()
+    local line = "%s -std=c11 -O1 -Iluafx luafx/*.c %s/*.c -pthread -o tests.exe"
+    succeeds(project:shell(line:format(source("tools/windows/cc"), source("spec/engine"))))
+    local out =
+      succeeds(project:shell("cd out && " .. source("tools/windows/wine") .. " ../tests.exe"))
+    assert.is_true(select(2, out:gsub(" OK %]", "")) >= 59, out)
+  end)
+
   it("let several threads read one bundle, under ThreadSanitizer", function()
     project:write("probe.c", "int main(void) { return 0; }")
     -- Its shadow memory needs an address space that is not randomised too widely.

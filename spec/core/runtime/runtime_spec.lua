@@ -97,6 +97,24 @@ describe("the runtime's folder, copied into an engine #slow", function()
   end)
 end)
 
+describe("the runtime on Windows #slow #heavy", function()
+  it("passes the tests of spec/c/ under wine", function()
+    local at <close> = folder.new({
+      ["main.c"] = [[
+        int test_compatibility(void), test_damage(void), test_runtime(void);
+        int main(void) { return test_compatibility() + test_damage() + test_runtime(); }
+      ]],
+    })
+    local line = "cd %s && tools/windows/cc -std=c11 -O1 -Icore core/runtime/*.c"
+      .. " core/base/arena.c core/base/files.c core/base/guard.c core/base/hash.c core/base/paths.c"
+      .. " core/base/sort.c core/base/text.c core/base/windows.c spec/c/fuzz_runtime.c"
+      .. ' spec/c/compatibility_test.c spec/c/damage_test.c spec/c/runtime_test.c "$OLDPWD/main.c"'
+      .. ' -o "$OLDPWD/tests.exe" && tools/windows/wine "$OLDPWD/tests.exe"'
+    local run = at:shell(line:format(folder.quote(files.real_path("."))))
+    assert.is_true(select(2, succeeds(run):gsub(" OK %]", "")) >= 20, run.out)
+  end)
+end)
+
 describe("the runtime's corner tables", function()
   it("give what the expressions of gl_VertexID that they replace give", function()
     assert.same({ 4, 6 }, { #runtime.quad_strip, #runtime.quad_batch })
