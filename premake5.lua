@@ -77,6 +77,13 @@ local function executable_project()
   files({ "core/bind/main.c", "build/generated/embedded.c" })
 end
 
+--- Reads the meshes of previews.
+local function mesh_project()
+  new_project("luafx_mesh", "ConsoleApp")
+  targetname("luafx-mesh")
+  files({ "tools/mesh/*.c" })
+end
+
 --- Archives wherever Debian has them: every shared library adds to the time of every run.
 local function link_core_without_lua_and_uv()
   links({ "luafx_core", "glslang-default-resource-limits" })
@@ -115,7 +122,7 @@ filter("configurations:release")
 optimize("On")
 filter({})
 
--- Other systems get the executable and the runtime. Their previews are pages, so they need no viewer.
+-- Other systems get all but the viewer and the module for a stock Lua. Their previews are pages.
 local ports = {}
 
 local WINDOWS_LIBRARIES =
@@ -155,6 +162,11 @@ function ports.mingw()
   end
   linkoptions({ "../manifest.o", "-Wl,--stack," .. WINDOWS_STACK })
 
+  mesh_project()
+  targetextension(".exe")
+  links({ "assimp" })
+  linkoptions({ "../manifest.o" })
+
   new_project("luafx_runtime_shared", "SharedLib")
   targetname("luafx")
   targetprefix("")
@@ -187,6 +199,10 @@ function ports.vs()
   links(libraries)
   linkoptions({ "/STACK:" .. WINDOWS_STACK })
 
+  mesh_project()
+  files({ "tools/windows/luafx.manifest" })
+  links(libraries)
+
   new_project("luafx_runtime", "StaticLib")
   files({ "core/runtime/*.c" })
 end
@@ -210,6 +226,9 @@ function ports.xcode()
   links({ "spirv-cross-c", "spirv-cross-cpp", "spirv-cross-reflect", "spirv-cross-hlsl" })
   links({ "spirv-cross-msl", "spirv-cross-glsl", "spirv-cross-core", "lua", "lz4", "uv" })
   links({ "c++" }) -- Xcode adds it only for a project's own C++ files
+
+  mesh_project()
+  links({ "assimp" })
 
   new_project("luafx_runtime", "StaticLib")
   files({ "core/runtime/*.c" })
@@ -281,10 +300,7 @@ files({ "core/backends/luafx_gl.c", "core/backends/luafx_vulkan.c" })
 includedirs({ "core/runtime" })
 links({ "luafx_runtime", ":liblua5.4.a", ":liblz4.a", ":libstb.a", "epoxy", "vulkan", "m" })
 
--- Reads the meshes of previews.
-new_project("luafx_mesh", "ConsoleApp")
-targetname("luafx-mesh")
-files({ "tools/mesh/*.c" })
+mesh_project()
 links({ "assimp", "m" })
 
 if #os.matchfiles("spec/c/*.c") > 0 then

@@ -32,7 +32,10 @@ static int finish(uv_fs_t *request, int status) {
 static int make_folder(const char *path) {
     uv_fs_t request;
     const int status = finish(&request, uv_fs_mkdir(NULL, &request, LFX_NATIVE(path), 0777, NULL));
-    return status < 0 && (status == UV_EEXIST || lfx_file_kind_of(path)) ? 0 : status;
+    const lfx_file_kind there = status < 0 ? lfx_file_kind_of(path) : LFX_FOLDER;
+    return there == LFX_PLAIN_FILE                      ? UV_ENOTDIR
+           : there == LFX_FOLDER || status == UV_EEXIST ? 0
+                                                        : status;
 }
 
 /* From the end, since the start may be a drive or a server, which is no folder to be made. */
@@ -67,18 +70,19 @@ const char *lfx_rename(const char *from, const char *to) {
     return lfx_words_for(move(from, to));
 }
 
-const char *lfx_temporary_file(lfx_arena *arena) {
+const char *lfx_make_temporary(lfx_arena *arena, lfx_file_kind kind) {
     char folder[4096];
     if (uv_os_tmpdir(folder, &(size_t){sizeof folder}) != 0)
         return NULL;
-    char *path = lfx_own_path(arena, lfx_format(arena, "%s/lua_XXXXXX", folder));
+    char *path = lfx_own_path(arena, lfx_format(arena, "%s/luafx-XXXXXX", folder));
     uv_fs_t request;
-    const int file = uv_fs_mkstemp(NULL, &request, path, NULL);
-    if (file >= 0) {
+    const int made =
+        (kind == LFX_FOLDER ? uv_fs_mkdtemp : uv_fs_mkstemp)(NULL, &request, path, NULL);
+    if (made >= 0)
         memcpy(path, request.path, strlen(path) + 1);
-        lfx_close_file(file);
-    }
-    return finish(&request, file) >= 0 ? path : NULL;
+    if (made >= 0 && kind != LFX_FOLDER)
+        lfx_close_file(made);
+    return finish(&request, made) >= 0 ? path : NULL;
 }
 
 /* One file on its way. */
@@ -123,14 +127,24 @@ static int await_release(const char *path) {
 /* On Windows a file that is open, mapped or read-only cannot be overwritten, but it can step aside.
  * If it then cannot be removed, a later build sweeps it up. */
 static int replace_file_in_use(const job *j) {
-    int status = await_release(j->temporary);
-    if (status != 0 || (status = move(j->temporary, j->destination)) == 0 ||
-        move(j->destination, j->spare) != 0)
-        return status;
-    if ((status = move(j->temporary, j->destination)) == 0)
+    const bool has_stepped_aside = move(j->destination, j->spare) == 0;
+    const int status = move(j->temporary, j->destination);
+    if (has_stepped_aside && (status == 0 || move(j->spare, j->destination) != 0))
         lfx_remove(j->spare);
-    else
-        move(j->spare, j->destination);
+    return status;
+}
+
+/* Other builds may be replacing the same file, and one that has saved the same bytes will do. */
+static int replace(const job *j) {
+    int status = move(j->temporary, j->destination);
+    for (int tries = 0; LFX_IS_WINDOWS && status != 0 && tries < HELD_TRIES; tries++) {
+        if (lfx_file_holds(j->destination, j->file->bytes)) {
+            lfx_remove(j->temporary);
+            return 0;
+        }
+        uv_sleep(tries ? HELD_MILLISECONDS : 0);
+        status = replace_file_in_use(j);
+    }
     return status;
 }
 
@@ -139,8 +153,7 @@ static const char *put_in_place(const job *j) {
         const int device = lfx_open_file(j->destination, UV_FS_O_WRONLY | UV_FS_O_APPEND);
         return lfx_words_for(write_and_close(device, j->file->bytes, false));
     }
-    const int status = move(j->temporary, j->destination);
-    return lfx_words_for(status != 0 && LFX_IS_WINDOWS ? replace_file_in_use(j) : status);
+    return lfx_words_for(replace(j));
 }
 
 static const char *replace_all(const job *jobs, uint32_t count, bool are_outputs,

@@ -26,8 +26,8 @@ const char *lfx_remove(const char *path);
 /* Replaces what is at `to`. */
 const char *lfx_rename(const char *from, const char *to);
 
-/* Makes an empty file in the system's temporary folder. NULL if it cannot. */
-const char *lfx_temporary_file(lfx_arena *arena);
+/* Makes an empty file or folder in the system's temporary folder. NULL if it cannot. */
+const char *lfx_make_temporary(lfx_arena *arena, lfx_file_kind kind);
 
 /* Leaves alone whatever is at `path` already. */
 const char *lfx_make_link(lfx_arena *scratch, const char *path, const char *target);

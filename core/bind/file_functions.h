@@ -2,5 +2,6 @@
 #pragma once
 #include <lua.h>
 
-/* Lets them take long paths, and has os.remove, os.rename and os.tmpname work as elsewhere. */
+/* Lets them take long paths. os.remove, os.rename, os.tmpname and the standard streams then work as
+ * they do elsewhere. */
 void lfx_mend_file_functions(lua_State *L);

@@ -133,6 +133,11 @@ static int l_remove(lua_State *L) {
     return 1;
 }
 
+static int l_temporary_folder(lua_State *L) {
+    lua_pushstring(L, lfx_make_temporary(lfx_push_scratch(L), LFX_FOLDER));
+    return 1;
+}
+
 static int l_is_miscased(lua_State *L) {
     const char *written = luaL_checkstring(L, 1), *real = luaL_checkstring(L, 2);
     lua_pushboolean(L, lfx_is_miscased(lfx_push_scratch(L), written, real));
@@ -186,6 +191,7 @@ int lfx_open_files(lua_State *L) {
                                          {"follow_links", l_follow_links},
                                          {"make_link", l_make_link},
                                          {"remove", l_remove},
+                                         {"temporary_folder", l_temporary_folder},
                                          {"is_miscased", l_is_miscased},
                                          {"lower_case", l_lower_case},
                                          {"is_held", l_is_held},

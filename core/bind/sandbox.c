@@ -66,7 +66,7 @@ static void check_limits(lua_State *L, lua_Debug *event) {
 
 static void end_process(const void *last_words) {
     fputs(last_words, stderr);
-    fflush(stderr);
+    (void)fflush(stderr);
     _Exit(STATUS_FAULT);
 }
 

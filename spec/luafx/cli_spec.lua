@@ -78,7 +78,7 @@ w.frag:2:11: error: wrong
     assert.is_true(#line < 140)
   end)
 
-  it("has colour only on a terminal, and not with NO_COLOR", function()
+  it("has colour only on a terminal, and not with NO_COLOR #posix", function()
     local at <close> = folder.new()
     if at:shell("command -v script").status ~= 0 then return pending("needs script(1)") end
     local on_terminal =

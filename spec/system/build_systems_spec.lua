@@ -303,31 +303,34 @@ describe("a build under stress", function()
     assert.equal(0, studio.build(at, { platforms = { "vulkan", "gles3" } }).compilations)
   end)
 
-  it("leaves whole outputs and a sound cache when it is killed at any moment #slow", function()
-    local at <close> = studio.new({}, 6)
-    local started = system.clock()
-    succeed(at, LUAFX .. BOTH)
-    local seconds = system.clock() - started
-    math.randomseed(9)
-    for round = 1, 12 do
-      local old = outputs(at, "out")
-      at:write("common/tint.glsl", ("vec4 tint() { return vec4(%d); }"):format(round))
-      local new = clean(at)
-      at:shell(
-        ("timeout -s KILL %.3f %s; true"):format(
-          seconds * (0.3 + 0.8 * math.random()),
-          LUAFX .. BOTH
+  it(
+    "leaves whole outputs and a sound cache when it is killed at any moment #slow #posix",
+    function()
+      local at <close> = studio.new({}, 6)
+      local started = system.clock()
+      succeed(at, LUAFX .. BOTH)
+      local seconds = system.clock() - started
+      math.randomseed(9)
+      for round = 1, 12 do
+        local old = outputs(at, "out")
+        at:write("common/tint.glsl", ("vec4 tint() { return vec4(%d); }"):format(round))
+        local new = clean(at)
+        at:shell(
+          ("timeout -s KILL %.3f %s; true"):format(
+            seconds * (0.3 + 0.8 * math.random()),
+            LUAFX .. BOTH
+          )
         )
-      )
-      for index, hash in ipairs(outputs(at, "out")) do
-        assert.is_true(hash == old[index] or hash == new[index])
+        for index, hash in ipairs(outputs(at, "out")) do
+          assert.is_true(hash == old[index] or hash == new[index])
+        end
+        studio.build(at, { platforms = { "vulkan", "gles3" } })
+        assert.same(new, outputs(at, "out"))
       end
-      studio.build(at, { platforms = { "vulkan", "gles3" } })
-      assert.same(new, outputs(at, "out"))
     end
-  end)
+  )
 
-  it("stops at Ctrl-C, and leaves the old outputs", function()
+  it("stops at Ctrl-C, and leaves the old outputs #posix", function()
     local at <close> = studio.new({}, 1)
     succeed(at, LUAFX .. BOTH)
     local old = outputs(at, "out")
@@ -345,7 +348,7 @@ describe("a build under stress", function()
     assert_no_litter(at)
   end)
 
-  it("replaces no output unless it can write them all", function()
+  it("replaces no output unless it can write them all #posix", function()
     local at <close> = studio.new({
       ["big.lua"] = [[{ extends = "vulkan",
         write = function(_, info) info.save("big", ("x"):rep(1e6)) end }]],
@@ -380,7 +383,7 @@ describe("a build under stress", function()
     assert.same(clean(at), outputs(at, "out"))
   end)
 
-  it("says so when the disk is full or read-only, and loses nothing", function()
+  it("says so when the disk is full or read-only, and loses nothing #posix", function()
     local at <close> = studio.new({}, 1)
     local PRIVATE_DISK =
       "mkdir -p .disk && unshare -rm sh -ec 'mount -t tmpfs -o size=256k none .disk; sh steps'"

@@ -278,7 +278,7 @@ describe("an incremental build", function()
     edit_at_random(4, 12, in_changing_environment, { "a recipe's functions", "a comment" })
   end)
 
-  it("gives a clean one's files through Make #slow", function()
+  it("gives a clean one's files through Make #slow #posix", function()
     edit_at_random(5, ROUNDS, DRIVERS.Make)
   end)
 
@@ -292,7 +292,8 @@ describe("an incremental build", function()
     local at <close> = folder.new()
     assert(
       os.execute(
-        "tar -C effects -c --exclude=./out --exclude=./.luafx-cache . | tar -x -C " .. at.root
+        "tar -C effects -c --exclude=./out --exclude=./.luafx-cache . | tar -x -C "
+          .. folder.quote(at.root)
       )
     )
     local options = { platforms = { "vulkan", "d3d11" } }

@@ -74,7 +74,7 @@ lay_out_for_windows() (
     cd "$root" || exit
     umask 022
     lay_out_portable "$to"
-    install -D -s --strip-program="$MINGW-strip" -t "$to/bin" $built/luafx.exe $built/luafx.dll
+    install -D -s --strip-program="$MINGW-strip" -t "$to/bin" $built/luafx{.exe,.dll,-mesh.exe}
     install -m 644 -t "$to/lib" $built/libluafx.dll.a
     install -m 644 -t "$to/share/luafx" tools/glue/luafx.targets
     copy_folder "$WINDOWS_PREFIX/lz4" "$to/share/luafx/lz4"

@@ -5,13 +5,13 @@ source "$root/tools/lib/windows_libraries.sh"
 
 WINDOWS_LIBRARIES=(
     liblz4-dev liblua5.4-dev libuv1-dev libmimalloc-dev
-    libspirv-cross-c-shared-dev glslang-dev spirv-tools
+    libspirv-cross-c-shared-dev glslang-dev spirv-tools libassimp-dev
 )
 
 build_for_windows_unlocked() {
     local manifest=tools/windows/luafx.manifest
     mkdir -p build/mingw
-    [[ build/mingw/release/luafx.exe -nt $manifest ]] || rm -f build/mingw/release/luafx.exe
+    [[ build/mingw/release/luafx.exe -nt $manifest ]] || rm -f build/mingw/release/*.exe
     $MINGW-windres --preprocessor=cat -O coff -o build/mingw/manifest.o <<<"1 24 \"$manifest\""
     LUAFX_MINGW_PREFIX=$WINDOWS_PREFIX generate_makefiles build/mingw
     MAKEFLAGS='' make -C build/mingw/make -j"$(nproc)" config=release "CC=$MINGW-gcc-posix" \

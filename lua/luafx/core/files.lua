@@ -67,6 +67,10 @@ function files.make_link(path, target) end
 ---@return string? problem
 function files.remove(path) end
 
+--- Makes an empty folder in the system's temporary one.
+---@return string?
+function files.temporary_folder() end
+
 --- Whether the names that end `written` are those of the real path, but in another letter case.
 ---@param written string
 ---@param real string

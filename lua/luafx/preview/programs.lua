@@ -11,8 +11,8 @@ local programs = {}
 ---@param log lfx.Log
 ---@return string? path
 function programs.find(name, what, log)
-  local own = paths.with_slashes(system.executable() or ".")
-  local path = paths.join(paths.folder(own), name .. (own:lower():match("%.exe$") or ""))
+  local folder = paths.folder(system.executable() or ".")
+  local path = paths.join(folder, name .. (system.IS_WINDOWS and ".exe" or ""))
   if files.kind(path) == "file" then return path end
   local help = "in a checkout, 'tools/luafx preview' builds it, and tools/install installs it"
   return log:error(nil, ("%s is missing: there is no '%s'"):format(what, path), help)

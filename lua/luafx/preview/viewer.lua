@@ -1,15 +1,12 @@
 --- Finds and runs luafx-viewer, the only program of ours that links a graphics API.
+local children = require("luafx.core.children")
 local files = require("luafx.core.files")
+local journal = require("luafx.files.journal")
 local programs = require("luafx.preview.programs")
+local system = require("luafx.core.system")
 local tables = require("luafx.util.tables")
 
 local viewer = {}
-
----@param word string
----@return string
-local function quoted(word)
-  return "'" .. word:gsub("'", [['\'']]) .. "'"
-end
 
 --- Plain data as Lua source.
 ---@param value any
@@ -26,19 +23,31 @@ end
 ---@param log lfx.Log
 ---@return string? path
 function viewer.find(log)
+  if system.IS_WINDOWS then
+    return log:error(nil, "on Windows a preview is a page, not a picture", "pass -o preview.html")
+  end
   return programs.find("luafx-viewer", "the viewer", log)
+end
+
+---@param path string
+local function remove_tree(path)
+  local _ <close> = journal.keep(nil)
+  if files.remove(path) then return end
+  for _, name in ipairs(files.list(path) or {}) do
+    remove_tree(path .. "/" .. name)
+  end
+  files.remove(path)
 end
 
 --- A temporary folder, for a <close> variable.
 ---@param log lfx.Log
 ---@return { path: string }?
 function viewer.scratch(log)
-  local pipe <close> = assert(io.popen("mktemp -d 2>/dev/null"))
-  local path = pipe:read("l")
+  local path = files.temporary_folder()
   if not path then return log:error(nil, "cannot make a temporary folder", "check TMPDIR") end
   return setmetatable({ path = path }, {
     __close = function()
-      os.execute("rm -rf " .. quoted(path))
+      remove_tree(path)
     end,
   })
 end
@@ -50,23 +59,18 @@ end
 ---@param log lfx.Log
 ---@return string? output
 function viewer.run(executable, script, folder, log)
-  local script_file, errors_file = folder .. "/script.lua", folder .. "/errors.txt"
+  local script_file = folder .. "/script.lua"
   local saved, problem = files.save(script_file, script)
   if not saved then
     return log:error({ file = script_file }, "cannot write this file: " .. problem)
   end
-  local command = ("exec %s %s 2>%s"):format(
-    quoted(executable),
-    quoted(script_file),
-    quoted(errors_file)
-  )
-  local pipe = assert(io.popen(command))
-  local output = pipe:read("a")
-  local succeeded, how, code = pipe:close()
-  if succeeded then return output end
-  local errors = "\n" .. (files.read_bytes(errors_file) or "")
+  local running <close>, obstacle = children.open()
+  if not running then return log:error(nil, "cannot make a temporary folder: " .. obstacle) end
+  local ran = programs.run(running, { executable, script_file })
+  if not ran.failure then return ran.out end
+  local errors = "\n" .. ran.errors
   local before, reason = errors:match("^(.*)\nerror: (.*)$")
-  reason = reason or ("the viewer ended with %s %d"):format(how == "exit" and "status" or how, code)
+  reason = reason or "the viewer ended with " .. ran.failure
   return log:error(nil, (reason:gsub("%s+$", "") .. (before or errors)):gsub("%s+$", "") .. "")
 end
 

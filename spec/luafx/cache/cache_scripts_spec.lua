@@ -119,7 +119,7 @@ describe("the cache, with trusted scripts,", function()
   end)
 
   it(
-    "asks a domain's function again, once for each effect, and runs no effect file for that",
+    "asks a domain's function again, once for each effect, and runs no effect file for that #posix",
     function()
       local at <close> = studio.new({
         ["loud.effect"] = 'print("ran") return {}',

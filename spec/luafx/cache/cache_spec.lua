@@ -159,7 +159,9 @@ describe("the cache", function()
       studio.new({ ["common/tint.glsl"] = "#warning hm\nvec4 tint() { return vec4(1); }" })
     build(first, { cache = shared.root })
     local second <close> = folder.new()
-    first:shell("cp -r . " .. second.root .. " && rm -r " .. second:path("out"))
+    first:shell(
+      "cp -r . " .. folder.quote(second.root) .. " && rm -r " .. folder.quote(second:path("out"))
+    )
     assert.equal(0, assert_like_clean(second, { cache = shared.root }).compilations)
     for _, path in ipairs(entries(shared, ".")) do
       local key = path:gsub("%X", ""):gsub("..", function(digits)
@@ -222,7 +224,7 @@ describe("the cache", function()
     assert.equal("", at:shell("ls -A | grep cache").out)
   end)
 
-  it("serves no other build of luafx #slow", function()
+  it("serves no other build of luafx #slow #posix", function()
     local at <close> = studio.new({}, 1)
     at:shell("cp " .. studio.LUAFX .. " .same && cp .same .other")
     -- The copy differs in the hash of its sources alone.

@@ -126,7 +126,7 @@ describe("luafx show", function()
     assert.equal(SPIRV, project:luafx("show", "vulkan.fxb", "a", "compute").out)
   end)
 
-  it("gives a terminal a hint, not SPIR-V", function()
+  it("gives a terminal a hint, not SPIR-V #posix", function()
     if project:shell("command -v script").status ~= 0 then return pending("no script(1)") end
     local run =
       project:shell([[script -qec '"$LUAFX" show vulkan.fxb a compute' /dev/null </dev/null]])

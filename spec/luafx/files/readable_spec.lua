@@ -104,27 +104,30 @@ describe("a project file above an effect", function()
       ["chown 65534 shared"] = "its folder belongs to another user",
     })
   do
-    it("runs only when trusted if " .. reason, function()
-      local at <close>, is_set_up = planted(setup)
-      if not is_set_up then return pending("only root can give a file away") end
-      for _, line in ipairs({
-        '"$LUAFX" variants shared/mine/a.effect',
-        'cd shared/mine && "$LUAFX" init a.comp --name b',
-      }) do
-        local run = at:shell(line)
-        assert.matches(
-          "luafx.lua: error: this project file is not run, because " .. reason,
-          run.err
+    it(
+      "runs only when trusted if " .. reason .. (setup:find("^chmod") and " #posix" or ""),
+      function()
+        local at <close>, is_set_up = planted(setup)
+        if not is_set_up then return pending("only root can give a file away") end
+        for _, line in ipairs({
+          '"$LUAFX" variants shared/mine/a.effect',
+          'cd shared/mine && "$LUAFX" init a.comp --name b',
+        }) do
+          local run = at:shell(line)
+          assert.matches(
+            "luafx.lua: error: this project file is not run, because " .. reason,
+            run.err
+          )
+          assert.matches("LUAFX_TRUST=" .. at:path("shared"), run.err:gsub("=Z:", "="), 1, true)
+        end
+        assert.equal("", at:shell("find . -name MARK").out)
+        local trusting = ('LUAFX_TRUST="/x%s$PWD/shared"'):format(
+          os.getenv("LUAFX_WINDOWS") and ";" or ":"
         )
-        assert.matches("LUAFX_TRUST=" .. at:path("shared"), run.err, 1, true)
+        assert.equal(0, at:shell(trusting .. ' "$LUAFX" variants shared/mine/a.effect').status)
+        assert.is_string(at:read("MARK"))
+        assert.equal(0, at:luafx("variants", "shared").status)
       end
-      assert.equal("", at:shell("find . -name MARK").out)
-      assert.equal(
-        0,
-        at:shell('LUAFX_TRUST=/x:$PWD/shared "$LUAFX" variants shared/mine/a.effect').status
-      )
-      assert.is_string(at:read("MARK"))
-      assert.equal(0, at:luafx("variants", "shared").status)
-    end)
+    )
   end
 end)

@@ -81,7 +81,7 @@ describe("luafx build", function()
     assert.matches("-j takes a whole number from 1, not '0'", result.err, 1, true)
   end)
 
-  it("shows progress on a terminal, and wipes it", function()
+  it("shows progress on a terminal, and wipes it #posix", function()
     local project <close> = folder.new({
       ["show.lua"] = [[
 local line <close> = require("luafx.log.progress").start("building")

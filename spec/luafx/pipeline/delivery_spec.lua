@@ -76,7 +76,7 @@ describe("an output that is a link", function()
 end)
 
 describe("an output that is a pipe", function()
-  it("gets the bytes, and stays a pipe", function()
+  it("gets the bytes, and stays a pipe #posix", function()
     local at <close> = studio.new({}, 1)
     local line =
       'mkfifo .p && { timeout 20 cat .p & "$LUAFX" build -q --depfile .p; wait; test -p .p; }'

@@ -31,7 +31,7 @@ local function vertex_text(space, platform)
 end
 
 describe("clip_space", function()
-  it("gives Vulkan the picture, depths and derivatives of OpenGL #slow", function()
+  it("gives Vulkan the picture, depths and derivatives of OpenGL #slow #posix", function()
     local files = building.files(SCENE)
     files["luafx.lua"] = 'return { clip_space = "opengl" }'
     local project <close> = folder.new(files)

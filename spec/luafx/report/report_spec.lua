@@ -118,7 +118,7 @@ describe("luafx report", function()
     )
   end
 
-  it("has a picture of each effect that the viewer draws #slow", function()
+  it("has a picture of each effect that the viewer draws #slow #posix", function()
     local at <close> = folder.new()
     at:luafx("init")
     local drawn =

@@ -158,7 +158,7 @@ describe("luafx init", function()
     assert.equal("mine", at:read("simple.frag"))
   end)
 
-  it("drafts an effect that builds, finding the stages and the includes' folder", function()
+  it("drafts an effect that builds, finding the stages and the includes' folder #posix", function()
     local at <close> = folder.new({
       ['my "fx"/water_ps.glsl'] = FRAGMENT,
       ['my "fx"/shared.glsl'] = VERTEX,
