@@ -8,7 +8,7 @@
 enum { MAX_LANES = 4, MAX_OPERANDS = 3 };
 
 /* GLSL's functions, numbered after SPIR-V's opcodes. */
-#define GLSL(name) (SpvOpCodeMask + 1 + GLSLstd450##name)
+#define GLSL(name) (UINT16_MAX + 1 + GLSLstd450##name)
 
 typedef union number {
     uint32_t u;

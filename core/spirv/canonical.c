@@ -2,10 +2,10 @@
  * order in which they occur. */
 #include "spirv/canonical.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/sort.h"
 #include "spirv/module.h"
 
 typedef struct entry {
@@ -33,8 +33,7 @@ static int by_key(const void *first, const void *second) {
 }
 
 static void sort(entries list) {
-    if (list.count)
-        qsort(list.items, list.count, sizeof *list.items, by_key);
+    lfx_sort(list.items, list.count, sizeof *list.items, by_key);
 }
 
 static int ascending(const void *a, const void *b) {
@@ -98,7 +97,7 @@ static void write_instruction(job *j, lfx_instruction it) {
         LFX_PUSH(j->arena, j->out, lfx_is_id(&j->module, it, i) ? number(j, it[i]) : it[i]);
     if (lfx_opcode(it) == SpvOpEntryPoint) {
         const uint32_t interface = lfx_length(it) - 4 - (uint32_t)strlen((const char *)&it[3]) / 4;
-        qsort(j->out.items + j->out.count - interface, interface, sizeof *it, ascending);
+        lfx_sort(j->out.items + j->out.count - interface, interface, sizeof *it, ascending);
     }
 }
 

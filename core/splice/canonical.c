@@ -2,9 +2,9 @@
  * the locals in the order in which they occur. A local is a name such as `x_35` or `_35`. */
 #include "splice/canonical.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "splice/chunks.h"
 
 typedef struct entry {
@@ -124,7 +124,7 @@ lfx_span lfx_canonical_text(lfx_arena *arena, lfx_span text) {
     for (uint32_t at = 0, count; at < j.chunks.count; at++) {
         for (count = 0; at < j.chunks.count && j.chunks.items[at].kind != LFX_SETTING_CHUNK; at++)
             run[count++] = (entry){key_of(&j, &j.chunks.items[at]), at};
-        qsort(run, count, sizeof *run, by_key);
+        lfx_sort(run, count, sizeof *run, by_key);
         for (uint32_t i = 0; i < count; i++)
             write_chunk(&j, run[i].chunk);
         if (at < j.chunks.count)
