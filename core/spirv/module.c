@@ -144,7 +144,7 @@ static const char *validate(lfx_arena *arena, const uint32_t *words, size_t coun
                             size_t *culprit) {
     static const spv_target_env environments[] = {
         SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_2,
-        SPV_ENV_VULKAN_1_3, [LFX_ANY_LAYOUT] = SPV_ENV_VULKAN_1_3};
+        SPV_ENV_VULKAN_1_3, [LFX_ANY_LAYOUT] = SPV_ENV_UNIVERSAL_1_6};
     char reason[512];
     spv_context context = spvContextCreate(environments[vulkan]);
     spv_validator_options options = spvValidatorOptionsCreate();

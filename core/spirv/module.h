@@ -77,7 +77,7 @@ uint32_t lfx_find_block(const lfx_module *module, const char *name);
 /* As spirv-dis --raw-id --no-header --no-indent prints it, or NULL if it is not a module. */
 const char *lfx_spirv_text(lfx_arena *arena, const uint32_t *words, size_t count);
 
-/* In place of a version of Vulkan: the latest, whatever offsets the blocks have. */
+/* In place of a version of Vulkan: only SPIR-V's own rules, whatever the offsets and slots. */
 enum { LFX_ANY_LAYOUT = 4 };
 
 /* Why the module is not valid for this minor version of Vulkan, or NULL. */
