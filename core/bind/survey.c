@@ -2,8 +2,6 @@
 #include "bind/search.h"
 #include "keys/walks.h"
 
-#include <string.h>
-
 static int l_readings(lua_State *L) {
     static const char *const uses[] = {
         [LFX_FOR_PRESENCE] = "presence", [LFX_FOR_VALUE] = "value", [LFX_FOR_TEXT] = "text"};
@@ -92,7 +90,8 @@ static int l_runs(lua_State *L) {
     lua_newtable(L);
     LFX_EACH (const lfx_version_set, entry, shader->scan.versions) {
         const char *version = lfx_version_text(scratch, entry->version);
-        add_run(L, lfx_format(scratch, "#version %s\n", version), entry->set);
+        if (entry->version.number) /* HLSL has none */
+            add_run(L, lfx_format(scratch, "#version %s\n", version), entry->set);
     }
     for (uint32_t at = 0; at < shader->live.count;) {
         lfx_listing listing = {0};
@@ -103,8 +102,7 @@ static int l_runs(lua_State *L) {
                 LFX_PUSH(scratch, listing.tokens, shader->scan.tokens.items[run->first + i]);
         }
         lfx_span text = lfx_listing_text(scratch, &shader->sources->symbols, &listing);
-        const char *after_version = strchr(lfx_string(scratch, text), '\n') + 1;
-        add_run(L, after_version, set);
+        add_run(L, lfx_string(scratch, text), set);
     }
     return 1;
 }

@@ -46,6 +46,11 @@ browser.describe("the report's page", function(view)
     at:__close()
   end)
 
+  --- For what the width has no bearing on.
+  local function once(name, spec)
+    if not view.is_phone then it(name, spec) end
+  end
+
   local function open(hash)
     return view:open(at:path("report.html") .. (hash or ""))
   end
@@ -75,7 +80,7 @@ browser.describe("the report's page", function(view)
     assert.same({ "new", "new" }, page:texts(".list .more"))
   end)
 
-  it("takes a search as it is typed", function()
+  once("takes a search as it is typed", function()
     local page <close> = open("#a")
     for text, count in pairs({
       ["LIT"] = 10,
@@ -109,7 +114,7 @@ browser.describe("the report's page", function(view)
     assert.same({ "i < 16" }, page:texts("mark"))
   end)
 
-  it("shows each variant's source, and finds any stretch of it", function()
+  once("shows each variant's source, and finds any stretch of it", function()
     local page <close> = open("#a?only=fragment")
     local found, codes = searching.file(at:path("a.effect")), {}
     for i = 1, 10 do
@@ -175,7 +180,7 @@ browser.describe("the report's page", function(view)
     end
   end)
 
-  it("says so if an address names what it does not have", function()
+  once("says so if an address names what it does not have", function()
     local page <close> = open("#%zz?stage=no&view=constructor")
     assert.same({ 'This report has no effect "%zz".' }, page:texts(".card.more"))
     local stale <close> = open("#a?stage=vertex&keys=LOST%3D1")
@@ -236,7 +241,7 @@ browser.describe("the report's page", function(view)
     assert.same({}, linked:texts("img"))
   end)
 
-  it("has a light and a dark look", function()
+  once("has a light and a dark look", function()
     local page <close> = open()
     local background = "getComputedStyle(document.body).backgroundColor"
     local before = page:evaluate(background)

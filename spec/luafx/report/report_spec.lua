@@ -64,6 +64,20 @@ describe("luafx report", function()
     end)
   end
 
+  it("has the whole source of a stage, in GLSL and in HLSL", function()
+    local hlsl = "RWStructuredBuffer<float> x; [numthreads(1, 1, 1)] void main() { x[0] = 1; }"
+    local at <close> =
+      project_with({ ["b.hlsl"] = hlsl, ["b.effect"] = '{ ComputeShader = "b.hlsl" }' })
+    local data, sources = report(at).data, {}
+    for i, each in ipairs(data.effects) do
+      sources[i] = each.builds[1].code.stages[1].runs:gsub("(%d+),?", function(number)
+        return (data.texts[number + 1]:gsub("%s", ""))
+      end)
+    end
+    assert.equal("#version450invec4position;voidmain(){gl_Position=position;}", sources[1])
+    assert.equal(hlsl:gsub("%s", "") .. "", sources[2])
+  end)
+
   it("leaves out code that is binary, or that would make the page too large", function()
     local recipe = 'return { extends = "gles3", finish = function(code) return %s end }'
     local at <close> = project_with({

@@ -137,9 +137,16 @@ class Browser {
     const { variants, query } = this;
     if (query.problem) return [];
     const finders = query.phrases.map(finder);
+    /** @type {(a: Variant, b: Variant) => number} as their names would sort */
+    const byKeys = (a, b) => {
+      const number = a.positions.findIndex((position, each) => position !== b.positions[each]);
+      const rank = (/** @type {number} */ position) =>
+        position === variants.keys[number].default ? Number.MAX_SAFE_INTEGER : position;
+      return number < 0 ? 0 : rank(a.positions[number]) - rank(b.positions[number]);
+    };
     return variants.stages
       .toSorted((a, b) => b.sizes.length - a.sizes.length)
-      .flatMap((stage) => variants.reachable(stage, query.fixed).sort((a, b) => a.leaf - b.leaf))
+      .flatMap((stage) => variants.reachable(stage, query.fixed).sort(byKeys))
       .filter(
         (variant) =>
           (!query.marks.length || query.marks.some((mark) => mark === this.markOf(variant))) &&
