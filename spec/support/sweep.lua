@@ -128,7 +128,9 @@ local function judge_by_chromium(orders, problems)
         webgpu.stage({ code = code.join(variant, stage.pieces), reflection = variant.reflection })
     end
     local complaint = order.built and chromium:complaint({ stages = stages }) or ""
-    if complaint ~= "" then problems[order.target.name] = "is refused by Chromium: " .. complaint end
+    if complaint ~= "" then
+      problems[order.target.name] = "is refused by Chromium: " .. complaint
+    end
   end
   return true
 end

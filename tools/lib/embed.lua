@@ -1,6 +1,6 @@
 --- lua5.4 tools/lib/embed.lua OUTPUT.c [FOLDER]...: writes the Lua modules that luafx carries as C,
 --- or those below the folders. Run it from the repository's root. They are bytecode, with its lines
---- and names, since parsing them would take a sixth of a small build. It adds a hash of the sources.
+--- and names, since parsing them would take a sixth of a small build. It adds the sources' hash.
 
 local FOLDER = arg[2] and table.concat(arg, " ", 2)
 -- Where docs/installing.md has LuaRocks put them, on systems with no packages of them.
