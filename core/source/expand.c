@@ -69,6 +69,7 @@ typedef struct call {
     lfx_set set;
     const lfx_hidden *hidden;
     arguments raw;
+    bool omits_rest; /* it gives nothing for `...`, not even an empty argument */
     lfx_items *expanded;
 } call;
 
@@ -142,12 +143,24 @@ static void paste(lfx_scanner *s, const call *c, lfx_items *left, lfx_items righ
     append(left, right);
 }
 
+/* GNU's `, ## __VA_ARGS__` pastes nothing. It drops the comma if no arguments follow. */
+static bool is_optional_comma(const call *c, uint32_t at) {
+    const lfx_line body = c->macro->body;
+    return c->macro->is_variadic && at + 2 < body.count && body.items[at].text == ',' &&
+           body.items[at + 1].text == LFX_SYM_PASTE &&
+           body.items[at + 2].text == LFX_LAST(c->macro->parameters);
+}
+
 static lfx_items substitute(lfx_scanner *s, call *c) {
     const lfx_line body = c->macro->body;
     lfx_items result = {0};
     c->expanded = LFX_NEW(s->scratch, lfx_items, c->raw.count);
     for (uint32_t at = 0; at < body.count;) {
-        lfx_items operand = next_operand(s, c, &at, false);
+        const bool follows_comma = is_optional_comma(c, at);
+        if (follows_comma && !c->omits_rest)
+            append(&result, one_token(s, c, body.items[at]));
+        at += follows_comma ? 2 : 0;
+        lfx_items operand = next_operand(s, c, &at, follows_comma);
         while (at + 1 < body.count && body.items[at].text == LFX_SYM_PASTE) {
             at++;
             paste(s, c, &operand, next_operand(s, c, &at, true));
@@ -194,6 +207,7 @@ static call_shape find_end(lfx_scanner *s, const call *c, lfx_item *rest, lfx_it
 
 /* Moves the call's share of the tokens up to `end` into its arguments. */
 static void take_arguments(lfx_scanner *s, call *c, lfx_item *rest, const lfx_item *end) {
+    const uint32_t wanted = c->macro->parameters.count;
     uint32_t depth = 0;
     for (lfx_item *item = rest; item != end->next; item = item->next) {
         lfx_set share = lfx_set_and(s->space, item->set, c->set);
@@ -202,14 +216,18 @@ static void take_arguments(lfx_scanner *s, call *c, lfx_item *rest, const lfx_it
         item->set = lfx_set_minus(s->space, item->set, share);
         lfx_symbol text = item->token.text;
         depth += text == '(';
-        if (depth == 1 && (text == '(' || text == ','))
+        const bool is_in_rest = c->macro->is_variadic && c->raw.count == wanted;
+        if (depth == 1 && (text == '(' || (text == ',' && !is_in_rest)))
             LFX_PUSH(s->scratch, c->raw, (lfx_items){0});
         else if (item != end && c->raw.count)
             lfx_items_add(s, &LFX_LAST(c->raw), item->token, share, item->hidden);
         depth -= text == ')';
     }
-    if (!c->macro->parameters.count && c->raw.count == 1 && !c->raw.items[0].first)
+    if (wanted == c->macro->is_variadic && c->raw.count == 1 && !c->raw.items[0].first)
         c->raw.count = 0;
+    c->omits_rest = c->macro->is_variadic && c->raw.count + 1 == wanted;
+    if (c->omits_rest)
+        LFX_PUSH(s->scratch, c->raw, (lfx_items){0});
 }
 
 static void invoke(lfx_scanner *s, call c, lfx_item *rest, lfx_items *again, lfx_items *done) {
@@ -232,9 +250,10 @@ static void invoke(lfx_scanner *s, call c, lfx_item *rest, lfx_items *again, lfx
     case CALLED:
         take_arguments(s, &c, rest, end);
         if (c.raw.count != c.macro->parameters.count) {
-            uint32_t wanted = c.macro->parameters.count;
-            lfx_fault(s, c.set, c.name->token.place, "macro '%s' takes %u argument%s, not %u", name,
-                      wanted, wanted == 1 ? "" : "s", c.raw.count);
+            uint32_t wanted = c.macro->parameters.count - c.macro->is_variadic;
+            lfx_fault(s, c.set, c.name->token.place, "macro '%s' takes %s%u argument%s, not %u",
+                      name, c.macro->is_variadic ? "at least " : "", wanted, wanted == 1 ? "" : "s",
+                      c.raw.count);
             break;
         }
         c.hidden = lfx_hide(s, hide_shared(s, c.name->hidden, end->hidden), c.name->token.text);

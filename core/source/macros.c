@@ -5,17 +5,26 @@
 
 #include "keys/walks.h"
 
+/* The lexer has no token for `...`, which only a macro's parameters hold. */
+static bool starts_with_dots(lfx_line line) {
+    return line.count >= 3 && line.items[0].text == '.' && line.items[1].text == '.' &&
+           line.items[2].text == '.';
+}
+
 static bool parse_parameters(lfx_scanner *s, lfx_line *rest, lfx_macro *macro) {
     uint32_t at = 1;
     for (bool more = at < rest->count && rest->items[at].text != ')'; more;) {
-        if (at == rest->count || rest->items[at].kind != LFX_NAME)
+        const bool is_named = at < rest->count && rest->items[at].kind == LFX_NAME;
+        macro->is_variadic = starts_with_dots(lfx_line_after(*rest, at + is_named));
+        if (!is_named && !macro->is_variadic)
             return false;
-        LFX_EACH (lfx_symbol, earlier, macro->parameters) {
-            if (*earlier == rest->items[at].text)
-                return false;
-        }
-        LFX_PUSH(s->scratch, macro->parameters, rest->items[at].text);
-        more = ++at < rest->count && rest->items[at].text == ',';
+        const lfx_symbol name =
+            is_named ? rest->items[at].text : lfx_intern(s->symbols, lfx_span_of("__VA_ARGS__"));
+        if (lfx_words_have(macro->parameters, name))
+            return false;
+        LFX_PUSH(s->scratch, macro->parameters, name);
+        at += is_named + (macro->is_variadic ? 3 : 0);
+        more = !macro->is_variadic && at < rest->count && rest->items[at].text == ',';
         at += more;
     }
     bool closed = at < rest->count && rest->items[at].text == ')';
@@ -43,8 +52,10 @@ const lfx_macro *lfx_macro_parse(lfx_scanner *s, lfx_line words, lfx_set set, lf
         macro->kind = LFX_FUNCTION_MACRO;
         if (!parse_parameters(s, &body, macro)) {
             lfx_fault(s, set, place,
-                      "the parameters of macro '%s' must be different names, as in %s(a, b)", name,
-                      name);
+                      macro->is_variadic
+                          ? "'...' must end the parameters of macro '%s', as in %s(a, ...)"
+                          : "the parameters of macro '%s' must be different names, as in %s(a, b)",
+                      name, name);
             return NULL;
         }
     }
@@ -65,7 +76,7 @@ static bool same_macro(const lfx_macro *a, const lfx_macro *b) {
     if (!a || !b)
         return a == b;
     if (a->kind != b->kind || a->line_offset != b->line_offset || a->body.count != b->body.count ||
-        a->parameters.count != b->parameters.count)
+        a->parameters.count != b->parameters.count || a->is_variadic != b->is_variadic)
         return false;
     for (uint32_t i = 0; i < a->parameters.count; i++)
         if (a->parameters.items[i] != b->parameters.items[i])

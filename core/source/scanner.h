@@ -14,6 +14,7 @@ typedef struct lfx_macro {
     lfx_macro_kind kind;
     lfx_words parameters;
     lfx_line body;
+    bool is_variadic;    /* the last parameter takes all further arguments */
     bool pastes;         /* the body has ## or # */
     int64_t line_offset; /* what #line adds to __LINE__ */
 } lfx_macro;

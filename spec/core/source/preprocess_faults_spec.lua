@@ -27,6 +27,8 @@ describe("a fault", function()
     { "#define 1", "#define needs a macro's name" },
     { "#define F(a, a)", "the parameters of macro 'F' must be different names, as in F(a, b)" },
     { "#define F ## a", "'##' cannot start or end macro 'F'" },
+    { "#define F(..., a)", "'...' must end the parameters of macro 'F', as in F(a, ...)" },
+    { "#define F(a, b, ...) a\nF(1)", "macro 'F' takes at least 2 arguments, not 1", 2 },
     { "#define F(a) a\nF(1, 2)", "macro 'F' takes 1 argument, not 2", 2 },
     { "#define F(a) a\nF(1", "the arguments of macro 'F' have no closing ')'", 2 },
     {

@@ -1,3 +1,5 @@
+local cpp = require("spec.support.cpp")
+local folder = require("spec.support.folder")
 local scanning = require("spec.support.scanning")
 local searching = require("spec.support.searching")
 
@@ -265,4 +267,41 @@ describe("a file as people save it", function()
     local d = fault({ ["a.comp"] = '#include "b.h"' .. MAIN, ["b.h"] = "\xFF\xFEx\0\n\0" })
     assert.matches("^a.comp:1: cannot read 'b.h': .*UTF%-16", summary(d))
   end)
+end)
+
+describe("variadic macros", function()
+  local DIRECTIVES = [[
+#define ALL(...) [__VA_ARGS__]
+#define REST(a, ...) a : ALL(__VA_ARGS__)
+#define NAMED(a, rest...) rest - a
+#define CALL(f, ...) f(0, ## __VA_ARGS__)
+#define ONLY(...) g(0, ## __VA_ARGS__)
+#define GLUE(a, ...) a ## __VA_ARGS__ ## a
+#define THIRD(a, b, c, ...) c
+#define COUNT(...) THIRD(__VA_ARGS__, 2, 1)
+#ifdef A
+#define PAIR 1, 2
+#define EITHER(a...) <a>
+#else
+#define PAIR 3
+#define EITHER(a) (a)
+#endif]]
+
+  for _, body in ipairs({
+    "ALL() ALL(a) ALL(a, (b, c), d) ALL(,) ALL(ALL(1, 2), 3)",
+    "REST(a) REST(a,) REST(a, b, c) REST() NAMED(1, 2, 3) NAMED(1)",
+    "CALL(f) CALL(f,) CALL(f, PAIR, 4) ONLY() ONLY(1) CALL(REST, 1)",
+    "GLUE(x) GLUE(x, y, z) COUNT(a) COUNT(a, b) COUNT(PAIR) EITHER(PAIR)",
+    "CALL(f\n#ifdef A\n, 1, 2\n#endif\n) ONLY(\n#ifdef A\n1\n#endif\n) REST(a\n#ifdef A\n, b\n#endif\n, c)",
+    "#if COUNT(PAIR) == 2\ntwo\n#else\none\n#endif",
+  }) do
+    it("expand as cpp's do: " .. body:gsub("\n", " "), function()
+      local at <close> = folder.new({ ["a.h"] = DIRECTIVES .. "\n" .. body .. "\n" })
+      local assignments = { { A = true }, { A = false } }
+      for index, text in ipairs(cpp.texts(at:path("a.h"), assignments)) do
+        local own = expanded(DIRECTIVES, body, "Keys = { A = false }", assignments[index])
+        assert.equal(searching.tokens(text), own)
+      end
+    end)
+  end
 end)
