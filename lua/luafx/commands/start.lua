@@ -1,4 +1,4 @@
---- luafx init [SHADER]... [--name NAME] [--editor]
+--- luafx init [SHADER]... [--name NAME] [--entry NAME]... [--editor]
 --- A file named init.lua would be the folder's own module, so this one is named otherwise.
 local draft = require("luafx.scaffold")
 local editor = require("luafx.scaffold.editor")
@@ -9,6 +9,7 @@ local projects = require("luafx.project")
 local sample = require("luafx.scaffold.starter")
 local scaffold_text = require("luafx.scaffold.text")
 local shader_stages = require("luafx.scaffold.stages")
+local spelling = require("luafx.util.spelling")
 local tables = require("luafx.util.tables")
 local wording = require("luafx.log.wording")
 
@@ -29,6 +30,7 @@ function command.declare(parser)
     :argname("<shader>")
     :args("*")
   parser:option("--name", "The drafted effect's name; by default the last shader's.")
+  parser:option("--entry", "An entry point to use, where HLSL has several for a stage."):count("*")
   parser:flag("--editor", "Only write the files for lua-language-server, or bring them up to date.")
 end
 
@@ -128,10 +130,11 @@ local function ask_for_fields(project, wanted)
   if wanted.usage then say("to do: in %s, add %s to usage", file, literal(wanted.usage)) end
 end
 
---- GLSL is for OpenGL, unless it has what only Vulkan's has.
----@param stages { file: string }[]
+--- HLSL is for Direct3D. GLSL is for OpenGL, unless it has what only Vulkan's has.
+---@param stages lfx.GivenStage[]
 ---@return string
 local function guess_clip_space(stages)
+  if stages[1].entry then return "direct3d" end
   for _, stage in ipairs(stages) do
     local source = files.read_text(stage.file) or ""
     for _, sign in ipairs({
@@ -165,7 +168,7 @@ local function complete(path, drafted, has_version, log)
 end
 
 ---@param project lfx.Project
----@param stages { stage: lfx.StageName, file: string }[]
+---@param stages lfx.GivenStage[]
 ---@param name string
 ---@param log lfx.Log
 local function write_draft(project, stages, name, log)
@@ -216,18 +219,42 @@ local function write_draft(project, stages, name, log)
   end
   if fault then say("to do: the draft does not build yet: %s", fault.message) end
   if not is_new then ask_for_fields(project, fields) end
-  say("next: luafx build")
 end
 
----@param args { shaders: string[], name: string? }
+---@class lfx.InitArguments
+---@field shaders string[]
+---@field entry string[]
+---@field name string?
+---@field editor boolean?
+
+---@param args lfx.InitArguments
+---@param log lfx.Log
+---@return lfx.Project?
+---@return lfx.GivenStage[]?
+---@return string[]? others entry points
+local function stages_given(args, log)
+  local given, are_hlsl = shader_stages.read(args.shaders, log)
+  local project = given and project_here(log)
+  if not (given and project) then return nil end
+  if not are_hlsl and args.entry[1] then
+    return log:error(nil, "--entry is for HLSL, and these shaders are GLSL")
+  elseif not are_hlsl then
+    return project, shader_stages.of_glsl(given, log)
+  end
+  return project,
+    shader_stages.of_hlsl(given, args.entry, function(path)
+      return (draft.survey(project, { path }, "hlsl"))
+    end, log)
+end
+
+---@param args lfx.InitArguments
 ---@param log lfx.Log
 local function start_draft(args, log)
   if files.kind(args.shaders[1]) == "folder" then
     local help = "run 'luafx init' inside it, or name shader files"
     return log:error(nil, ("'%s' is a folder"):format(args.shaders[1]), help)
   end
-  local stages = shader_stages.of(args.shaders, log)
-  local project = stages and project_here(log)
+  local project, stages, others = stages_given(args, log)
   if not (stages and project) then return end
   local name = args.name or shader_stages.effect_name(stages)
   name = name:gsub("%.effect$", "")
@@ -239,16 +266,22 @@ local function start_draft(args, log)
     return log:error({ file = name .. ".effect" }, "this effect is here already", help)
   end
   write_draft(project, stages, name, log)
+  if log:failed() then return end
+  if others and others[1] then
+    say("For another entry point, run this again with --name and --entry: %s.", spelling.list(others, "or"))
+  end
+  say("next: luafx build")
 end
 
----@param args { shaders: string[], name: string?, editor: boolean? }
+---@param args lfx.InitArguments
 ---@param log lfx.Log
 ---@return integer?
 function command.run(args, log)
-  if args.editor and args.shaders[1] or args.name and not args.shaders[1] then
+  local option = args.name and "--name" or args.entry[1] and "--entry"
+  if args.editor and args.shaders[1] or option and not args.shaders[1] then
     log:error(
       nil,
-      args.editor and "--editor takes no shaders" or "--name needs shaders to draft for"
+      args.editor and "--editor takes no shaders" or option .. " needs shaders to draft for"
     )
     return WRONG_USAGE
   elseif args.editor then

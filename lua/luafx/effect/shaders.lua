@@ -14,7 +14,7 @@ local VERSIONS = {
 }
 
 local HLSL_ENDINGS = { "hlsl", "hlsli", "fx", "fxh" }
-local HLSL_STAGES = { "vertex", "fragment", "compute" }
+shaders.HLSL_STAGES = { "vertex", "fragment", "compute" }
 
 --- A stage as an effect has it, whatever the platform.
 ---@class lfx.StageSource
@@ -71,11 +71,11 @@ function shaders.language_of(file)
   return tables.index_of(HLSL_ENDINGS, file:lower():match("%.(%w+)$")) and "hlsl" or "glsl"
 end
 
----@param stage lfx.StageSource
+---@param stage { name: lfx.StageName, language: lfx.SourceLanguage }
 ---@param place lfx.Place?
 ---@param log lfx.Log
 function shaders.check_language(stage, place, log)
-  if stage.language ~= "hlsl" or tables.index_of(HLSL_STAGES, stage.name) then return end
+  if stage.language ~= "hlsl" or tables.index_of(shaders.HLSL_STAGES, stage.name) then return end
   local message = "luafx takes vertex, fragment and compute shaders in HLSL, but no %s shader"
   log:error(place, message:format(stage_list.in_words(stage.name)), "write this pass in GLSL")
 end

@@ -34,27 +34,38 @@ local function folder_of_missing(project, found, folders)
   end
 end
 
+--- Reads shaders, and searches the project for the includes that they miss.
 ---@param project lfx.Project
----@param stages { stage: lfx.StageName, file: string }[]
+---@param shaders string[]
+---@param language lfx.SourceLanguage?
+---@return lfx.Survey
+---@return string[] include_dirs that the project lacks
+function draft.survey(project, shaders, language)
+  local folders, missing = tables.joined(project.include_dirs, { project.root }), {}
+  while true do
+    local found = survey.of(shaders, folders, project.source_filter, language)
+    local folder = folder_of_missing(project, found, folders)
+    if not folder then return found, missing end
+    table.insert(missing, folder)
+    table.insert(folders, paths.join(project.root, folder))
+  end
+end
+
+---@param project lfx.Project
+---@param stages lfx.GivenStage[]
 ---@return lfx.Draft for an effect in the working folder
 ---@return string[] include_dirs that the project lacks
----@return boolean has_version
+---@return boolean has_version or needs none
 function draft.new(project, stages)
-  local shaders, placed, missing = {}, {}, {}
+  local shaders, placed = {}, {}
   for i, each in ipairs(stages) do
     shaders[i] = each.file
     local folder = paths.is_rooted(each.file) and paths.way(".", paths.folder(each.file))
     local path = folder and paths.join(folder, paths.name(each.file)) or each.file
-    placed[i] = { stage = each.stage, path = path }
+    placed[i] = { stage = each.stage, path = path, entry = each.entry }
   end
-  local folders = tables.joined(project.include_dirs, { project.root })
-  local found
-  repeat
-    found = survey.of(shaders, folders, project.source_filter)
-    local folder = folder_of_missing(project, found, folders)
-    missing[#missing + 1] = folder
-    folders[#folders + 1] = folder and paths.join(project.root, folder)
-  until not folder
+  local language = stages[1].entry and "hlsl" or "glsl"
+  local found, missing = draft.survey(project, shaders, language)
   local allowed = tables.joined(project.inputs.readable)
   for _, file in ipairs(found.files) do
     if not readable.has(allowed, file) then
@@ -73,7 +84,7 @@ function draft.new(project, stages)
   for number, name in ipairs(values) do
     table.insert(result.defines, { name = name, value = number })
   end
-  return result, missing, found.has_version == true
+  return result, missing, found.has_version or language == "hlsl"
 end
 
 ---@param path string of an effect

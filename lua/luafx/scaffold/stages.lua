@@ -1,6 +1,8 @@
 --- Tells which stage each shader on the command line is.
+local entries = require("luafx.scaffold.entries")
 local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
+local shaders = require("luafx.effect.shaders")
 local stage_list = require("luafx.util.stages")
 local survey = require("luafx.scaffold.survey")
 local tables = require("luafx.util.tables")
@@ -128,48 +130,166 @@ local function holds_both(path)
     or (held.vertex or held.fragment) and has_two and not named_in(path:match("%.%a+$") or "")
 end
 
---- Of two shaders, one that shows no stage is the one that is missing, the vertex shader first.
+--- A shader from the command line.
+---@class lfx.GivenStage
+---@field stage lfx.StageName
+---@field file string
+---@field entry string? if it is HLSL
+
+---@class lfx.GivenFile
+---@field path string
+---@field source string
+---@field entries lfx.EntryPoint[]?
+
+--- HLSL under another ending shows by the types and semantics that GLSL lacks.
+---@param file lfx.GivenFile
+---@return boolean
+local function is_hlsl(file)
+  local source = file.source:gsub("//[^\n]*", "")
+  return shaders.language_of(file.path) == "hlsl"
+    or not (source:find("%f[%w_]gl_%u") or source:find("%f[%w_]vec[234]%f[^%w_]"))
+      and (source:find(":%s*SV_%a") or source:find("float4%s+[%w_]+%s*:%s*%u")) ~= nil
+end
+
 ---@param given string[]
 ---@param log lfx.Log
----@return { stage: lfx.StageName, file: string }[]?
-function stages.of(given, log)
-  local by_stage, unknown, list = {}, {}, {}
+---@return lfx.GivenFile[]? list
+---@return boolean? are_hlsl
+function stages.read(given, log)
+  local list = {}
   for _, typed in ipairs(given) do
     local path, help = paths.find(paths.with_slashes(typed), { "." })
     local source, problem = files.read_text(path or typed)
-    local stage = source and stage_of(path or typed, source)
-    local is_given_twice = #given == 2 and given[1] == given[2]
-    if path and source and (is_given_twice or #given == 1 and holds_both(path)) then
-      by_stage.vertex, by_stage.fragment = path, path
-    elseif not path then
+    if not path then
       log:error(nil, ("cannot find the shader '%s'"):format(typed), help)
     elseif not source then
       log:error({ file = path }, "cannot read this shader: " .. problem)
+    else
+      table.insert(list, { path = path, source = source })
+    end
+  end
+  if log:failed() then return nil end
+  local are_hlsl = false
+  for _, file in ipairs(list) do
+    are_hlsl = are_hlsl or is_hlsl(file)
+  end
+  return list, are_hlsl
+end
+
+--- In the order in which they run.
+---@param by_stage table<lfx.StageName, lfx.GivenStage>
+---@param log lfx.Log
+---@return lfx.GivenStage[]?
+local function chained(by_stage, log)
+  local list = {}
+  for position, stage in ipairs(stage_list.chain(by_stage)) do
+    list[position] = by_stage[stage]
+    if position > 1 and not stage_list.BY_NAME[stage].place then
+      local message = ("a %s shader stands alone"):format(stage_list.in_words(stage))
+      log:error({ file = by_stage[stage].file }, message, "give it its own effect")
+    end
+  end
+  return not log:failed() and list or nil
+end
+
+---@param stage lfx.StageName
+---@param first string
+---@param second string
+---@param log lfx.Log
+local function refuse_second(stage, first, second, log)
+  local message = ("'%s' and '%s' are both %s shaders"):format(first, second, stage)
+  log:error(nil, message, "an effect has one of each stage; run 'luafx init' for each effect")
+end
+
+--- Of two shaders, one that shows no stage is the one that is missing, the vertex shader first.
+---@param given lfx.GivenFile[]
+---@param log lfx.Log
+---@return lfx.GivenStage[]?
+function stages.of_glsl(given, log)
+  local by_stage, unknown = {}, {}
+  local function place(stage, path)
+    by_stage[stage] = { stage = stage, file = path }
+  end
+  for _, file in ipairs(given) do
+    local path, stage = file.path, stage_of(file.path, file.source)
+    if #given == 2 and given[1].path == given[2].path or #given == 1 and holds_both(path) then
+      place("vertex", path)
+      place("fragment", path)
     elseif not stage then
       table.insert(unknown, path)
     elseif by_stage[stage] then
-      local message = ("'%s' and '%s' are both %s shaders"):format(by_stage[stage], path, stage)
-      log:error(nil, message, "an effect has one of each stage; run 'luafx init' for each effect")
+      refuse_second(stage, by_stage[stage].file, path, log)
     else
-      by_stage[stage] = path
+      place(stage, path)
     end
   end
   for _, path in ipairs(log:failed() and {} or unknown) do
     if #given == 2 then
-      by_stage[by_stage.vertex and "fragment" or "vertex"] = path
+      place(by_stage.vertex and "fragment" or "vertex", path)
     else
       local help = "end its name in .vert, .frag or .comp; includes are found without being named"
       log:error({ file = path }, "cannot tell which stage this shader is", help)
     end
   end
-  for position, stage in ipairs(stage_list.chain(by_stage)) do
-    list[position] = { stage = stage, file = by_stage[stage] }
-    if position > 1 and not stage_list.BY_NAME[stage].place then
-      local message = ("a %s shader stands alone"):format(stage_list.in_words(stage))
-      log:error({ file = by_stage[stage] }, message, "give it its own effect")
+  return chained(by_stage, log)
+end
+
+--- The entry points of the stages that luafx takes: a file's own, or else those that it includes.
+--- If its name speaks of the stage of some, and it is not given alone, only those count.
+---@param path string
+---@param found lfx.Survey
+---@param is_alone boolean
+---@param log lfx.Log
+---@return lfx.EntryPoint[]
+local function entry_points_in(path, found, is_alone, log)
+  local all, own, named, of_file, refused = {}, {}, {}, named_in(paths.name(path)), nil
+  for _, entry in ipairs(found.entries) do
+    local stage = entry.stage or named_in((entry.name:gsub("^(%u%u)(%u)", "%1 %2"))) or of_file
+    local placed = tables.merged(entry, { stage = stage, file = path })
+    if tables.index_of(shaders.HLSL_STAGES, stage) then
+      table.insert(all, placed)
+      own[#own + 1] = entry.file == found.files[1] and placed or nil
+      named[#named + 1] = stage == of_file and not is_alone and placed or nil
+    else
+      refused = refused or stage
     end
   end
-  return not log:failed() and list or nil
+  if refused and not all[1] then
+    shaders.check_language({ language = "hlsl", name = refused }, { file = path }, log)
+  elseif not all[1] then
+    local help = "an entry point has semantics, such as SV_Position or SV_Target, or [numthreads]"
+    log:error({ file = path }, "cannot find an entry point in this shader", help)
+  end
+  return named[1] and named or own[1] and own or all
+end
+
+---@param given lfx.GivenFile[]
+---@param wanted string[] the names of entry points
+---@param read fun(path: string): lfx.Survey
+---@param log lfx.Log
+---@return lfx.GivenStage[]?
+---@return string[]? others the entry points that were not chosen
+function stages.of_hlsl(given, wanted, read, log)
+  local all, by_stage, is_used = {}, {}, {}
+  for _, file in ipairs(given) do
+    file.entries = entry_points_in(file.path, read(file.path), #given == 1, log)
+    all = tables.joined(all, file.entries)
+  end
+  if log:failed() then return nil end
+  local chosen, others = entries.choose(all, wanted, log)
+  for _, entry in ipairs(chosen) do
+    by_stage[entry.stage] = { stage = entry.stage, file = entry.file, entry = entry.name }
+    is_used[entry.file] = true
+  end
+  for _, file in ipairs(log:failed() and {} or given) do
+    local first = file.entries[1]
+    if not is_used[file.path] and by_stage[first.stage] then
+      refuse_second(first.stage, by_stage[first.stage].file, file.path, log)
+    elseif not is_used[file.path] then
+      by_stage[first.stage] = { stage = first.stage, file = file.path, entry = first.name }
+    end
+  end
+  return chained(by_stage, log), others
 end
 
 --- "water" for water.vert and water.frag, or for water_vs.glsl and water_fs.glsl. Where the names

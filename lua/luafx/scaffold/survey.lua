@@ -1,5 +1,6 @@
 --- Reads shaders that have no effect yet, every branch of them, and notes how each name is used.
 local core = require("luafx.core.search")
+local hlsl = require("luafx.scaffold.hlsl")
 local tables = require("luafx.util.tables")
 
 local survey = {}
@@ -18,7 +19,7 @@ local survey = {}
 ---@field is_integer boolean? in code, as an index, a size or a loop's bound
 ---@field is_no_value boolean? in code, as a function, a type or a qualifier
 ---@field is_tested boolean? by any condition
----@field guards_main boolean? one of its conditions surrounds a `main`
+---@field guards_main boolean? one of its conditions surrounds an entry point
 ---@field label_of string? in code, the type of what it is a `case` of, or is tested to equal
 ---@field exceeds string? in code, a name that it is tested to be greater than
 
@@ -31,6 +32,7 @@ local survey = {}
 ---@field types table<string, string> for every name that the code declares, the word before it
 ---@field labels string[] the numerals and names that the code tests something to equal
 ---@field numerals table<string, string> the macros and constants that are one numeral
+---@field entries lfx.EntryPoint[] of HLSL
 local Survey = {}
 Survey.__index = Survey
 
@@ -134,6 +136,7 @@ end
 
 --- Where reading has got to in one file's code.
 ---@class lfx.CodePlace
+---@field path string
 ---@field words string[]
 ---@field guards table<integer, table<string, true>[]> for each word, the conditions around it
 
@@ -182,6 +185,15 @@ local function matched_with(words, at, switched)
   end
 end
 
+---@param guards table<string, true>[]
+function Survey:note_entry_point(guards)
+  for _, names in ipairs(guards) do
+    for name in pairs(names) do
+      self:use(name).guards_main = true
+    end
+  end
+end
+
 --- Notes the declarations of all names, whatever their letters' case.
 ---@param code lfx.CodePlace
 function Survey:read_declarations(code)
@@ -195,11 +207,7 @@ function Survey:read_declarations(code)
       type_name = is_name(words[at - 1]) and words[at - 1] or type_name
       self.types[word] = type_name
       if words[at + 1] == "=" and words[at + 3] == ";" then self.numerals[word] = words[at + 2] end
-      for _, names in ipairs(word == "main" and code.guards[at] or {}) do
-        for name in pairs(names) do
-          self:use(name).guards_main = true
-        end
-      end
+      if word == "main" then self:note_entry_point(code.guards[at]) end
     end
   end
 end
@@ -271,7 +279,7 @@ function Survey:read_define(line, add)
   self:use(line[3]).is_declared = true
   if not line[5] then self.numerals[line[3]] = line[4] end
   local body = table.move(line, 4, #line, 1, {})
-  local parameters = table.concat(body, " "):match("^%(([%w_, ]*)%) %S")
+  local parameters = table.concat(body, " "):match("^%(([%w_,. ]*)%) %S")
   local is_parameter = set_of((parameters or ""):gsub(",", " "))
   for at, word in ipairs(body) do
     body[at] = (is_parameter[word] or body[at - 1] == "##" or body[at + 1] == "##") and "0" or word
@@ -283,7 +291,7 @@ end
 ---@param file { path: string, lines: string[][] }
 ---@return lfx.CodePlace
 function Survey:read_directives(file)
-  local code, guards = { words = {}, guards = {} }, {}
+  local code, guards = { path = file.path, words = {}, guards = {} }, {}
   local function add(words)
     for _, word in ipairs(words) do
       table.insert(code.words, word)
@@ -310,21 +318,43 @@ function Survey:read_directives(file)
   return code
 end
 
+--- Notes the entry points, and leaves of the code only what reads as GLSL does.
+---@param codes lfx.CodePlace[]
+function Survey:read_hlsl(codes)
+  self.entries = hlsl.entry_points(codes)
+  for _, entry in ipairs(self.entries) do
+    self:note_entry_point(entry.guards)
+  end
+  for index, code in ipairs(codes) do
+    local is_beside, plain = hlsl.beside_code(code.words), { path = code.path }
+    plain.words, plain.guards = {}, {}
+    for at, word in ipairs(code.words) do
+      if not is_beside[at] then
+        table.insert(plain.words, word)
+        table.insert(plain.guards, code.guards[at])
+      end
+    end
+    codes[index] = plain
+  end
+end
+
 ---@param shaders string[] paths
 ---@param folders string[] where includes are looked for
 ---@param filter lfx.SourceFilter?
+---@param language lfx.SourceLanguage?
 ---@return lfx.Survey
-function survey.of(shaders, folders, filter)
+function survey.of(shaders, folders, filter, language)
   local desc = { keys = {}, names = {}, groups = {}, readable = {}, compositions = {} }
   desc.files, desc.search_folders = shaders, folders
   local job <close> = core.new_job(desc)
   core.open({ job }, { jobs = 1, filters = { filter } })
   local self, codes = setmetatable({ uses = {}, by_name = {}, includes = {} }, Survey), {}
-  self.files, self.types, self.labels, self.numerals = {}, {}, {}, {}
+  self.files, self.types, self.labels, self.numerals, self.entries = {}, {}, {}, {}, {}
   for i, file in ipairs(job:files()) do
     self.files[i] = file.path
     codes[i] = self:read_directives(file)
   end
+  if language == "hlsl" then self:read_hlsl(codes) end
   for _, code in ipairs(codes) do
     self:read_declarations(code)
   end

@@ -1,4 +1,5 @@
 --- The text of a drafted effect, and of a new project file.
+local shaders = require("luafx.effect.shaders")
 local stage_list = require("luafx.util.stages")
 local tables = require("luafx.util.tables")
 local value_text = require("luafx.util.values").text
@@ -7,8 +8,14 @@ local text = {}
 
 local WIDTH = 100
 
+---@class lfx.DraftedStage
+---@field stage lfx.StageName
+---@field path string from the draft's folder
+---@field entry string? of HLSL
+---@field defines table?
+
 ---@class lfx.Draft: lfx.Guess
----@field stages { stage: lfx.StageName, path: string, defines: table? }[] paths from its folder
+---@field stages lfx.DraftedStage[]
 ---@field found lfx.Survey
 ---@field version string?
 ---@field usage string? the list that names what to build, if it is built on demand
@@ -65,6 +72,23 @@ local function add_table(lines, name, items, unknown)
   table.insert(lines, "  },")
 end
 
+---@param stage lfx.DraftedStage
+---@return string
+local function stage_text(stage)
+  local fields, defines = { "File = " .. literal(stage.path) }, {}
+  if (stage.entry or "main") ~= "main" then
+    table.insert(fields, "Entry = " .. literal(stage.entry))
+  end
+  if stage.entry and shaders.language_of(stage.path) ~= "hlsl" then
+    table.insert(fields, 'Language = "hlsl"')
+  end
+  for name, macro in tables.sorted(stage.defines or {}) do
+    table.insert(defines, ("%s = %s"):format(field_name(name), literal(macro)))
+  end
+  if defines[1] then table.insert(fields, ("Defines = { %s }"):format(table.concat(defines, ", "))) end
+  return fields[2] and ("{ %s }"):format(table.concat(fields, ", ")) or literal(stage.path)
+end
+
 ---@param draft lfx.Draft
 ---@return string
 function text.effect(draft)
@@ -74,14 +98,7 @@ function text.effect(draft)
     "return {",
   }
   for _, each in ipairs(draft.stages) do
-    local value, defines = literal(each.path), {}
-    for name, macro in tables.sorted(each.defines or {}) do
-      table.insert(defines, ("%s = %s"):format(field_name(name), literal(macro)))
-    end
-    if defines[1] then
-      value = ("{ File = %s, Defines = { %s } }"):format(value, table.concat(defines, ", "))
-    end
-    table.insert(lines, ("  %s = %s,"):format(stage_list.BY_NAME[each.stage].field, value))
+    table.insert(lines, ("  %s = %s,"):format(stage_list.BY_NAME[each.stage].field, stage_text(each)))
   end
   if draft.version then table.insert(lines, ("  Version = %s,"):format(literal(draft.version))) end
   if draft.usage then
