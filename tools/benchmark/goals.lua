@@ -4,6 +4,7 @@ local compilers = require("tools.benchmark.compilers")
 local cost_cases = require("tools.benchmark.cost_cases")
 local drawing = require("tools.benchmark.drawing")
 local growth = require("tools.benchmark.growth")
+local live = require("tools.benchmark.live")
 local studio = require("tools.benchmark.studio")
 local windows = require("tools.benchmark.windows")
 local workloads = require("tools.benchmark.workloads")
@@ -138,6 +139,7 @@ end
 
 table.move(compilers.ROWS, 1, #compilers.ROWS, #rows + 1, rows)
 table.move(drawing.ROWS, 1, #drawing.ROWS, #rows + 1, rows)
+table.move(live.ROWS, 1, #live.ROWS, #rows + 1, rows)
 table.move(studio.ROWS, 1, #studio.ROWS, #rows + 1, rows)
 table.move(windows.ROWS, 1, #windows.ROWS, #rows + 1, rows)
 

@@ -5,6 +5,7 @@ local mesh_files = require("luafx.preview.mesh")
 local preview = require("luafx.preview")
 local show_command = require("luafx.commands.show")
 local tables = require("luafx.util.tables")
+local watch = require("luafx.preview.live.watch")
 
 local command = { summary = "Draw an effect into a PNG file, or write a live page of it." }
 
@@ -187,7 +188,7 @@ function command.run(args, log)
     log:error(nil, "a set-up is drawn on its scene, with no sheet, --mesh, --vertices or --texture")
   end
   if log:failed() then return WRONG_USAGE end
-  local text = (args.watch and live.watch or kind == "html" and live.run or preview.run)(
+  local text = (args.watch and watch.run or kind == "html" and live.run or preview.run)(
     options,
     log
   )

@@ -34,6 +34,7 @@ local MOST_PIXELS = 1 << 26
 ---@field validate boolean?
 ---@field no_gpu boolean?
 ---@field port integer?
+---@field fixes_keys boolean? builds one variant for a page
 ---@field diagnostics ("text"|"json"|"msvc")?
 
 ---@param options lfx.PreviewOptions

@@ -86,10 +86,11 @@ end
 local function choose_keys(target, options, log)
   local _, varying = keys.choose(target, tables.merged(options, { keys = {} }), log)
   local start, set = keys.choose(target, tables.merged(options, { vary = {} }), log), {}
+  local narrows = options.fixes_keys or options.vary[1] ~= nil
   for _, key in ipairs(target.keys) do
-    local name, is_fixed = key.name, options.vary[1] and not varying[key.name]
+    local name, is_fixed = key.name, narrows and not varying[key.name]
     start[name] = start[name] or tied_value(key, (target.ties or {})[name])
-    if options.vary[1] or options.keys[name] then set[name] = {} end
+    if narrows or options.keys[name] then set[name] = {} end
     for position = 1, set[name] and not is_fixed and key.built or 0 do
       set[name][position] = value_text(key.values[position])
     end

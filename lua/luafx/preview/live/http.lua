@@ -37,11 +37,25 @@ local function is_for_this_machine(head)
   return count == 1 and is_ours
 end
 
+--- The keys that an open page shows, which it sends in the form of a query.
+---@param head string
+---@return table<string, string>?
+local function keys_in(head)
+  local query, keys = head:match("\r\n[Ll]uafx%-[Kk]eys:[ \t]*([^\r]*)"), {}
+  for name, value in (query or ""):gmatch("([%w_]+)=([^&]*)") do
+    keys[name] = value:gsub("%+", " "):gsub("%%(%x%x)", function(digits)
+      return string.char(tonumber(digits, 16))
+    end)
+  end
+  return query and keys
+end
+
 --- A page that sends the tag of what it shows gets the page only when that has changed.
 ---@param request string
 ---@param page string
 ---@param tag string
----@return string
+---@return string reply
+---@return table<string, string>? keys
 function http.answer(request, page, tag)
   local head = request:match("^(.-\r\n)\r\n")
   if not head then return refusal("431 Request Header Fields Too Large") end
@@ -52,10 +66,10 @@ function http.answer(request, page, tag)
   if method ~= "GET" then return refusal("405 Method Not Allowed", "Allow: GET\r\n") end
   local tagged = ('ETag: "%s"\r\n'):format(tag)
   if head:lower():match('\r\nif%-none%-match:[ \t]*"(%x*)"') == tag then
-    return reply("304 Not Modified", tagged, "")
+    return reply("304 Not Modified", tagged, ""), keys_in(head)
   end
   local about = ("Content-Type: text/html; charset=utf-8\r\nContent-Length: %d\r\n"):format(#page)
-  return reply("200 OK", tagged .. about, page)
+  return reply("200 OK", tagged .. about, page), keys_in(head)
 end
 
 return http

@@ -369,6 +369,30 @@ browser.describe("the live page", function(view)
     end
   )
 
+  it("shows the variant on the screen first, where the whole effect is slow to build", function()
+    local at <close> = live.project()
+    -- Each reading of the project file takes a while, and the third after a save waits for `go`.
+    at:write(
+      "luafx.lua",
+      [[
+      os.execute("sleep 0.5; echo >>readings; while [ $(wc -l <readings) = 4 -a ! -e go ]; do sleep 0.1; done")
+      return {}
+    ]]
+    )
+    local watch <close> = live.watch(at)
+    local page <close> = view:open(watch.url .. "#SHARES=2")
+    page:wait("document.querySelector('.status.live')")
+    at:write("a.frag", (live.FRAGMENT:gsub("vec3%(1, 0, 0%)", "vec3(0, 1, 0)")))
+    local is_shown, problem = pcall(await_color, page, { 0, 128, 0 })
+    local status, buttons = text_of(page, ".status"), page:texts(".key button")
+    at:write("go", "")
+    assert(is_shown, problem)
+    assert.same({ "Building the rest", { "1", "2", "4" } }, { status, buttons })
+    page:wait("document.querySelector('.status.live')")
+    press(page, "SHARES=4")
+    await_color(page, { 0, 64, 0 })
+  end)
+
   it("leaves names and code as text", function()
     local at <close>, nasty = project_with_image(), "<img src=x onerror=alert(1)><!--<script>$&%1"
     local value = "</script><b>/*@style@*/"

@@ -47,6 +47,7 @@ class LivePage {
     );
 
     this.effectText = "";
+    this.isAhead = false;
     /** @type {EffectData | null} */
     this.effect = null;
     /** @type {Platform[]} */
@@ -77,8 +78,10 @@ class LivePage {
   take(page) {
     const { text } = partOf(page, "effect");
     this.news = JSON.parse(partOf(page, "news").text);
-    if (text !== this.effectText) {
+    if (this.news?.is_partial && this.effect) this.showAhead(JSON.parse(text));
+    else if (text !== this.effectText || this.isAhead) {
       this.effectText = text;
+      this.isAhead = false;
       this.effect = JSON.parse(text);
       this.platforms = this.effect?.platforms.map((data) => new Platform(data)) ?? [];
       this.showVariant();
@@ -89,18 +92,45 @@ class LivePage {
     this.showMessages();
   }
 
+  shownKeys() {
+    return this.effect ? this.keys.values(this.effect) : {};
+  }
+
+  /**
+   * Draws one variant of a newer effect, unless it is another tab's. The keys stay as they are.
+   * @param {EffectData} effect
+   */
+  showAhead(effect) {
+    const values = this.shownKeys();
+    const platforms = effect.platforms.map((data) => new Platform(data));
+    const chosen = platforms[effect.drawn].choose(values);
+    if (!chosen) return;
+    this.isAhead = true;
+    this.draw(effect, chosen);
+    this.code.show(effect, platforms, values);
+  }
+
+  /**
+   * @param {EffectData} effect
+   * @param {Chosen} chosen
+   */
+  draw(effect, chosen) {
+    try {
+      this.stage.show(effect, chosen);
+      this.obstacle = null;
+    } catch (error) {
+      this.obstacle = el("pre", { className: "message error" }, reasonOf(error));
+    }
+  }
+
   showVariant() {
     const { effect } = this;
     if (!effect) return;
     const platform = this.platforms[effect.drawn];
     const values = this.keys.values(effect);
     const chosen = platform.choose(values);
-    this.obstacle = !chosen && this.keys.explanation(effect, platform);
-    try {
-      if (chosen) this.stage.show(effect, chosen);
-    } catch (error) {
-      this.obstacle = el("pre", { className: "message error" }, reasonOf(error));
-    }
+    if (chosen) this.draw(effect, chosen);
+    else this.obstacle = this.keys.explanation(effect, platform);
     const changed = effect.keys.filter((key) => values[key.name] !== key.default);
     const request = changed.map(({ name }) => `${name}=${values[name]}`).join(" ");
     this.request.textContent = this.request.title = request;
@@ -143,11 +173,14 @@ class LivePage {
     fill(this.stage.messages, errors, this.obstacle, complaint, warnings[0] && folded);
   }
 
-  /** @param {"live" | "failed" | "stopped"} state */
+  /** @param {"live" | "building" | "failed" | "stopped"} state */
   showStatus(state) {
-    const text = { live: "Watching", failed: "Last good build", stopped: "luafx has stopped" }[
-      state
-    ];
+    const text = {
+      live: "Watching",
+      building: "Building the rest",
+      failed: "Last good build",
+      stopped: "luafx has stopped",
+    }[state];
     if (this.status.textContent !== text)
       Object.assign(this.status, { className: `status ${state}`, textContent: text });
   }
@@ -156,11 +189,13 @@ class LivePage {
     for (;;) {
       let pause = POLL_MILLISECONDS;
       try {
-        const reply = await fetch("/", { headers: { "If-None-Match": `"${this.news?.tag}"` } });
+        const keys = String(new URLSearchParams(this.shownKeys()));
+        const headers = { "If-None-Match": `"${this.news?.tag}"`, "Luafx-Keys": keys };
+        const reply = await fetch("/", { headers });
         const text = await reply.text();
         if (reply.status === 200) this.take(new DOMParser().parseFromString(text, "text/html"));
         const hasFailed = this.news?.messages.some(({ severity }) => severity === "error");
-        this.showStatus(hasFailed ? "failed" : "live");
+        this.showStatus(hasFailed ? "failed" : this.news?.is_partial ? "building" : "live");
       } catch {
         this.showStatus("stopped");
         pause = RETRY_MILLISECONDS;

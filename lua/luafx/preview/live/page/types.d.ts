@@ -198,6 +198,8 @@ interface Message {
 /** Only a served page has it. */
 interface News {
   tag: string;
+  /** The effect is one variant, and the whole is on its way. */
+  is_partial?: boolean;
   messages: Message[];
 }
 
