@@ -87,6 +87,9 @@ enum {
     LFX_WRITTEN = 16
 };
 
+/* Among the uses, this says that the code has both a discard and a loop. */
+#define LFX_DISCARD "discard"
+
 typedef struct lfx_varying {
     const char *name; /* in place of the source's, or NULL */
     bool is_highp;

@@ -13,6 +13,7 @@ typedef struct finder {
     lfx_ir ir;
     uint32_t *root, *sampler; /* by id: the variables or parameters that a value came from */
     lfx_table parameters;     /* from a function and a position to its first version's */
+    bool discards, loops;
     LFX_VEC(pair) arguments, samplings;
 } finder;
 
@@ -60,6 +61,8 @@ static void read_instruction(finder *f, const lfx_op *op) {
         const uint32_t parameter = lfx_table_get(&f->parameters, (lfx_hash){op->args[0], i});
         LFX_PUSH(f->ir.arena, f->arguments, (pair){root_of(f, op->args[i]), parameter});
     }
+    f->discards |= op->code == SpvOpKill || op->code == SpvOpTerminateInvocation;
+    f->loops |= op->code == SpvOpLoopMerge;
     f->root[op->id] = leads_on ? root_of(f, op->args[0]) : 0;
     f->sampler[op->id] = op->code == SpvOpSampledImage ? root_of(f, op->args[1]) : 0;
 }
@@ -105,6 +108,7 @@ lfx_span lfx_cross_uses(lfx_arena *arena, lfx_arena *scratch, lfx_span pieces) {
     for (bool *holds_depths = LFX_NEW(scratch, bool, f.ir.ids.count); spread(&f, holds_depths);)
         ;
     lfx_text text = {0};
+    lfx_append_string(arena, &text, f.discards && f.loops ? LFX_DISCARD " 1\n" : "");
     LFX_EACH_OP(op, f.ir.code) {
         if (op->code == SpvOpVariable && op->args[0] == SpvStorageClassUniformConstant)
             lfx_append_string(

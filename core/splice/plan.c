@@ -90,10 +90,16 @@ static void reach(planner *p, lfx_text_function *f) {
     }
 }
 
+static uint64_t written_of(const lfx_text_function *f) {
+    uint64_t sum = 0;
+    LFX_EACH (const uint32_t, parameter, f->written)
+        sum += lfx_mix(*parameter, 0);
+    return sum;
+}
+
 static uint64_t outlook_of(const planner *p, const lfx_text_function *f) {
     uint64_t outlook = f->is_impure ? 0 : lfx_mix(f->effects, digest(p, f->traits, LFX_IS_MUTABLE));
-    LFX_EACH (const uint32_t, parameter, f->written)
-        outlook += lfx_mix(*parameter, 0);
+    outlook += written_of(f);
     if (p->plan.splicer->dialect->language != LFX_MSL)
         return outlook;
     outlook = lfx_mix(outlook, digest(p, f->traits, LFX_IS_PASSED));
@@ -149,7 +155,9 @@ static opened open_statement(const planner *p, const lfx_text_function *f, lfx_w
 }
 
 static void plan_body(planner *p, const lfx_text_function *f) {
-    const lfx_hash outermost = lfx_hash_add(p->context, f == p->plan.entry);
+    /* In WGSL, a parameter that is written is a pointer wherever it is named. */
+    const uint64_t pointers = p->plan.splicer->dialect->language == LFX_WGSL ? written_of(f) : 0;
+    const lfx_hash outermost = lfx_hash_add(p->context, pointers + (f == p->plan.entry));
     const uint32_t function = (uint32_t)(f - p->plan.functions.items);
     const uint32_t end = source_end(p, f->source_step);
     LFX_VEC(opened) stack = {0};

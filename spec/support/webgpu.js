@@ -134,6 +134,8 @@ async function build(program) {
     device.createBindGroupLayout({ entries: group.map(({ entry }) => entry) }),
   );
   const layout = device.createPipelineLayout({ bindGroupLayouts });
+  // A vertex or a fragment shader alone can only be compiled.
+  if (!modules.compute && !(modules.vertex && modules.fragment)) return {};
   const pipeline = await (modules.compute
     ? device.createComputePipelineAsync({
         layout,

@@ -109,7 +109,16 @@ for _, item in ipairs(items) do
   local guesser = feeder.new({ width = size, height = size, samples = 1 }, programs[1], {}, {})
   item.lights = uniforms.lights(2, programs[1], guesser.stage)
   local recorder = {}
-  function recorder:uniform(...) return guesser:uniform(...) end
+  local given = 0
+  function recorder:uniform(name, field)
+    if not name:find("^any_") then return guesser:uniform(name, field) end
+    local numbers, inner = {}, field.members[1] and field.members[1].array_length or 1
+    for index = 1, field.rows * field.columns * math.max(field.array_length, 1) * inner do
+      given = given + 1
+      numbers[index] = field.type == "bool" and 1 or given * 37 %% 101 / 128
+    end
+    return numbers
+  end
   function recorder:geometry(program)
     local geometry, copy = guesser:geometry(program), { streams = {} }
     for name, value in pairs(geometry) do copy[name] = copy[name] or value end

@@ -1,9 +1,12 @@
 --- WGSL before Chromium's compiler, in real pipelines, and then drawn.
+local building = require("spec.support.building")
+local drawn = require("spec.fixtures.webgpu.drawn")
 local files = require("luafx.core.files")
 local fixtures = require("spec.fixtures.platforms.effects")
 local folder = require("spec.support.folder")
 local platforms = require("spec.support.platforms")
 local random_computation = require("spec.support.random_computation")
+local random_program = require("spec.support.random_program")
 local runtime = require("luafx.core.runtime")
 local tables = require("luafx.util.tables")
 local variants = require("spec.support.variants")
@@ -153,6 +156,26 @@ describe("Chromium's WebGPU #heavy #slow", function()
     local at <close> = folder.new(platforms.files(effects))
     expect_same_pictures(at.root, 1, EXACT)
     expect_same_pictures(at.root, 1, EXACT, "-O")
+  end)
+
+  it("draws what WGSL writes in another way as Vulkan does, however it is built", function()
+    local at <close> = folder.new(platforms.files(drawn))
+    expect_same_pictures(at.root, 4, CLOSE)
+    expect_same_pictures(at.root, 1, CLOSE, "-O")
+    expect_same_pictures(at.root, 1, CLOSE, "--no-share")
+  end)
+
+  it("takes the spliced variants of random programs", function()
+    for seed = 1, 8 do
+      local parts, stage = random_program.effect(seed, "webgpu")
+      local bundle = building.ok(parts, { platform = "webgpu" }).bundle
+      for bits = 0, 15, 5 do
+        local keys = { A = bits & 1 > 0, B = bits & 2 > 0, C = bits & 4 > 0, D = bits & 8 > 0 }
+        local hit = bundle:lookup("e", stage, keys)
+        local program = { stages = { [stage] = webgpu.stage(hit) } }
+        assert.equal("", judge:complaint(program), "seed " .. seed)
+      end
+    end
   end)
 
   it("draws the starter library as Vulkan does", function()

@@ -96,6 +96,16 @@ for _, workload in ipairs(workloads.ENGINES) do
   end
 end
 
+for _, workload in ipairs({ "gltf_medium", "babylon/pbr" }) do
+  table.insert(rows, {
+    name = ("text/%s/time/webgpu"):format(workload),
+    workload = workload,
+    platform = "webgpu",
+    against = { platform = "vulkan" },
+    max_ratio = 3,
+  })
+end
+
 for _, goal in ipairs({
   { "size", "vulkan", 20 },
   { "size", "gles3", 10 },

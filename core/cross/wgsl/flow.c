@@ -165,17 +165,18 @@ static void write_back_edge(lfx_wgsl *w, nest in, uint32_t from, const lfx_op *b
     lfx_wgsl_line(w, "break if %s%s;", sign, test);
 }
 
-/* A discarded fragment runs on in WGSL, for its neighbours' derivatives, and must not loop for
- * ever. A function with a result must end every way through it in `return`. */
+/* A discarded fragment runs on in WGSL, for its neighbours' derivatives, and might never leave a
+ * loop that GLSL would not let it reach. A function with a result must end every way through it in `return`. */
 static void write_leaving(lfx_wgsl *w, nest in, uint32_t label, const lfx_op *op) {
     const bool is_void = lfx_ir_op(w->ir, in.function->type)->code == SpvOpTypeVoid;
     const bool discards = op->code == SpvOpKill || op->code == SpvOpTerminateInvocation;
-    const bool is_forced = discards && in.exit && !in.back;
     if (discards)
         lfx_wgsl_line(w, "discard;");
+    if (discards && w->stops_loops)
+        lfx_wgsl_line(w, LFX_WGSL_DISCARDED " = true;");
     if (op->code == SpvOpReturnValue)
         lfx_wgsl_line(w, "return %s;", lfx_wgsl_value_of(w, op->args[0]));
-    else if (is_void && !in.is_outermost && (op->code == SpvOpReturn || is_forced))
+    else if (is_void && !in.is_outermost && op->code == SpvOpReturn)
         lfx_wgsl_line(w, "return;");
     else if (!is_void && !in.back && (discards || w->values[label].is_reached))
         lfx_wgsl_line(w, "return %s();", lfx_wgsl_type(w, in.function->type));
@@ -225,6 +226,10 @@ static uint32_t write_loop(lfx_wgsl *w, nest around, uint32_t header, const lfx_
                .step = merge->args[1]};
     lfx_wgsl_line(w, "loop {");
     const uint32_t outer = lfx_wgsl_open(w);
+    if (w->stops_loops) {
+        lfx_wgsl_line(w, "if " LFX_WGSL_DISCARDED " { break; }");
+        w->values[in.exit].is_reached = true;
+    }
     walk(w, in, write_block(w, in, header));
     lfx_wgsl_close(w, outer);
     const bool only_repeats = lfx_ir_op(w->ir, in.step)->next->code == SpvOpBranch &&

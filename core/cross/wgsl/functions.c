@@ -66,6 +66,8 @@ static const char *argument_for(lfx_wgsl *w, uint32_t argument, const lfx_op *pa
         return lfx_wgsl_value_of(w, argument);
     if (lfx_wgsl_type_of(w, argument)->args[0] != SpvStorageClassFunction)
         lfx_wgsl_refuse(w, "Block.passed", NULL);
+    /* The splicer knows only stores as what makes a parameter a pointer. */
+    w->crossing->result.has_clash |= lfx_wgsl_root(w, argument)->code == SpvOpFunctionParameter;
     return LFX_SPELL(w, "%s%s", w->values[parameter->id].is_copy ? "" : "&",
                      lfx_wgsl_reference(w, argument));
 }

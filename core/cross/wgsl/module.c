@@ -128,6 +128,10 @@ const char *lfx_write_wgsl(lfx_crossing *crossing) {
     lfx_wgsl_find_rooms(&w);
     lfx_wgsl_pass_uses(&w);
     lfx_wgsl_check_barriers(&w);
+    w.stops_loops = lfx_ir_stage(ir) == SpvExecutionModelFragment &&
+                    lfx_dictionary_get(&crossing->linkage->uses, LFX_DISCARD);
+    if (w.stops_loops)
+        declare(&w, "var<private>", LFX_WGSL_DISCARDED, "bool");
     declare_globals(&w);
 
     /* WGSL takes any order. The splicer wants the source's main after all that it needs. */

@@ -34,6 +34,7 @@ typedef struct lfx_wgsl {
     lfx_table declared;   /* the names of the structs and functions that the writer makes up */
     lfx_table atomics;    /* the variables and members that atomic operations work on */
     lfx_words parameters; /* built-in variables that every function takes; see uniformity.c */
+    bool stops_loops; /* a discard sets LFX_WGSL_DISCARDED, and that ends every loop */
     uint32_t fences;      /* the semantics of all memory barriers */
 
     /* Of the function at hand. */
@@ -53,6 +54,8 @@ typedef struct lfx_wgsl_stored {
     uint32_t matrix_stride;
     bool by_rows, is_atomic;
 } lfx_wgsl_stored;
+
+#define LFX_WGSL_DISCARDED "lfx_is_discarded"
 
 #define LFX_SPELL(w, ...) lfx_format((w)->arena, __VA_ARGS__)
 

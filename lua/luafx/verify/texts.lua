@@ -1,5 +1,7 @@
 --- Holds a bundle's text to its reflection, to the other stage, and to the rules of the compilers
 --- that luafx does not contain. It reads only the text, and shares no code with the translator.
+local wgsl = require("luafx.verify.wgsl")
+
 local texts = {}
 
 ---@alias lfx.TextHit { code: string, reflection: lfx.Reflection }
@@ -165,6 +167,7 @@ end
 ---@return string?
 function texts.problem(recipe, stage, hit)
   local language = recipe.language
+  if language == "wgsl" then return wgsl.problem(hit) end
   return SERIES[language] and slot_problem(recipe, hit)
     or layout_problem(recipe, hit)
     or language == "hlsl" and (recipe.options.version or 50) < 60 and fxc_problem(stage, hit.code)
@@ -245,6 +248,8 @@ function texts.link_problem(recipe, vertex, fragment)
     return signature_problem(vertex, fragment)
   elseif recipe.language == "glsl" or recipe.language == "essl" then
     return varying_problem(vertex, fragment)
+  elseif recipe.language == "wgsl" and not recipe.separate_stages then
+    return wgsl.link_problem(vertex, fragment)
   end
 end
 

@@ -7,7 +7,7 @@ local splices = require("luafx.verify.splices")
 
 -- building.run also verifies: it compares every spliced text with a whole translation.
 
-local PLATFORMS = { "gl330", "gles3", "gles2", "d3d11", "metal", "vita" }
+local PLATFORMS = { "gl330", "gles3", "gles2", "d3d11", "metal", "vita", "webgpu" }
 local FLAGS = { "A", "B", "C", "D", "E" }
 local KEYS = "Keys = { A = false, B = false, C = false, D = false, E = false }"
 
