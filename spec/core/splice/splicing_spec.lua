@@ -86,7 +86,9 @@ describe("splicing", function()
         programs[i].fragment = built:hit("fragment", keys).code
       end
       -- Few machines have a compiler for Cg, so platforms_spec alone asks for one.
-      if platform ~= "vita" then assert.equal("", judges.of(platform, programs)) end
+      -- WGSL needs a browser, which webgpu_spec starts.
+      local is_judged = platform ~= "vita" and platform ~= "webgpu"
+      if is_judged then assert.equal("", judges.of(platform, programs)) end
     end)
   end
 
