@@ -73,11 +73,23 @@ local function find_member(members, name, offset)
   return members[name]
 end
 
+--- In an HLSL source's listing, a struct's base and a ConstantBuffer's struct are first members.
+local function find_inherited(theirs, name)
+  for _, member in pairs(theirs.members or {}) do
+    local is_first = member.offset == theirs.offset
+    local found = is_first
+      and member.members
+      and (member.members[name] or find_inherited(member, name))
+    if found then return found end
+  end
+end
+
 local function members_difference(field, theirs, base, path)
   for _, member in ipairs(field.members or {}) do
     local name, offset = member.api_name or member.name, base + member.offset
     local their = find_member(theirs.members or {}, name, offset)
       or (theirs.members or {})[member.name]
+      or find_inherited(theirs, member.name)
     if not their or their.offset ~= offset then
       return ("%s.%s is at %s, not %d"):format(path, name, their and their.offset, offset)
     end

@@ -60,6 +60,8 @@ local SWAPPING = [[return { extends = "vulkan", finish = function(_, info)
   return file:read("a")
 end }]]
 
+local FRONT_END = 'return { extends = %q, front_end = require("luafx.vendor").hlsl(%q) }'
+
 local SCRIPT = [[
 local core = require("viewer.core")
 local device, size, effect = %s, %d, %q
@@ -108,7 +110,7 @@ local function draw(at, bundle, effect)
 end
 
 local function build(at, effect, platforms)
-  local words = { "build", effect .. ".effect", "-o", effect, "--no-cache" }
+  local words = { "build", effect .. ".effect", "-o", effect }
   for _, platform in ipairs(platforms) do
     table.insert(words, "--platform=" .. platform)
   end
@@ -226,16 +228,25 @@ local function whole(source)
 end
 
 --- By name, what is wrong with each source that is faulty.
---- `for_dxc` has other sources for DXC, with which a spec shows that the judge can fail.
-function hlsl_judge.complaints(sources, for_dxc)
-  local at <close> =
-    folder.new({ ["swapped.lua"] = SWAPPING, ["luafx.lua"] = 'return { clip_space = "native" }' })
+--- `options.for_dxc` has other sources for DXC, with which a spec shows that the judge can fail.
+--- With `options.uses_front_end`, luafx has DXC compile the sources in place of glslang.
+function hlsl_judge.complaints(sources, options)
+  options = options or {}
+  local at <close> = folder.new({ ["swapped.lua"] = SWAPPING })
+  local recipes = {}
+  for index, platform in ipairs(options.uses_front_end and PLATFORMS or {}) do
+    recipes[index] = ("recipes/%s.lua"):format(platform)
+    at:write(recipes[index], FRONT_END:format(platform, dxc.PATH))
+  end
+  local project = { clip_space = "native", platforms = recipes[1] and recipes }
+  at:write("luafx.lua", "return " .. source_of(project))
   local cases, complaints, jobs = {}, {}, {}
   for name, source in tables.sorted(sources) do
     local is_built, case = pcall(prepare, at, name, whole(source))
     cases[name], complaints[name] = is_built and case or nil, not is_built and case or nil
     for stage, entry in tables.sorted(is_built and ENTRIES or {}) do
-      local job = { stage = stage, entry = entry, text = whole((for_dxc or {})[name] or source) }
+      local job =
+        { stage = stage, entry = entry, text = whole((options.for_dxc or {})[name] or source) }
       local translated = { stage = stage, text = case.bundles.d3d12:lookup(name, stage, {}).code }
       table.insert(jobs, tables.merged(job, { into = case.listings }))
       table.insert(jobs, tables.merged(tables.merged(job, TO_SPIRV), { into = case.modules }))

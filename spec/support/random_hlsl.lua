@@ -12,7 +12,7 @@ local GRAMMAR = {
     F = { "#.0", "0.0", "1.0f", "v.x", "v[2]", "w.a", "m[1].y", "m._m02", "m._21", "s.v.z", "scale",
           "by_rows[1][2]", "by_columns[a & 1].z", "offsets[b & 1].y" },
     V = { "v", "w.zyx", "w.rgb", "s.v", "m[0]", "float3(1, 0, #)", "s.inner[0].v.xxy", "((float3)w)",
-          "((float3)#)", "scale.xxx", "by_rows[0]", "by_columns[1]", "tint" },
+          "((float3)#)", "scale.xxx", "by_rows[0]", "by_columns[1]", "m._m00_m11_m12", "tint" },
     B = { "true", "false", "on", "a < b", "pixel.x > 3", "pixel.y > 5", "is_set" },
   },
   forms = {

@@ -26,7 +26,7 @@ describe("HLSL before DXC #heavy #slow", function()
         sources[name], expected[name] = cases[change[1]], change[4]
         changed[name] = sources[name]:gsub(change[2], change[3])
       end
-      local complaints = hlsl_judge.complaints(sources, changed)
+      local complaints = hlsl_judge.complaints(sources, { for_dxc = changed })
       for name, complaint in pairs(expected) do
         assert.matches(complaint, complaints[name] or "")
       end
@@ -37,11 +37,23 @@ describe("HLSL before DXC #heavy #slow", function()
     assert.same({}, hlsl_judge.complaints(cases))
   end)
 
+  it("keeps them with DXC as the front end", function()
+    local some = { computation = random_hlsl.computation(1), layout = random_hlsl.layout(1) }
+    for name in
+      ("matrices_in_structs packing_of_structs registers stage_structs stage_parameters"):gmatch(
+        "%S+"
+      )
+    do
+      some[name] = assert(cases[name])
+    end
+    assert.same({}, hlsl_judge.complaints(some, { uses_front_end = true }))
+  end)
+
   it("computes what random shaders do", function()
     assert.same({}, hlsl_judge.complaints(seeded(random_hlsl.computation, 10)))
   end)
 
   it("lays out and reads random cbuffers", function()
-    assert.same({}, hlsl_judge.complaints(seeded(random_hlsl.layout, 6)))
+    assert.same({}, hlsl_judge.complaints(seeded(random_hlsl.layout, 12)))
   end)
 end)
