@@ -268,7 +268,10 @@ local function start_draft(args, log)
   write_draft(project, stages, name, log)
   if log:failed() then return end
   if others and others[1] then
-    say("For another entry point, run this again with --name and --entry: %s.", spelling.list(others, "or"))
+    say(
+      "For another entry point, run this again with --name and --entry: %s.",
+      spelling.list(others, "or")
+    )
   end
   say("next: luafx build")
 end

@@ -67,7 +67,9 @@ function entries.choose(all, wanted, log)
     end
   end
   for _, entry in ipairs(all) do
-    if (asked[entry.stage] or entry.name) == entry.name then table.insert(of[entry.stage], entry) end
+    if (asked[entry.stage] or entry.name) == entry.name then
+      table.insert(of[entry.stage], entry)
+    end
   end
   local draws = asked.vertex or asked.fragment or not asked.compute and of.fragment[1]
   local chosen = (draws or not of.compute[1]) and best_pair(of.vertex, of.fragment) or {}

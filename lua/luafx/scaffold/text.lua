@@ -85,7 +85,9 @@ local function stage_text(stage)
   for name, macro in tables.sorted(stage.defines or {}) do
     table.insert(defines, ("%s = %s"):format(field_name(name), literal(macro)))
   end
-  if defines[1] then table.insert(fields, ("Defines = { %s }"):format(table.concat(defines, ", "))) end
+  if defines[1] then
+    table.insert(fields, ("Defines = { %s }"):format(table.concat(defines, ", ")))
+  end
   return fields[2] and ("{ %s }"):format(table.concat(fields, ", ")) or literal(stage.path)
 end
 
@@ -98,7 +100,10 @@ function text.effect(draft)
     "return {",
   }
   for _, each in ipairs(draft.stages) do
-    table.insert(lines, ("  %s = %s,"):format(stage_list.BY_NAME[each.stage].field, stage_text(each)))
+    table.insert(
+      lines,
+      ("  %s = %s,"):format(stage_list.BY_NAME[each.stage].field, stage_text(each))
+    )
   end
   if draft.version then table.insert(lines, ("  Version = %s,"):format(literal(draft.version))) end
   if draft.usage then

@@ -94,7 +94,10 @@ technique T0 { pass P0 { CullMode = NONE; VertexShader = compile vs_2_0 v(); Pix
       VertexShader = { File = "a.fx", Entry = "v" },
       FragmentShader = { File = "a.fx", Entry = "p" },
     }, effect)
-    local new = VS:format("v") .. PS:format("q") .. PS:format("p") .. [[
+    local new = VS:format("v")
+      .. PS:format("q")
+      .. PS:format("p")
+      .. [[
 technique11 T { pass P { SetVertexShader(CompileShader(vs_5_0, v())); SetGeometryShader(NULL);
   SetPixelShader(CompileShader(ps_5_0, p())); } }]]
     assert.equal("v p", entries_of({ ["a.fx"] = new }, "a.fx"))
@@ -102,7 +105,8 @@ technique11 T { pass P { SetVertexShader(CompileShader(vs_5_0, v())); SetGeometr
 
   it("takes the first entry points that fit, or those that --entry names", function()
     local files = {
-      ["a.hlsl"] = VS:format("bare") .. [[
+      ["a.hlsl"] = VS:format("bare")
+        .. [[
 void mapped(float4 p : POSITION, out float2 uv : TEXCOORD, out float4 o : SV_Position) { uv = o = p; }
 float4 textured(float2 uv : TEXCOORD0) : SV_Target { return uv.xyxy; }
 float4 tinted(float2 uv : TEXCOORD0) : SV_Target { return uv.x; }

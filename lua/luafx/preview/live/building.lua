@@ -5,13 +5,20 @@ local engine = require("luafx.engine")
 local files = require("luafx.core.files")
 local keys = require("luafx.preview.keys")
 local paths = require("luafx.util.paths")
+local stages = require("luafx.preview.guess.stage")
 local tables = require("luafx.util.tables")
 local value_text = require("luafx.util.values").text
 
 local building = {}
 
 local DEFAULT_PLATFORM = "gles3"
-local LIGHTS = 3
+local LIGHTS = #stages.LIGHTS
+
+--- By how an error begins. The build's own advice is for shipping an effect, not for looking at it.
+local ADVICE = {
+  ["^the effect has .*Limit is"] = "a page has every variant; name the keys to build with --vary",
+  ["^there is no effect to build here"] = "WebGL, which the page uses, cannot run it; write a .png",
+}
 
 ---@class lfx.LiveBuild
 ---@field root string the project's
@@ -99,20 +106,10 @@ local function choose_keys(target, options, log)
   return start, set
 end
 
---- The build's own advice is for shipping the effect, not for looking at it.
----@param log lfx.Log
-local function advise_on_limit(log)
-  for _, d in ipairs(log.items) do
-    if d.message:find("^the effect has .*Limit is") then
-      d.help = "the page holds every variant; name the keys that you need with --vary"
-    end
-  end
-end
-
 ---@param options lfx.PreviewOptions
 ---@param log lfx.Log
 ---@return lfx.LiveBuild?
-function building.run(options, log)
+local function build_for_page(options, log)
   if files.kind(options.file) == "folder" or paths.name(options.file) == "luafx.lua" then
     return log:error(nil, ("'%s' is a project"):format(options.file), "name an .effect file")
   end
@@ -124,7 +121,7 @@ function building.run(options, log)
   if not drawn then
     local more = { platforms = tables.joined(platforms, { DEFAULT_PLATFORM }) }
     if not tables.index_of(platforms, DEFAULT_PLATFORM) then
-      return building.run(tables.merged(options, more), log)
+      return build_for_page(tables.merged(options, more), log)
     end
     return log:error(nil, "the page draws ESSL 100 or 300, which none of these platforms has")
   end
@@ -134,7 +131,6 @@ function building.run(options, log)
   shown, drawn = orders_in(plan, options.file, log)
   if not (shown and drawn) then return nil end
   effects.build(plan.orders, log, { slots = plan.project.slots })
-  advise_on_limit(log)
   if log:failed() then return nil end
   -- How many lights other platforms hold makes no difference to the picture.
   engine.complete(plan, function()
@@ -143,6 +139,19 @@ function building.run(options, log)
   local made =
     { root = plan.project.root, drawn = drawn, shown = shown, start = start, written = written }
   return not log:failed() and made or nil
+end
+
+---@param options lfx.PreviewOptions
+---@param log lfx.Log
+---@return lfx.LiveBuild?
+function building.run(options, log)
+  local made = build_for_page(options, log)
+  for _, d in ipairs(log.items) do
+    for pattern, help in pairs(ADVICE) do
+      d.help = d.message:find(pattern) and help or d.help
+    end
+  end
+  return made
 end
 
 return building

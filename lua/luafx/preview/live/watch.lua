@@ -6,6 +6,7 @@ local diagnostics = require("luafx.log.diagnostics")
 local http = require("luafx.preview.live.http")
 local live = require("luafx.preview.live")
 local logs = require("luafx.log")
+local projects = require("luafx.project")
 local servers = require("luafx.core.server")
 local system = require("luafx.core.system")
 local tables = require("luafx.util.tables")
@@ -75,6 +76,7 @@ end
 ---@param options lfx.PreviewOptions
 ---@param log lfx.Log
 function watch.run(options, log)
+  if not projects.root_of(options.file, log) then return end
   local server <close>, problem = servers.start(options.port or 0)
   if not server then
     local message = ("cannot listen on port %d: %s"):format(options.port or 0, problem)

@@ -67,13 +67,20 @@ describe("luafx preview -o a.html", function()
   it("points an effect that is past its Limit to --vary", function()
     local at <close> = live.project()
     at:write("a.effect", (at:read("a.effect"):gsub("Keys", "Limit = 4, Keys")))
-    assert.matches(
-      "name the keys that you need with --vary",
-      refusal(at, 1, "-o", "a.html"),
-      1,
-      true
-    )
+    assert.matches("name the keys to build with --vary", refusal(at, 1, "-o", "a.html"), 1, true)
     written(at, "--vary", "SHARES")
+  end)
+
+  it("points an effect that WebGL cannot run to a picture", function()
+    local at <close> = live.project()
+    at:write(
+      "a.effect",
+      (
+        at:read("a.effect")
+          :gsub("Keys", "Techniques = { { Needs = { Platform = 'metal' } } }, Keys")
+      )
+    )
+    assert.matches("cannot run it; write a .png", refusal(at, 1, "-o", "a.html"), 1, true)
   end)
 
   it("says what is wrong, and writes nothing", function()
@@ -94,6 +101,10 @@ describe("luafx preview -o a.html", function()
     }) do
       assert.matches(row[2], refusal(at, row[1], table.unpack(row, 3)), 1, true)
     end
+    assert.matches(
+      "there is no file",
+      at:luafx("preview", "b.effect", "-o", "a.html", "--watch").err
+    )
     assert.matches(
       "nothing that was drawn is named 'u_tin'",
       select(2, written(at, "--variable", "u_tin=1")).err

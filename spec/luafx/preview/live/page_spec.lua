@@ -187,6 +187,19 @@ local function draws_as_the_viewer(view)
     )
   end)
 
+  it("draws again when the browser gives a lost context back", function()
+    local at <close> = live.project()
+    local page <close> = view:open(write(at, "a.effect"))
+    await_color(page, RED)
+    page:evaluate([[new Promise((done) => {
+      const canvas = document.querySelector(".surface canvas");
+      const switches = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
+      canvas.addEventListener("webglcontextlost", () => setTimeout(() => done(switches.restoreContext())));
+      switches.loseContext();
+    })]])
+    await_color(page, RED)
+  end)
+
   it("shows what `luafx show` gives, and rules out the same, for seeded keys", function()
     local at <close> = folder.new()
     local lit, hits, misses = EFFECTS .. "/lit.effect", 0, 0
