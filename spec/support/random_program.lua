@@ -332,7 +332,9 @@ function random_program.effect(seed, platform)
   local limits = { is_legacy = platform == "gles2" or platform == "vita" }
   limits.is_portable = platform and platform ~= "vulkan" and platform ~= "d3d11"
   local stage = ({ "fragment", "vertex", "fragment", "compute" })[seed % 4 + 1]
-  if stage == "compute" and limits.is_portable and platform ~= "metal" and platform ~= "webgpu" then stage = "vertex" end
+  if stage == "compute" and limits.is_portable and platform ~= "metal" and platform ~= "webgpu" then
+    stage = "vertex"
+  end
   return {
     [stage] = random_program.shader(seed, stage, limits),
     fields = "Keys = { A = false, B = false, C = false, D = false, N = { 2, 3 } }",

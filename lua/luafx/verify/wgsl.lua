@@ -140,10 +140,16 @@ function wgsl.problem(hit)
       return ("declares '%s' otherwise than reflection"):format(name)
     elseif structs[type] then
       local is_sized = field.members[#field.members].array_length >= 0
-      local member = not structs[type][1].name:find("^lfx_words_") and misplaced(structs, type, field)
-      if member then return ("has '%s' at another place in '%s' than reflection"):format(member, name) end
+      local member = not structs[type][1].name:find("^lfx_words_")
+        and misplaced(structs, type, field)
+      if member then
+        return ("has '%s' at another place in '%s' than reflection"):format(member, name)
+      end
       if is_sized and measure(structs, type) > field.size then
-        return ("has the block '%s' longer than the %d bytes in reflection"):format(name, field.size)
+        return ("has the block '%s' longer than the %d bytes in reflection"):format(
+          name,
+          field.size
+        )
       end
     end
   end
@@ -154,7 +160,9 @@ end
 ---@return string?
 function wgsl.link_problem(vertex, fragment)
   local outputs = vertex:match("\nstruct lfx_Outputs {.-\n}") or ""
-  for input, location in (fragment:match("\n@fragment fn .-\n%)") or ""):gmatch("(@location%((%d+)%)[^\n]*)") do
+  for input, location in
+    (fragment:match("\n@fragment fn .-\n%)") or ""):gmatch("(@location%((%d+)%)[^\n]*)")
+  do
     if not outputs:find(input, 1, true) then
       return ("takes location %s in a form that the vertex shader does not give"):format(location)
     end
