@@ -223,7 +223,7 @@ local function prepare(at, effect, source)
   return { bundles = bundles, listings = {}, modules = {}, translated = {} }
 end
 
-local function whole(source)
+function hlsl_judge.whole(source)
   return PRELUDE .. source .. (source:find("%f[%w]VS%(") and "" or PLAIN_VS)
 end
 
@@ -242,11 +242,11 @@ function hlsl_judge.complaints(sources, options)
   at:write("luafx.lua", "return " .. source_of(project))
   local cases, complaints, jobs = {}, {}, {}
   for name, source in tables.sorted(sources) do
-    local is_built, case = pcall(prepare, at, name, whole(source))
+    local is_built, case = pcall(prepare, at, name, hlsl_judge.whole(source))
     cases[name], complaints[name] = is_built and case or nil, not is_built and case or nil
     for stage, entry in tables.sorted(is_built and ENTRIES or {}) do
       local job =
-        { stage = stage, entry = entry, text = whole((options.for_dxc or {})[name] or source) }
+        { stage = stage, entry = entry, text = hlsl_judge.whole((options.for_dxc or {})[name] or source) }
       local translated = { stage = stage, text = case.bundles.d3d12:lookup(name, stage, {}).code }
       table.insert(jobs, tables.merged(job, { into = case.listings }))
       table.insert(jobs, tables.merged(tables.merged(job, TO_SPIRV), { into = case.modules }))

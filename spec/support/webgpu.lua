@@ -106,16 +106,18 @@ end
 for _, item in ipairs(items) do
   item.lights = uniforms.lights(2)
   local programs, draws = assert(viewer:draw(item)), {}
-  local guesser = feeder.new({ width = size, height = size, samples = 1 }, programs[1], {}, {})
+  local guesser = feeder.new({ width = size, height = size, samples = 1, vertices = item.vertices }, programs[1], {}, {})
   item.lights = uniforms.lights(2, programs[1], guesser.stage)
   local recorder = {}
-  local given = 0
   function recorder:uniform(name, field)
-    if not name:find("^any_") then return guesser:uniform(name, field) end
+    if not (item.is_arbitrary or name:find("^any_")) then return guesser:uniform(name, field) end
+    local given = 0
+    for _, byte in ipairs({ name:byte(1, -1) }) do given = (given * 31 + byte) %% 9973 end
     local numbers, inner = {}, field.members[1] and field.members[1].array_length or 1
     for index = 1, field.rows * field.columns * math.max(field.array_length, 1) * inner do
       given = given + 1
-      numbers[index] = field.type == "bool" and 1 or given * 37 %% 101 / 128
+      local number = item.is_arbitrary and given * 7 %% 13 or given * 37 %% 101 / 128
+      numbers[index] = field.type == "bool" and 1 or number
     end
     return numbers
   end
@@ -147,6 +149,7 @@ end
 viewer:close()
 ]]
 
+--- An item may have a count of `vertices`, and with `is_arbitrary` gets small whole numbers.
 --- Draws each viewer.Item with a bundle for Vulkan. Gives for each its `picture`, and the `draws`
 --- that made it: their geometry, the very bytes of their blocks, their textures, and their `hashes`.
 function webgpu.record(project, platform, items)

@@ -1,11 +1,15 @@
 --- WGSL before Chromium's compiler, in real pipelines, and then drawn.
 local building = require("spec.support.building")
+local computed = require("spec.fixtures.webgpu.computed")
 local drawn = require("spec.fixtures.webgpu.drawn")
 local files = require("luafx.core.files")
 local fixtures = require("spec.fixtures.platforms.effects")
 local folder = require("spec.support.folder")
+local hlsl_cases = require("spec.fixtures.hlsl_judged.cases")
+local hlsl_judge = require("spec.support.hlsl_judge")
 local platforms = require("spec.support.platforms")
 local random_computation = require("spec.support.random_computation")
+local random_hlsl = require("spec.support.random_hlsl")
 local random_program = require("spec.support.random_program")
 local runtime = require("luafx.core.runtime")
 local tables = require("luafx.util.tables")
@@ -15,7 +19,7 @@ local workloads = require("tools.benchmark.workloads")
 
 local STARTER = assert(files.real_path("effects"))
 local WORKLOADS =
-  tables.joined({ "gltf_medium", "minetest_nodes", "all_in_main" }, workloads.ENGINES)
+  tables.joined({ "gltf_medium", "minetest_nodes", "all_in_main", "hlsl_uber" }, workloads.ENGINES)
 
 --- Both draw OpenGL's picture, and Vulkan has only the techniques that WebGPU has.
 local RECIPES = {
@@ -23,6 +27,10 @@ local RECIPES = {
   ["plain.lua"] = [[return { extends = "vulkan", clip_space = "opengl",
     capabilities = { tessellation = false, geometry = false } }]],
 }
+
+local HLSL_EFFECT = [[return { RenderStates = { DrawBothTriangleSides = true },
+  VertexShader = { File = "@.hlsl", Entry = "VS" },
+  FragmentShader = { File = "@.hlsl", Entry = "PS" } }]]
 
 local function path_of(workload)
   return ("%s/%s.effect"):format(os.getenv("LUAFX_WORKLOADS"), workload)
@@ -74,7 +82,7 @@ describe("Chromium's WebGPU #heavy #slow", function()
   end
 
   --- Gives WebGPU what the viewer gave Vulkan, with each block's bytes as they were.
-  local function expect_same_pictures(path, count, tolerance, ...)
+  local function expect_same_pictures(path, count, judging, ...)
     local at <close> = folder.new(RECIPES)
     local web, vulkan = build(at, path, "web.lua", ...), build(at, path, "plain.lua")
     local request_of, items, detailed = {}, {}, 0
@@ -84,7 +92,7 @@ describe("Chromium's WebGPU #heavy #slow", function()
     end
     for _, request in ipairs(sample(path, count)) do
       items[#items + 1] = request.stage ~= "vertex"
-          and { effect = request.effect, keys = request.keys }
+          and tables.merged(judging.item or {}, { effect = request.effect, keys = request.keys })
         or nil
     end
     local differences = {}
@@ -98,8 +106,8 @@ describe("Chromium's WebGPU #heavy #slow", function()
         end
       end
       local picture = judge:run(record.draws)
-      local part = picture:part_differing(record.picture, tolerance.levels)
-      differences[("%s, item %d"):format(item.effect, index)] = part > tolerance.part and part
+      local part = picture:part_differing(record.picture, judging.levels)
+      differences[("%s, item %d"):format(item.effect, index)] = part > judging.part and part
         or nil
       detailed = detailed + (picture:count_colors() > 8 and 1 or 0)
     end
@@ -163,6 +171,37 @@ describe("Chromium's WebGPU #heavy #slow", function()
     expect_same_pictures(at.root, 4, CLOSE)
     expect_same_pictures(at.root, 1, CLOSE, "-O")
     expect_same_pictures(at.root, 1, CLOSE, "--no-share")
+  end)
+
+  it("draws HLSL's matrices, packing and random shaders as Vulkan does", function()
+    local sources, contents = tables.merged(hlsl_cases), {}
+    sources.registers = nil -- in a picture of this size, it fetches from outside its texture
+    for seed = 1, 3 do
+      sources["computation" .. seed] = random_hlsl.computation(seed)
+      sources["layout" .. seed] = random_hlsl.layout(seed)
+    end
+    for name, source in pairs(sources) do
+      contents[name .. ".hlsl"] = hlsl_judge.whole(source)
+      contents[name .. ".effect"] = (HLSL_EFFECT:gsub("@", name))
+    end
+    local at <close> = folder.new(contents)
+    local item = { vertices = 3, is_arbitrary = true }
+    expect_same_pictures(at.root, 1, tables.merged(EXACT, { item = item }))
+  end)
+
+  it("computes with barriers, atomics and padded storage, also after -O", function()
+    for _, flag in ipairs({ "--no-share", "-O" }) do
+      local bundle = platforms.build(computed, { "webgpu" }, flag).webgpu
+      for name, case in tables.sorted(computed) do
+        local draw = webgpu.program(bundle, { effect = name })
+        draw.geometry = { width = 8, height = 1 }
+        draw.blocks = { ["compute Results"] = ("00"):rep(32) }
+        local _, buffers = judge:run({ draw })
+        local results = { ("i4"):rep(#case.results):unpack(buffers.Results) }
+        table.remove(results)
+        assert.same(case.results, results, name)
+      end
+    end
   end)
 
   it("takes the spliced variants of random programs", function()

@@ -22,11 +22,11 @@ static bool is_specialised(const lfx_wgsl *w, uint32_t id) {
 }
 
 /* Only the outermost array in shared memory can take its length from the pipeline. */
-static void check_lengths(lfx_wgsl *w, const lfx_op *op) {
+static void check_lengths(lfx_wgsl *w, const lfx_op *op, uint32_t line) {
     const lfx_op *type = lfx_ir_op(w->ir, lfx_ir_pointee(w->ir, op->id));
     const bool is_free = op->args[0] == SpvStorageClassWorkgroup && type->code == SpvOpTypeArray;
     if (is_specialised(w, is_free ? type->args[0] : type->id))
-        lfx_cross_refuse(w->crossing, "Array.specialised", NULL, op->line);
+        lfx_cross_refuse(w->crossing, "Array.specialised", NULL, line);
 }
 
 static void declare_block(lfx_wgsl *w, const lfx_op *op, const lfx_op *block) {
@@ -55,7 +55,7 @@ static void declare_builtin(lfx_wgsl *w, const lfx_op *op, uint32_t id, uint32_t
 static void declare_variable(lfx_wgsl *w, const lfx_op *op) {
     const uint32_t type = lfx_ir_pointee(w->ir, op->id), storage = op->args[0];
     const lfx_op *block = lfx_ir_block(w->ir, op);
-    check_lengths(w, op);
+    check_lengths(w, op, 0);
     if (lfx_ir_is_builtin(w->ir, op)) {
         if (!block)
             declare_builtin(w, op, op->id, LFX_WHOLE, type);
@@ -96,6 +96,11 @@ static void declare_override(lfx_wgsl *w, const lfx_op *op) {
 }
 
 static void declare_globals(lfx_wgsl *w) {
+    LFX_EACH_OP(op, w->ir->code) {
+        const bool is_use = op->code == SpvOpLoad || op->code == SpvOpStore || lfx_ir_is_chain(op);
+        if (is_use && lfx_ir_op(w->ir, op->args[0])->code == SpvOpVariable)
+            check_lengths(w, lfx_ir_op(w->ir, op->args[0]), op->line);
+    }
     LFX_EACH_OP(op, w->ir->globals) {
         if (op->id && lfx_ir_has(w->ir, op->id, SpvDecorationSpecId))
             declare_override(w, op);
@@ -103,10 +108,6 @@ static void declare_globals(lfx_wgsl *w) {
     LFX_EACH_OP(op, w->ir->globals) {
         if (op->code == SpvOpVariable)
             declare_variable(w, op);
-    }
-    LFX_EACH_OP(op, w->ir->code) {
-        if (op->code == SpvOpVariable)
-            check_lengths(w, op);
     }
 }
 

@@ -40,6 +40,7 @@ static const row CORE[] = {
     [SpvOpUMod] = {.text = "$0 % $1", 'u'},
     [SpvOpSRem] = {.text = "$0 % $1", 'i'},
     [SpvOpSMod] = {.text = "$0 % $1 + select($T(), $1, (sign($0 % $1) * sign($1) < $T()))", 'i'},
+    [SpvOpFRem] = {.text = "$0 % $1"},
     [SpvOpFMod] = {.text = "$0 - $1 * floor($0 / $1)"},
     [SpvOpVectorTimesScalar] = {.text = "$0 * $1"},
     [SpvOpMatrixTimesScalar] = {.text = "$0 * $1"},
