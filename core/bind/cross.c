@@ -292,6 +292,7 @@ static int l_dialect(lua_State *L) {
     dialect->version = lfx_integer_field(L, 1, "version", 0);
     dialect->struct_depth = lfx_integer_field(L, 1, "struct_depth", 0);
     dialect->name_length = lfx_integer_field(L, 1, "name_length", 0);
+    dialect->most_varyings = lfx_integer_field(L, 1, "most_varyings", 0);
     dialect->sampler_offset = lfx_integer_field(L, 1, "sampler_offset", 0);
     dialect->is_ios = lfx_boolean_field(L, 1, "ios");
     dialect->flip_y = lfx_boolean_field(L, 1, "flip_y");

@@ -53,6 +53,7 @@ typedef struct lfx_dialect {
     bool no_array_values;
     bool vec4_outputs;
     uint32_t struct_depth, name_length; /* the most, or 0 for no limit */
+    uint32_t most_varyings;  /* in WGSL, with gl_FrontFacing and its kin; 0 for no limit */
     uint32_t sampler_offset; /* in WGSL, from a combined sampler's texture to its sampler */
     struct {
         lfx_index_kind samplers, blocks, uniforms, outputs, others;

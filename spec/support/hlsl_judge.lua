@@ -245,8 +245,11 @@ function hlsl_judge.complaints(sources, options)
     local is_built, case = pcall(prepare, at, name, hlsl_judge.whole(source))
     cases[name], complaints[name] = is_built and case or nil, not is_built and case or nil
     for stage, entry in tables.sorted(is_built and ENTRIES or {}) do
-      local job =
-        { stage = stage, entry = entry, text = hlsl_judge.whole((options.for_dxc or {})[name] or source) }
+      local job = {
+        stage = stage,
+        entry = entry,
+        text = hlsl_judge.whole((options.for_dxc or {})[name] or source),
+      }
       local translated = { stage = stage, text = case.bundles.d3d12:lookup(name, stage, {}).code }
       table.insert(jobs, tables.merged(job, { into = case.listings }))
       table.insert(jobs, tables.merged(tables.merged(job, TO_SPIRV), { into = case.modules }))

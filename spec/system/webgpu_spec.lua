@@ -8,6 +8,7 @@ local folder = require("spec.support.folder")
 local hlsl_cases = require("spec.fixtures.hlsl_judged.cases")
 local hlsl_judge = require("spec.support.hlsl_judge")
 local platforms = require("spec.support.platforms")
+local random_barriers = require("spec.support.random_barriers")
 local random_computation = require("spec.support.random_computation")
 local random_hlsl = require("spec.support.random_hlsl")
 local random_program = require("spec.support.random_program")
@@ -95,7 +96,7 @@ describe("Chromium's WebGPU #heavy #slow", function()
           and tables.merged(judging.item or {}, { effect = request.effect, keys = request.keys })
         or nil
     end
-    local differences = {}
+    local differences, names = {}, {}
     for index, record in ipairs(webgpu.record(at, "plain", items)) do
       local item = items[index]
       for _, draw in ipairs(record.draws) do
@@ -106,13 +107,14 @@ describe("Chromium's WebGPU #heavy #slow", function()
         end
       end
       local picture = judge:run(record.draws)
+      names[item.effect] = true
       local part = picture:part_differing(record.picture, judging.levels)
-      differences[("%s, item %d"):format(item.effect, index)] = part > judging.part and part
-        or nil
+      differences[("%s, item %d"):format(item.effect, index)] = part > judging.part and part or nil
       detailed = detailed + (picture:count_colors() > 8 and 1 or 0)
     end
     assert.same({}, differences)
     assert(detailed >= #items / 2, ("only %d of %d pictures show much"):format(detailed, #items))
+    return names
   end
 
   local EXACT, CLOSE = { levels = 0, part = 0 }, { levels = 1, part = 0.002 }
@@ -204,6 +206,24 @@ describe("Chromium's WebGPU #heavy #slow", function()
     end
   end)
 
+  it("takes every barrier that luafx takes, in random shaders", function()
+    local taken, count = 0, 120
+    for seed = 1, count do
+      local source = random_barriers.shader(seed)
+      local built = building.run(
+        { compute = source },
+        { platform = "webgpu", optimize = seed % 3 == 0 }
+      )
+      if built.bundle then
+        taken = taken + 1
+        assert.equal("", judge:complaint(webgpu.program(built.bundle, { effect = "e" })), source)
+      else
+        assert.matches("a barrier must not depend", built.messages)
+      end
+    end
+    assert(taken > count / 4 and taken < count, ("%d of %d build"):format(taken, count))
+  end)
+
   it("takes the spliced variants of random programs", function()
     for seed = 1, 8 do
       local parts, stage = random_program.effect(seed, "webgpu")
@@ -218,7 +238,10 @@ describe("Chromium's WebGPU #heavy #slow", function()
   end)
 
   it("draws the starter library as Vulkan does", function()
-    expect_same_pictures(STARTER, 3, CLOSE)
+    local drawn_names = expect_same_pictures(STARTER, 3, CLOSE)
+    for _, name in ipairs({ "fractal", "lit", "marble", "post", "sprites/batched", "water" }) do
+      assert.is_true(drawn_names[name], name)
+    end
   end)
 
   for _, workload in ipairs({ "gltf_medium", "all_in_main" }) do

@@ -1,5 +1,7 @@
 /* entry.c: the entry point. The source's inputs and outputs are private variables, and `main`
  * copies them from its parameters and to its result, one scalar or vector for each location. */
+#include <string.h>
+
 #include "cross/wgsl/writer.h"
 
 typedef struct builtin {
@@ -45,6 +47,7 @@ typedef struct entry {
     lfx_text parameters, copies, members, results;
     const lfx_op *variable;
     uint32_t location;
+    uint32_t input_count; /* as WebGPU counts a fragment shader's */
 } entry;
 
 /* `path` leads to the part of the private variable, which has `own_type`. */
@@ -59,6 +62,11 @@ static void add(entry *e, const char *attributes, const char *name, const char *
         return;
     }
     lfx_append_string(w->arena, &e->parameters, line);
+    const uint32_t most = w->crossing->dialect->most_varyings;
+    e->input_count +=
+        lfx_ir_stage(w->ir) == SpvExecutionModelFragment && strcmp(name, "position") != 0;
+    if (most && e->input_count > most)
+        lfx_cross_refuse(w->crossing, "Limit.inputs", NULL, 0);
     const char *value = LFX_SPELL(w, is_same ? "%.0slfx_%s" : "%s(lfx_%s)", own_type, name);
     const bool is_passed = lfx_words_have(w->parameters, e->variable->id);
     lfx_append_string(w->arena, &e->copies,

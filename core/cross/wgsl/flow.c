@@ -166,7 +166,8 @@ static void write_back_edge(lfx_wgsl *w, nest in, uint32_t from, const lfx_op *b
 }
 
 /* A discarded fragment runs on in WGSL, for its neighbours' derivatives, and might never leave a
- * loop that GLSL would not let it reach. A function with a result must end every way through it in `return`. */
+ * loop that GLSL would not let it reach. A function with a result must end every way through it in
+ * `return`. */
 static void write_leaving(lfx_wgsl *w, nest in, uint32_t label, const lfx_op *op) {
     const bool is_void = lfx_ir_op(w->ir, in.function->type)->code == SpvOpTypeVoid;
     const bool discards = op->code == SpvOpKill || op->code == SpvOpTerminateInvocation;

@@ -16,8 +16,9 @@ typedef struct analysis {
     uint32_t changes; /* counts the values that were found to vary */
 } analysis;
 
-/* The ways in which a construct is left under a branch that varies. */
-enum { RETURNS = 1, LEAVES_LOOP = 2, LEAVES_SWITCH = 4 };
+/* The ways in which a construct is left under a branch that varies, and under any. */
+enum { RETURNS = 1, LEAVES_LOOP = 2, LEAVES_SWITCH = 4, DIVERGES = 7 };
+enum { MAY_RETURN = 8, MAY_LEAVE_LOOP = 16 };
 
 typedef struct walk {
     const lfx_op *function;
@@ -126,7 +127,11 @@ static uint32_t follow_branches(analysis *a, walk in, const lfx_op *branch) {
             ways |= follow(a, in, branch->args[at]);
     if (has_merge)
         note_phis(a, in.end, in.diverges);
-    return branch->code == SpvOpSwitch ? ways & ~(uint32_t)LEAVES_SWITCH : ways;
+    if (branch->code != SpvOpSwitch || !(ways & LEAVES_SWITCH))
+        return ways;
+    /* WGSL has threads meet again after a switch only if it has no other way out. */
+    ways |= (ways & MAY_RETURN ? RETURNS : 0) | (ways & MAY_LEAVE_LOOP ? LEAVES_LOOP : 0);
+    return ways & ~(uint32_t)LEAVES_SWITCH;
 }
 
 /* Gives the block that follows, or 0. */
@@ -138,12 +143,12 @@ static uint32_t follow_block(analysis *a, walk *in, uint32_t label, uint32_t *wa
     if (last->code == SpvOpBranch)
         return last->args[0];
     if (last->code != SpvOpBranchConditional && last->code != SpvOpSwitch) {
-        *ways |= in->diverges && last->code != SpvOpUnreachable ? RETURNS : 0;
+        *ways |= last->code == SpvOpUnreachable ? 0 : MAY_RETURN | (in->diverges ? RETURNS : 0);
         return 0;
     }
     const uint32_t more = follow_branches(a, *in, last);
     *ways |= more;
-    in->diverges |= more != 0;
+    in->diverges |= (more & DIVERGES) != 0;
     return last->previous->code == SpvOpSelectionMerge ? last->previous->args[0] : 0;
 }
 
@@ -153,27 +158,28 @@ static uint32_t follow_loop(analysis *a, walk around, uint32_t header, const lfx
         known = ways;
         changes = a->changes;
         walk in = {around.function, merge->args[1], merge->args[0], merge->args[1],
-                   .diverges = around.diverges || ways};
+                   .diverges = around.diverges || ways & DIVERGES};
         const uint32_t next = follow_block(a, &in, header, &ways);
         ways |= follow(a, in, next);
-        in = (walk){around.function, header, in.exit, .diverges = around.diverges || ways};
+        in = (walk){around.function, header, in.exit,
+                    .diverges = around.diverges || ways & DIVERGES};
         ways |= merge->args[1] == header ? 0 : follow(a, in, merge->args[1]);
     } while (ways != known || a->changes != changes);
-    note_phis(a, merge->args[0], ways != 0);
-    return ways & RETURNS;
+    note_phis(a, merge->args[0], ways & DIVERGES);
+    return ways & (RETURNS | MAY_RETURN);
 }
 
 static uint32_t follow(analysis *a, walk in, uint32_t label) {
     uint32_t ways = 0;
     while (label && label != in.end) {
-        if (label == in.exit || label == in.step || label == in.switch_exit)
-            return ways | (!in.diverges              ? 0
-                           : label == in.switch_exit ? LEAVES_SWITCH
-                                                     : LEAVES_LOOP);
+        if (label == in.switch_exit)
+            return ways | (in.diverges ? LEAVES_SWITCH : 0);
+        if (label == in.exit || label == in.step)
+            return ways | MAY_LEAVE_LOOP | (in.diverges ? LEAVES_LOOP : 0);
         const lfx_op *last = lfx_wgsl_terminator(a->w, label), *merge = last->previous;
         if (merge->code == SpvOpLoopMerge) {
             ways |= follow_loop(a, in, label, merge);
-            in.diverges |= ways != 0;
+            in.diverges |= (ways & DIVERGES) != 0;
             label = merge->args[0];
         } else {
             label = follow_block(a, &in, label, &ways);

@@ -34,7 +34,7 @@ typedef struct lfx_wgsl {
     lfx_table declared;   /* the names of the structs and functions that the writer makes up */
     lfx_table atomics;    /* the variables and members that atomic operations work on */
     lfx_words parameters; /* built-in variables that every function takes; see uniformity.c */
-    bool stops_loops; /* a discard sets LFX_WGSL_DISCARDED, and that ends every loop */
+    bool stops_loops;     /* a discard sets LFX_WGSL_DISCARDED, and that ends every loop */
     uint32_t fences;      /* the semantics of all memory barriers */
 
     /* Of the function at hand. */

@@ -28,6 +28,7 @@ local cross = {}
 ---@field builtins table<string, true>?
 ---@field struct_depth integer?
 ---@field name_length integer?
+---@field most_varyings integer?
 ---@field sampler_offset integer?
 ---@field kept table<string, true>?
 ---@field dropped table<string, true>?

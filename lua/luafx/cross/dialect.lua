@@ -157,7 +157,7 @@ function dialect.describe(recipe, stage)
   it.keywords, it.builtins = words.reserved(language, it.version)
   it.kept = features.kept(language, it.version, stage, it.extensions)
   it.lowerings = language == "wgsl" and wgsl.LOWERINGS or lowerings.of(language, it.kept)
-  it.sampler_offset = wgsl.SAMPLER_OFFSET
+  it.sampler_offset, it.most_varyings = wgsl.SAMPLER_OFFSET, recipe.limits.varyings
   it.struct_depth, it.name_length = recipe.limits.struct_depth, recipe.limits.name_length
   it.dropped, it.indices = dropped(recipe), indices(recipe, stage)
   it.no_switch = dialect.is_legacy(recipe)

@@ -330,6 +330,11 @@ local ROWS = {
     "arrays whose length is a specialisation constant, outside shared memory",
     help = "make the length a key",
   },
+  ["Limit.inputs"] = {
+    "slot left for this, which counts as a varying",
+    words = "gl_FrontFacing gl_SampleID gl_SampleMaskIn SV_IsFrontFace main",
+    help = "use one varying fewer",
+  },
   ["Vertex.writable"] = { "writable storage in vertex shaders", help = "declare it readonly" },
   ["Atomic.component"] = { "atomics on a vector's component", help = "make it an array" },
   ["Atomic.copied"] = {
@@ -480,12 +485,11 @@ share(
 local NOT_IN_WGSL = [[
   MatrixInverse ImageTexelPointer UMulExtended SMulExtended InterpolateAtCentroid
   InterpolateAtSample InterpolateAtOffset Sample.integer Sample.compared_level Sample.1D_level
-  Sample.variable_offset
-  Image.1D_shadow Image.rectangle Image.buffer Image.subpass Image.multisample_array
-  Image.storage_cube Type.double Type.int64 Type.narrow Interface.no_position
-  Mode.EarlyFragmentTests Decoration.Component Decoration.Index BuiltIn.PointCoord
-  BuiltIn.ClipDistance BuiltIn.PrimitiveId BuiltIn.SamplePosition BuiltIn.HelperInvocation
-  BuiltIn.BaseVertex BuiltIn.BaseInstance BuiltIn.DrawIndex
+  Sample.variable_offset Image.1D_shadow Image.rectangle Image.buffer Image.subpass
+  Image.multisample_array Image.storage_cube Type.double Type.int64 Type.narrow
+  Interface.no_position Mode.EarlyFragmentTests Decoration.Component Decoration.Index
+  BuiltIn.PointCoord BuiltIn.ClipDistance BuiltIn.PrimitiveId BuiltIn.SamplePosition
+  BuiltIn.HelperInvocation BuiltIn.BaseVertex BuiltIn.BaseInstance BuiltIn.DrawIndex
 ]]
 for feature in NOT_IN_WGSL:gmatch("%S+") do
   ROWS[feature].wgsl = NEVER

@@ -71,7 +71,8 @@ describe("webgpu's reflection", function()
       shader("vertex", head, "r = texelFetch(map, ivec2(0), 0);"),
       shader(
         "fragment",
-        head .. "vec4 get(sampler2D s) {\n#ifdef A\nreturn texture(s, vec2(0));\n#else\n"
+        head
+          .. "vec4 get(sampler2D s) {\n#ifdef A\nreturn texture(s, vec2(0));\n#else\n"
           .. "return vec4(textureSize(s, 0), 0, 0);\n#endif\n}",
         "r = get(map);"
       )
@@ -120,70 +121,72 @@ end)
 
 describe("webgpu refuses at its line", function()
   local ID = "gl_LocalInvocationID.x"
-  for what, case in tables.sorted({
-    ["a barrier under a thread's own condition"] = {
-      "compute",
-      "",
-      ("if (%s > 1u) barrier();"):format(ID),
-      "5:.*a barrier must not depend",
-    },
-    ["a barrier after some threads have returned"] = {
-      "compute",
-      "void wait() { barrier(); }",
-      ("if (%s > 1u) return; wait();"):format(ID),
-      "2:.*a barrier must not depend",
-    },
-    ["a barrier in a loop that threads leave apart"] = {
-      "compute",
-      "shared int n; void count(out int i) { i = n; }",
-      "int k = 0; for (int i = 0; i < 4; i++) { barrier(); if (k > 0) break; count(k); }",
-      "5:.*a barrier must not depend",
-    },
-    ["a memory barrier alone"] = { "compute", "", "memoryBarrier();", "5:.*only together with" },
-    ["an image that is read and written"] = {
-      "compute",
-      "layout(rgba8) uniform image2D both;",
-      "imageStore(both, ivec2(0), imageLoad(both, ivec2(1)));",
-      "2:.*both read and written.*'both'",
-    },
-    ["writable storage in a vertex shader"] = {
-      "vertex",
-      "buffer Bones { vec4 a; };",
-      "r = a;",
-      "2:.*no writable storage in vertex shaders.*declare it readonly",
-    },
-    ["one sampler for two jobs"] = {
-      "fragment",
-      "uniform texture2D t, u; uniform samplerShadow s;",
-      "r = texture(sampler2DShadow(t, s), r.xyz) + texture(sampler2D(u, s), r.xy);",
-      "5:.*both compare depths and sample",
-    },
-    ["a far offset"] = {
-      "fragment",
-      "uniform sampler2D s;",
-      "r = textureGatherOffset(s, r.xy, ivec2(20, 0));",
-      "5:.*offsets outside %-8 to 7",
-    },
-    ["an array that the pipeline sizes"] = {
-      "fragment",
-      "layout(constant_id = 0) const int N = 2; vec4 list[N];",
-      "list[1] = r; r = list[int(gl_FragCoord.x)];",
-      "5:.*length is a specialisation constant",
-    },
-    ["an atomic on a component"] = {
-      "compute",
-      "shared uvec2 pair;",
-      "atomicAdd(pair.x, 1u);",
-      "5:.*atomics on a vector's component",
-    },
-    ["a copy of atomics"] = {
-      "compute",
-      "struct S { int n; }; shared S s;",
-      "atomicAdd(s.n, 1); S copy = s; r.x = float(copy.n);",
-      "5:.*copies of a struct",
-    },
-    ["gl_PointCoord"] = { "fragment", "", "r.xy = gl_PointCoord;", "5:.*no gl_PointCoord" },
-  }) do
+  for what, case in
+    tables.sorted({
+      ["a barrier under a thread's own condition"] = {
+        "compute",
+        "",
+        ("if (%s > 1u) barrier();"):format(ID),
+        "5:.*a barrier must not depend",
+      },
+      ["a barrier after some threads have returned"] = {
+        "compute",
+        "void wait() { barrier(); }",
+        ("if (%s > 1u) return; wait();"):format(ID),
+        "2:.*a barrier must not depend",
+      },
+      ["a barrier in a loop that threads leave apart"] = {
+        "compute",
+        "shared int n; void count(out int i) { i = n; }",
+        "int k = 0; for (int i = 0; i < 4; i++) { barrier(); if (k > 0) break; count(k); }",
+        "5:.*a barrier must not depend",
+      },
+      ["a memory barrier alone"] = { "compute", "", "memoryBarrier();", "5:.*only together with" },
+      ["an image that is read and written"] = {
+        "compute",
+        "layout(rgba8) uniform image2D both;",
+        "imageStore(both, ivec2(0), imageLoad(both, ivec2(1)));",
+        "2:.*both read and written.*'both'",
+      },
+      ["writable storage in a vertex shader"] = {
+        "vertex",
+        "buffer Bones { vec4 a; };",
+        "r = a;",
+        "2:.*no writable storage in vertex shaders.*declare it readonly",
+      },
+      ["one sampler for two jobs"] = {
+        "fragment",
+        "uniform texture2D t, u; uniform samplerShadow s;",
+        "r = texture(sampler2DShadow(t, s), r.xyz) + texture(sampler2D(u, s), r.xy);",
+        "5:.*both compare depths and sample",
+      },
+      ["a far offset"] = {
+        "fragment",
+        "uniform sampler2D s;",
+        "r = textureGatherOffset(s, r.xy, ivec2(20, 0));",
+        "5:.*offsets outside %-8 to 7",
+      },
+      ["an array that the pipeline sizes"] = {
+        "fragment",
+        "layout(constant_id = 0) const int N = 2; vec4 list[N];",
+        "list[1] = r; r = list[int(gl_FragCoord.x)];",
+        "5:.*length is a specialisation constant",
+      },
+      ["an atomic on a component"] = {
+        "compute",
+        "shared uvec2 pair;",
+        "atomicAdd(pair.x, 1u);",
+        "5:.*atomics on a vector's component",
+      },
+      ["a copy of atomics"] = {
+        "compute",
+        "struct S { int n; }; shared S s;",
+        "atomicAdd(s.n, 1); S copy = s; r.x = float(copy.n);",
+        "5:.*copies of a struct",
+      },
+      ["gl_PointCoord"] = { "fragment", "", "r.xy = gl_PointCoord;", "5:.*no gl_PointCoord" },
+    })
+  do
     it(what, function()
       local outcome = building.run(shader(table.unpack(case)), WEBGPU)
       assert.is_nil(outcome.bundle)
@@ -193,6 +196,20 @@ describe("webgpu refuses at its line", function()
 end)
 
 describe("WGSL", function()
+  it("counts gl_FrontFacing as a varying", function()
+    local function run(count)
+      local head = ("%%s vec4 all[%d];"):format(count)
+      local body = "r = all[1] * float(gl_FrontFacing);"
+      local vertex = shader("vertex", head:format("out"), "all[1] = r;")
+      return building.run(
+        tables.merged(vertex, shader("fragment", head:format("in"), body)),
+        WEBGPU
+      )
+    end
+    assert.is_truthy(run(15).bundle)
+    assert.matches("e%.frag:5:.*no slot left for this", run(16).messages)
+  end)
+
   it("has each number in the fewest digits that give it back", function()
     local body = "r = vec4(0.1, -250.0, 1e-7, 16777216.0) * gl_FragCoord"
       .. " + vec4(3.4028234e38, 1.0 / 3.0, 0.00125, 1.5e12);"
