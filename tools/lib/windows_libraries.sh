@@ -89,8 +89,8 @@ cross_spirv-tools() {
 
 # Only the readers of glTF and OBJ. Its own build would insist on libraries that these do not use.
 cross_assimp() {
-    need_packages libutfcpp-dev rapidjson-dev
-    cp -r /usr/include/{assimp,rapidjson,utf8*} .
+    need_packages libutfcpp-dev
+    cp -r /usr/include/{assimp,utf8*} .
     cp -r assimp "$WINDOWS_PREFIX/include"
     sed 's/@GIT_COMMIT_HASH@\|@ASSIMP_[A-Z_]*@/0/' source/revision.h.in >revision.h
     local without
@@ -98,7 +98,7 @@ cross_assimp() {
         grep -v '_\(OBJ\|GLTF[12]*\)_' | sort -u)
     printf '%s\n' source/code/{Common,CApi,Material,PostProcessing,AssetLib/{Obj,glTF,glTF2}}/*.cpp |
         grep -v 'Export\|Compression\|ZipArchive' |
-        make_archive assimp $MINGW-g++-posix -std=gnu++17 -Wa,-mbig-obj -I. -Isource{,/code} \
+        make_archive assimp $MINGW-g++-posix -std=gnu++17 -Wa,-mbig-obj -I. -Isource{,/code,/contrib/rapidjson/include} \
             "${without[@]/#/-D}" -DASSIMP_BUILD_NO_EXPORT -DRAPIDJSON_HAS_STDSTRING=1
 }
 
