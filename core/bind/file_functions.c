@@ -29,6 +29,15 @@ static int with_native_path(lua_State *L) {
     return call_original(L);
 }
 
+/* Files are read as they are, as on Linux, but a program's lines would end otherwise than there. */
+static int with_text_mode(lua_State *L) {
+    if (lua_isnoneornil(L, 2) || lfx_span_is(lfx_check_span(L, 2), "r")) {
+        lua_settop(L, 1);
+        lua_pushliteral(L, "rt");
+    }
+    return call_original(L);
+}
+
 static int push_outcome(lua_State *L, const char *path, const char *problem) {
     if (!problem) {
         lua_pushboolean(L, true);
@@ -77,6 +86,7 @@ void lfx_mend_file_functions(lua_State *L) {
     wrap(L, "lines", with_native_path);
     wrap(L, "open", with_native_path);
     wrap(L, "output", with_native_path);
+    wrap(L, "popen", with_text_mode);
     wrap(L, "write", with_flush);
     luaL_getmetatable(L, LUA_FILEHANDLE);
     lua_getfield(L, -1, "__index");

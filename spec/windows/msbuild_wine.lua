@@ -34,7 +34,7 @@ describe("MSBuild", function()
       at:write(FOLDER .. "/" .. path, text)
     end
     local function msbuild()
-      local line = "HOME=$PWD DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1"
+      local line = "TMPDIR=/tmp HOME=$PWD DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1"
         .. " %s/lib/dotnet/dotnet msbuild game/game.proj -v:n -nodeReuse:false"
       return at:shell(line:format(folder.quote(DOTNET)))
     end

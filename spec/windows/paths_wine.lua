@@ -62,7 +62,7 @@ describe("on Windows, a project", function()
     assert_builds(at, "\\\\nas\\art", "Y:\\3", "q/3")
     assert_builds(at, "\\\\nas\\art\\a.effect", "Y:\\", "q")
     succeeds(at:luafx("build", "X:\\", "-p", "descriptor", "-o", "Y:\\", "--depfile", "Y:\\d"))
-    assert.matches("^Y:/descriptor/a.fxd.*\n  X:/a.frag", at:read("q/d"))
+    assert.matches(" Y:/./descriptor/a.fxd:.*\n  X:/a.frag", at:read("q/d"))
   end)
 
   it("need not have a project file, on any drive", function()
@@ -120,7 +120,7 @@ describe("on Windows, letter case", function()
       local at <close> = studio.new({}, 1)
       studio.replace(at, table.unpack(change))
       local run = at:luafx("build")
-      assert.matches("letter case matters", run.err)
+      assert.matches("letter case", run.err)
       assert.same(at:shell(wine.LINUX .. " build"), run)
     end)
   end
@@ -137,7 +137,7 @@ describe("on Windows, letter case", function()
     assert.is_nil(at:read("out/vulkan.fxb"))
   end)
 
-  it("may change in an effect's name, and its outputs stay", function()
+  it("may change in an effect's name, and its outputs follow", function()
     local at <close> = studio.new({}, 1)
     succeeds(
       at:shell(

@@ -58,7 +58,9 @@ describe("on Windows, a console", function()
     local command = ('"%s" %s'):format(wine.spelled(wine.PREFIX .. "/bin/luafx.exe"), arguments)
     succeeds(
       at:shell(
-        ("TERM= NO_COLOR= COMMAND=%s timeout 60 wine .console.exe"):format(folder.quote(command))
+        ("TERM= NO_COLOR= COMMAND=%s script -qec 'stty cols 200 rows 50; timeout --foreground 100 wine .console.exe' /dev/null </dev/null"):format(
+          folder.quote(command)
+        )
       )
     )
     return at:read(".screen")

@@ -59,6 +59,8 @@ cross_lz4() {
 
 cross_lua5.4() {
     rm source/src/lua{,c}.c
+    # Lua takes Windows to lack log2, and would divide two logarithms, which rounds twice.
+    sed -i 's/^#if !defined(LUA_USE_C89)/#if 1/' source/src/lmathlib.c
     echo source/src/*.c | make_archive lua $MINGW-gcc-posix -DLUA_COMPAT_5_3 -I"$WINDOWS_PREFIX/include"
 }
 

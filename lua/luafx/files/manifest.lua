@@ -93,6 +93,28 @@ local function files_in_use(own, own_path, wanted, answers)
   return used
 end
 
+--- Where letter case does not count, a file or folder that is written again keeps its old name, which
+--- a game on another system would not find.
+---@param folder string
+---@param old table<string, string> by the path from the folder
+---@param wanted { path: string }[]
+local function follow_case(folder, old, wanted)
+  local earlier = {}
+  for name in pairs(old) do
+    earlier[paths.folded(name)] = name
+  end
+  for _, file in ipairs(wanted) do
+    local name = paths.below(folder, file.path)
+    if name and not old[name] and earlier[paths.folded(name)] then
+      for stop in (name .. "/"):gmatch("()/") do
+        local path = folder .. "/" .. name:sub(1, stop - 1)
+        local real = files.real_path(path) or path
+        if files.is_miscased(paths.name(path), real) then os.rename(real, path) end
+      end
+    end
+  end
+end
+
 --- Call it once the files are saved. One that somebody has changed since luafx wrote it stays.
 ---@param own lfx.Manifest
 ---@param wanted { path: string }[] all that the command has written
@@ -105,7 +127,9 @@ function manifest.settle(own, wanted, answers, log)
   if (files.read_bytes(file.path) or "") == file.bytes then return true end
   local used, real_folder =
     files_in_use(own, file.path, wanted, answers), paths.destination(own.folder)
-  for name, hash in pairs(read(file.path)) do
+  local old = read(file.path)
+  if system.IGNORES_CASE then follow_case(own.folder, old, wanted) end
+  for name, hash in pairs(old) do
     local path = own.folder .. "/" .. name
     local is_reachable = own.follows_links or paths.below(real_folder, paths.destination(path))
     local bytes = is_reachable

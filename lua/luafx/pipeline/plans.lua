@@ -27,6 +27,7 @@ function plans.open(options, log)
     end
   end
   local output = paths.trimmed(options.output or project.output)
+  if output == paths.split(output) then output = output .. "." end -- "/NAME" is added to it
   local plan = { project = project, recipes = recipes, output = output, opening = opening }
   plan.orders, plan.extras = {}, {}
   return plan

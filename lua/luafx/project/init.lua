@@ -38,9 +38,10 @@ local PROJECT_FILE, OUTPUT = "luafx.lua", "out"
 function project.root_for(folder)
   local here = folder
   while files.kind(paths.join(here, PROJECT_FILE)) ~= "file" do
-    local real = files.real_path(here)
-    if not real or real == paths.folder(real) then return folder end
-    here = paths.join(here, "..")
+    -- Not by its real path alone: on Windows, any folder can be the root of a drive.
+    local real, above = files.real_path(here), paths.join(here, "..")
+    if not real or real == files.real_path(above) then return folder end
+    here = above
   end
   return here
 end
