@@ -109,7 +109,10 @@ local function follow_case(folder, old, wanted)
       for stop in (name .. "/"):gmatch("()/") do
         local path = folder .. "/" .. name:sub(1, stop - 1)
         local real = files.real_path(path) or path
-        if files.is_miscased(paths.name(path), real) then os.rename(real, path) end
+        local between = path .. ".luafx-renaming" -- some file systems ignore a change of case alone
+        if files.is_miscased(paths.name(path), real) and os.rename(real, between) then
+          os.rename(between, path)
+        end
       end
     end
   end
