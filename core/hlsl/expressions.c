@@ -112,7 +112,42 @@ static void group_list(lfx_draft *draft, uint32_t sign) {
     }
 }
 
+/* glslang's ConstantBuffer<S> is no S, so a use of the whole becomes `S(buffer.a, buffer.b)`. */
+static void copy_whole_buffer(lfx_draft *draft, const lfx_listed *buffer, const lfx_listed *function) {
+    const lfx_declarators names = lfx_read_declarators(draft, buffer->first, buffer->end, false);
+    const lfx_declarator *it = names.items;
+    if (names.count != 1 || strcmp(lfx_draft_spelling(draft, it->type), "ConstantBuffer") != 0)
+        return;
+    const lfx_listed *type = lfx_struct_named(draft, it->type + 2);
+    const lfx_declarators members = type ? lfx_members_of(draft, type) : (lfx_declarators){0};
+    const char *name = lfx_draft_spelling(draft, it->name), *all = "";
+    for (uint32_t at = function->first; type && at < function->end; at++) {
+        const lfx_symbol next = lfx_text_at(draft, at + 1);
+        if (lfx_text_at(draft, at) != lfx_text_at(draft, it->name) ||
+            lfx_text_at(draft, at - 1) == '.')
+            continue;
+        if (lfx_is_declarator(draft->listing.tokens.items, at, function->end))
+            return; /* from here on it may be a local */
+        if (next != ',' && next != ')' && next != ';')
+            continue;
+        for (uint32_t i = *all ? members.count : 0; i < members.count; i++)
+            all = lfx_format(draft->arena, "%s%s%s.%s", all, i ? ", " : "", name,
+                             lfx_draft_spelling(draft, members.items[i].name));
+        draft->edits[at].text =
+            lfx_format(draft->arena, "%s(%s)", lfx_draft_spelling(draft, it->type + 2), all);
+    }
+}
+
 void lfx_reword_expressions(lfx_draft *draft) {
+    LFX_EACH (const lfx_listed, buffer, draft->listing.declarations) {
+        if (buffer->declaration->storage != LFX_SYM_UNIFORM ||
+            lfx_find_token(draft, buffer->first, buffer->end, '<') == buffer->end)
+            continue;
+        LFX_EACH (const lfx_listed, function, draft->listing.declarations) {
+            if (function > buffer && function->declaration->kind == LFX_FUNCTION)
+                copy_whole_buffer(draft, buffer, function);
+        }
+    }
     const uint32_t count = draft->listing.tokens.count;
     for (uint32_t at = 1; at < count; at++) {
         if (lfx_text_at(draft, at + 1) == '(' && lfx_draft_token(draft, at)->kind == LFX_NAME)
