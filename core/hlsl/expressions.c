@@ -152,6 +152,10 @@ void lfx_reword_expressions(lfx_draft *draft) {
     for (uint32_t at = 1; at < count; at++) {
         if (lfx_text_at(draft, at + 1) == '(' && lfx_draft_token(draft, at)->kind == LFX_NAME)
             shield_argument(draft, at);
+        if (lfx_text_at(draft, at - 1) == LFX_SYM_UNSIGNED) {
+            draft->edits[at - 1].text = "";
+            draft->edits[at].text = lfx_format(draft->arena, "u%s", lfx_draft_spelling(draft, at));
+        }
         if (lfx_text_at(draft, at) == '=' && lfx_text_at(draft, at - 1) == ']' &&
             lfx_text_at(draft, at + 1) == '{')
             group_list(draft, at);

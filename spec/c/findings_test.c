@@ -29,6 +29,7 @@ static uint32_t replay(target run, const char *folder, const char *ending) {
 static void the_seeds_and_findings_pass(void **state) {
     (void)state;
     assert_true(replay(fuzz_scan, "spec/fuzz", ".glsl"));
+    assert_true(replay(fuzz_scan, "spec/fuzz", ".hlsl"));
     assert_true(replay(fuzz_bundle, "spec/fixtures", ".fxb"));
     assert_true(replay(fuzz_descriptor, "spec/fixtures", ".fxd"));
     replay(fuzz_scan, "spec/fuzz/findings/scan", "");

@@ -1,6 +1,7 @@
 /* fuzz_scan.c: takes a shader through the scan and closing, and on to the text for glslang. */
 #include "fuzz_targets.h"
 #include "glsl/glsl.h"
+#include "hlsl/hlsl.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,7 @@ static const lfx_key_shape SHAPES[KEY_COUNT] = {{2, 0}, {2, 0}, {3, 1}, {3, 0}};
 typedef struct trial {
     lfx_arena arena, scratch;
     lfx_span input;
+    const lfx_source_language *language;
     lfx_sources sources;
     lfx_space space;
     lfx_shader shader;
@@ -106,7 +108,7 @@ static void run(void *context) {
     lfx_sources_init(&t->sources, &t->arena);
     add_files(t);
     t->shader = (lfx_shader){.sources = &t->sources,
-                             .language = &lfx_glsl,
+                             .language = t->language,
                              .space = &t->space,
                              .stage = t->input.size % 2 ? LFX_VERTEX : LFX_FRAGMENT,
                              .input = {.file = 1,
@@ -126,10 +128,15 @@ static void run(void *context) {
     }
 }
 
-void fuzz_scan(const unsigned char *data, size_t size) {
-    trial t = {.input = {size ? (const char *)data : "", size}};
+static void run_as(const lfx_source_language *language, const unsigned char *data, size_t size) {
+    trial t = {.input = {size ? (const char *)data : "", size}, .language = language};
     lfx_failure failure;
     lfx_guard(run, &t, &failure);
     lfx_arena_release(&t.scratch);
     lfx_arena_release(&t.arena);
+}
+
+void fuzz_scan(const unsigned char *data, size_t size) {
+    run_as(&lfx_glsl, data, size);
+    run_as(&lfx_hlsl, data, size);
 }

@@ -31,9 +31,9 @@ const char *lfx_list_folder(lfx_arena *arena, const char *path, lfx_names *names
 }
 
 /* No target gets as far as glslang. */
-lfx_library_result lfx_glslang_compile(const char *text, lfx_stage stage, uint32_t vulkan,
-                                       bool with_lines) {
-    (void)text, (void)stage, (void)vulkan, (void)with_lines;
+lfx_library_result lfx_glslang_compile(const char *text, lfx_front_end front_end, lfx_stage stage,
+                                       uint32_t vulkan, bool with_lines) {
+    (void)text, (void)front_end, (void)stage, (void)vulkan, (void)with_lines;
     abort();
 }
 

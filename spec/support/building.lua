@@ -19,6 +19,7 @@ function building.series(template, count)
 end
 
 --- The files of an effect "e". `parts` has vertex, fragment or compute, and `fields` as Lua text.
+--- Or it has `hlsl`, whose stages are those of VS, PS and CS that it has.
 function building.files(parts)
   local shaders = 'VertexShader = "e.vert", FragmentShader = "e.frag"'
   local files = {
@@ -28,6 +29,14 @@ function building.files(parts)
   }
   if parts.compute then
     shaders, files["e.comp"] = 'ComputeShader = "e.comp"', parts.compute
+  end
+  if parts.hlsl then
+    shaders, files["e.hlsl"] = "Language = 'hlsl'", parts.hlsl
+    for field, entry in pairs({ Vertex = "VS", Fragment = "PS", Compute = "CS" }) do
+      if parts.hlsl:find(" " .. entry .. "%(") then
+        shaders = ("%s, %sShader = { File = 'e.hlsl', Entry = '%s' }"):format(shaders, field, entry)
+      end
+    end
   end
   files["e.effect"] = ("return { %s, %s }"):format(shaders, parts.fields or "")
   for path, text in pairs(parts.files or {}) do

@@ -173,6 +173,11 @@ function Writer:helper(number)
   return self:chance(30) and head:format(name) .. ";\n" .. text or text
 end
 
+--- Writes functions and statements. Fill in `callees`, `rarities`, `effects` and `chores` first.
+function random_program.writer(seed, stage, is_legacy)
+  return setmetatable({ state = seed, stage = stage, is_legacy = is_legacy }, Writer)
+end
+
 local COMMON = [[
 #ifdef A
 #extension GL_EXT_control_flow_attributes : enable
@@ -299,7 +304,7 @@ local MODERN_RARITIES = { "float(textureSize(image, 0).x)", "float(CHOSEN)" }
 --- other platforms do.
 function random_program.shader(seed, stage, limits)
   local own = STAGES[stage]
-  local w = setmetatable({ state = seed, stage = stage, is_legacy = limits.is_legacy }, Writer)
+  local w = random_program.writer(seed, stage, limits.is_legacy)
   w.callees, w.rarities = { "bump(%s)" }, tables.joined(RARITIES, own.rarities)
   w.effects, w.chores = own.effects, CHORES
   local version, modern = w:pick({ "450", "310 es" }), ""
@@ -342,11 +347,12 @@ function random_program.effect(seed, platform)
     stage
 end
 
---- Builds and verifies some seeds, most of whose variants must really have shared.
-function random_program.check(first, last, platform)
+--- Builds and verifies some seeds, most of whose variants must really have shared. `effect` may
+--- stand in for the function above.
+function random_program.check(first, last, platform, effect)
   local shared, variants = 0, 0
   for seed = first, last do
-    local parts, stage = random_program.effect(seed, platform)
+    local parts, stage = (effect or random_program.effect)(seed, platform)
     local ran, built = pcall(building.run, parts, { platform = platform })
     assert(ran and built.bundle, ("seed %d: %s"):format(seed, ran and built.messages or built))
     local counts = built.summary.platforms[platform].effects.e.stages[stage]
