@@ -65,7 +65,9 @@ static members read_members(const lfx_outliner *o, uint32_t opener) {
     members found = {0};
     for (uint32_t at = opener + 1; text_at(o, at) != '}'; at++) {
         const uint32_t first = at;
-        at += text_at(o, at) >= LFX_SYM_HIGHP && text_at(o, at) <= LFX_SYM_LOWP;
+        const lfx_symbol word = text_at(o, at);
+        at += (word >= LFX_SYM_HIGHP && word <= LFX_SYM_LOWP) || word == LFX_SYM_ROW_MAJOR ||
+              word == LFX_SYM_COLUMN_MAJOR;
         const uint32_t type_end = past_size(o, at + 1);
         const bool is_array = type_end > at + 1;
         if (!is_plain_type(o, at))
