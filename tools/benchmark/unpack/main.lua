@@ -8,5 +8,7 @@ local texts = require("tools.benchmark.unpack." .. name)(package_folder)
 assert(next(texts), "no shaders in " .. package_folder)
 shell.empty_folder(folder)
 for file, text in pairs(texts) do
+  local inner = file:match("^(.*)/")
+  if inner then shell.output("mkdir -p " .. shell.quote(folder .. "/" .. inner)) end
   shell.write(folder .. "/" .. file, text)
 end
