@@ -113,7 +113,8 @@ static void group_list(lfx_draft *draft, uint32_t sign) {
 }
 
 /* glslang's ConstantBuffer<S> is no S, so a use of the whole becomes `S(buffer.a, buffer.b)`. */
-static void copy_whole_buffer(lfx_draft *draft, const lfx_listed *buffer, const lfx_listed *function) {
+static void copy_whole_buffer(lfx_draft *draft, const lfx_listed *buffer,
+                              const lfx_listed *function) {
     const lfx_declarators names = lfx_read_declarators(draft, buffer->first, buffer->end, false);
     const lfx_declarator *it = names.items;
     if (names.count != 1 || strcmp(lfx_draft_spelling(draft, it->type), "ConstantBuffer") != 0)

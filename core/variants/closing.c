@@ -275,8 +275,8 @@ static void find_classes(void *context) {
         close_step_by_step(c);
 }
 
-bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc, lfx_set *diagram,
-               lfx_classes *classes, lfx_hash *digest) {
+bool lfx_find_classes(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc,
+                      lfx_set *diagram, lfx_classes *classes, lfx_hash *digest) {
     if (!lfx_set_meets(space, desc->scan->known, desc->allowed))
         return true;
     closer c = {.space = space, .scratch = scratch, .desc = desc};

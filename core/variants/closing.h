@@ -32,8 +32,8 @@ typedef LFX_VEC(const lfx_value_index *) lfx_classes;
  * empty. The texts are joined to `*digest`. Returns false if it stopped.
  * The shortest text comes first: the order depends on the texts alone, so that an edit to dead code
  * leaves a cache's entry valid. */
-bool lfx_close(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc, lfx_set *diagram,
-               lfx_classes *classes, lfx_hash *digest);
+bool lfx_find_classes(lfx_space *space, lfx_arena *scratch, const lfx_closing_desc *desc,
+                      lfx_set *diagram, lfx_classes *classes, lfx_hash *digest);
 
 /* Estimates, for each key, the factor by which it multiplies the variants: how many texts its
  * values give while the other keys stand still, as a geometric mean over a fixed sample. */

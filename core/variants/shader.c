@@ -63,8 +63,8 @@ static void find_classes(void *context) {
     const char *entry = lfx_spelling(&shader->sources->symbols, shader->entry);
     shader->digest = lfx_hash_join(lfx_hash_add(lfx_hash_string(entry), shader->stage),
                                    lfx_hash_string(language->name));
-    shader->too_many =
-        !lfx_close(space, scratch, &closing, &shader->diagram, &shader->classes, &shader->digest);
+    shader->too_many = !lfx_find_classes(space, scratch, &closing, &shader->diagram,
+                                         &shader->classes, &shader->digest);
 }
 
 void lfx_find_variants(lfx_shader *shader, lfx_arena *scratch) {

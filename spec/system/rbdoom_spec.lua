@@ -5,8 +5,8 @@ local files = require("luafx.core.files")
 local judges = require("spec.support.judges")
 local logs = require("luafx.log")
 local luafx = require("luafx")
-local recipes = require("luafx.project.recipe")
 local projects = require("luafx.project")
+local recipes = require("luafx.project.recipe")
 local searches = require("luafx.search")
 local support = require("spec.support.platforms")
 local targets = require("luafx.project.targets")
@@ -32,7 +32,10 @@ describe("RBDOOM's HLSL #workloads #heavy #slow", function()
       -- DXC lacks Direct3D 9's samplers, and crashes on some of the programs that have them.
       if text and not text:find("sampler[2C]") then
         local arguments = "-HV 2016 -Gec"
-        table.insert(jobs, { shader = shader, stage = shader.stage, text = text, arguments = arguments })
+        table.insert(
+          jobs,
+          { shader = shader, stage = shader.stage, text = text, arguments = arguments }
+        )
       end
     end
     for index, result in ipairs(dxc.compile(jobs)) do
