@@ -123,8 +123,7 @@ static void replace_read(access a, lfx_op *value) {
         lfx_ir_remove(value);
 }
 
-/* `transpose(m) * v` is `v * m`. glslang uses each value that it loads once. */
-static void fold_transposes(lfx_ir *ir) {
+void lfx_fold_transposes(lfx_ir *ir) {
     LFX_EACH_OP(op, ir->code) {
         const bool is_on_left = op->code == SpvOpMatrixTimesVector;
         if (!is_on_left && op->code != SpvOpVectorTimesMatrix)
@@ -177,5 +176,4 @@ void lfx_retype_block(lfx_ir *ir, lfx_op *variable, uint32_t type) {
         }
         lfx_ir_remove(a.before);
     }
-    fold_transposes(ir);
 }

@@ -1,6 +1,7 @@
 /* arithmetic.c: mends the instructions that glslang gives GLSL's meaning, or invalid types. An
  * instruction's line tells which token it came from. */
 #include <GLSL.std.450.h>
+#include <string.h>
 
 #include "hlsl/mending.h"
 
@@ -61,7 +62,30 @@ static void drop_negations(const lfx_draft *draft, lfx_ir *ir, lfx_op *outer) {
     value->id = outer->id;
 }
 
-void lfx_mend_arithmetic(const lfx_draft *draft, lfx_ir *ir) {
+static bool ends_statement(const lfx_draft *draft, uint32_t at) {
+    const lfx_symbol text = lfx_draft_token(draft, at)->text;
+    return !text || text == ';' || text == '{' || text == '}';
+}
+
+/* glslang gives `a * b` the instruction of `mul(b, a)`. If a statement has both, the operands of
+ * `*` are those whose code comes in the order of the source. */
+static bool is_by_component(lfx_draft *draft, const lfx_ir *ir, const lfx_op *op) {
+    uint32_t at = op->line - LFX_FIRST_TOKEN_LINE, star = 0;
+    bool has_mul = false;
+    while (!ends_statement(draft, at - 1))
+        at--;
+    for (; !ends_statement(draft, at); at++) {
+        has_mul |= strcmp(lfx_draft_spelling(draft, at), "mul") == 0;
+        star = *lfx_draft_spelling(draft, at) == '*' ? at : star;
+    }
+    const uint32_t left = lfx_ir_op(ir, op->args[0])->line, right = lfx_ir_op(ir, op->args[1])->line;
+    if (star && has_mul && (!left || !right || left == right))
+        lfx_draft_fault(draft, star, "glslang cannot tell this '*' from the 'mul' beside it",
+                        "multiply the matrices in a statement of their own");
+    return star && (!has_mul || left < right);
+}
+
+void lfx_mend_arithmetic(lfx_draft *draft, lfx_ir *ir) {
     LFX_EACH_OP(op, ir->code) {
         /* A remainder has the sign of the dividend. */
         if (op->code == SpvOpFMod || op->code == SpvOpSMod)
@@ -70,8 +94,7 @@ void lfx_mend_arithmetic(const lfx_draft *draft, lfx_ir *ir) {
             drop_negations(draft, ir, op);
         if (op->code == SpvOpExtInst && op->args[0] == ir->glsl_import)
             mend_intrinsic(ir, op);
-        /* Only `mul` is the product of matrices. */
-        if (op->code == SpvOpMatrixTimesMatrix && *word_of(draft, op) == '*') {
+        if (op->code == SpvOpMatrixTimesMatrix && is_by_component(draft, ir, op)) {
             op->code = SpvOpFMul;
             split_by_column(ir, op, 0);
         }

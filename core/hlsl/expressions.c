@@ -65,6 +65,41 @@ static void shield_argument(lfx_draft *draft, uint32_t name) {
     }
 }
 
+/* By the nearest declaration before it. */
+static bool is_integer(const lfx_draft *draft, uint32_t name) {
+    for (uint32_t at = name; at-- > 2;) {
+        if (lfx_text_at(draft, at) != lfx_text_at(draft, name))
+            continue;
+        uint32_t type = at - 1 - (lfx_text_at(draft, at - 1) == '>');
+        for (bool is_listed = lfx_text_at(draft, type) == ','; is_listed && type; type--)
+            is_listed = !strchr(";{}()", *lfx_draft_spelling(draft, type - 1));
+        type += lfx_text_at(draft, at - 1) == ',';
+        const char *scalar = lfx_numeric_at(draft, type).scalar;
+        if (scalar)
+            return strstr(scalar, "int") != NULL;
+    }
+    return false;
+}
+
+/* glslang converts the right side of `count *= 0.5` first, to 0. So it is `count = count * (0.5)`. */
+static void spell_out_assignment(lfx_draft *draft, uint32_t sign) {
+    const uint32_t first = operand_before(draft, sign);
+    const char *left = lfx_draft_words(draft, first, sign);
+    bool has_integer = false;
+    for (uint32_t at = first; at < sign; at = lfx_draft_skip_sizes(draft, at + 1))
+        has_integer |= lfx_draft_token(draft, at)->kind == LFX_NAME && is_integer(draft, at);
+    if (!has_integer || strchr(left, '(') || strstr(left, "++") || strstr(left, "--"))
+        return;
+    uint32_t end = sign;
+    while (!strchr(",;)]}", *lfx_draft_spelling(draft, ++end)))
+        if (strchr("([", *lfx_draft_spelling(draft, end)))
+            end = lfx_draft_closer(draft, end);
+    draft->edits[sign].text =
+        lfx_format(draft->arena, "= %s%c (", left, *lfx_draft_spelling(draft, sign));
+    if (end < draft->listing.tokens.count)
+        draft->edits[end].text = lfx_format(draft->arena, ")%s", lfx_draft_word(draft, end));
+}
+
 /* How many numerals a list has, or 0 if it has anything else. */
 static uint32_t count_numerals(const lfx_draft *draft, uint32_t at) {
     uint32_t count = 0;
@@ -161,7 +196,11 @@ void lfx_reword_expressions(lfx_draft *draft) {
             lfx_text_at(draft, at + 1) == '{')
             group_list(draft, at);
     }
-    for (uint32_t at = 1; at < count; at++)
-        if (lfx_text_at(draft, at - 1) == '.' && lfx_draft_spelling(draft, at)[0] == '_')
+    for (uint32_t at = 1; at < count; at++) {
+        const char *word = lfx_draft_spelling(draft, at);
+        if (lfx_text_at(draft, at - 1) == '.' && word[0] == '_')
             spell_out_swizzle(draft, at);
+        if (strchr("+-*/", word[0]) && word[1] == '=')
+            spell_out_assignment(draft, at);
+    }
 }

@@ -174,6 +174,8 @@ bool lfx_mend_hlsl(lfx_draft *draft, const lfx_hlsl_options *options, lfx_span s
     tell_names_apart(&ir);
     const lfx_foreign_blocks foreign = lfx_lay_out_blocks(draft, &ir);
     give_registers(draft, &ir);
+    if (!options->is_outside)
+        lfx_fold_transposes(&ir);
     if (lfx_draft_failed(draft) || (!options->is_outside && !is_valid(draft, &ir)))
         return false;
     if (!options->with_lines)

@@ -13,7 +13,7 @@ void lfx_refuse_named(lfx_draft *draft, const char *name, const char *message, c
 void lfx_adopt_outside(lfx_draft *draft, lfx_ir *ir);
 
 /* arithmetic.c: needs the lines of the draft. */
-void lfx_mend_arithmetic(const lfx_draft *draft, lfx_ir *ir);
+void lfx_mend_arithmetic(lfx_draft *draft, lfx_ir *ir);
 
 /* handles.c: takes textures and samplers out of variables, where SPIR-V cannot have them. */
 void lfx_follow_handles(lfx_draft *draft, lfx_ir *ir);
@@ -31,3 +31,5 @@ lfx_foreign_blocks lfx_lay_out_blocks(lfx_draft *draft, lfx_ir *ir);
 
 /* accesses.c: `type` is like the block's own, with each matrix transposed. */
 void lfx_retype_block(lfx_ir *ir, lfx_op *variable, uint32_t type);
+/* `transpose(m) * v` is `v * m`. Only for glslang, which uses each value that it loads once. */
+void lfx_fold_transposes(lfx_ir *ir);
