@@ -78,7 +78,8 @@ static bool is_by_component(lfx_draft *draft, const lfx_ir *ir, const lfx_op *op
         has_mul |= strcmp(lfx_draft_spelling(draft, at), "mul") == 0;
         star = *lfx_draft_spelling(draft, at) == '*' ? at : star;
     }
-    const uint32_t left = lfx_ir_op(ir, op->args[0])->line, right = lfx_ir_op(ir, op->args[1])->line;
+    const uint32_t left = lfx_ir_op(ir, op->args[0])->line,
+                   right = lfx_ir_op(ir, op->args[1])->line;
     if (star && has_mul && (!left || !right || left == right))
         lfx_draft_fault(draft, star, "glslang cannot tell this '*' from the 'mul' beside it",
                         "multiply the matrices in a statement of their own");

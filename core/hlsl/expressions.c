@@ -21,6 +21,32 @@ static uint32_t operand_before(const lfx_draft *draft, uint32_t dot) {
     return at;
 }
 
+/* Whether the tokens can be evaluated twice: they change nothing, and call none of the source's own
+ * functions. */
+static bool is_repeatable(const lfx_draft *draft, uint32_t first, uint32_t end) {
+    for (uint32_t at = first; at < end; at++) {
+        const char *word = lfx_draft_spelling(draft, at);
+        const lfx_symbol text = lfx_text_at(draft, at);
+        const bool assigns = text == '=' || (strchr("+-*/%&|^", word[0]) && word[1] == '=');
+        if (assigns || text == LFX_SYM_INCREMENT || text == LFX_SYM_DECREMENT ||
+            (lfx_text_at(draft, at + 1) == '(' && lfx_draft_declaration(draft, word)))
+            return false;
+    }
+    return true;
+}
+
+/* glslang's `sign` of a float is a float, which shows in a division. */
+static void spell_out_sign(lfx_draft *draft, uint32_t name) {
+    const uint32_t closer = lfx_draft_closer(draft, name + 1);
+    const uint32_t end = lfx_find_token(draft, closer, draft->listing.tokens.count, ';');
+    if (lfx_find_token(draft, closer, end, '/') == end || !is_repeatable(draft, name, closer) ||
+        lfx_text_at(draft, name - 1) == '.')
+        return;
+    const char *argument = lfx_draft_words(draft, name + 1, closer + 1);
+    lfx_drop_tokens(draft, name, closer + 1);
+    draft->edits[name].text = lfx_format(draft->arena, "((%s > 0) - (%s < 0))", argument, argument);
+}
+
 /* glslang reads a matrix's elements only from one row, so `m._11_21` becomes
  * `float2(m._11, m._21)`. It is left alone where it is written, or where `m` changes something. */
 static void spell_out_swizzle(lfx_draft *draft, uint32_t at) {
@@ -31,7 +57,7 @@ static void spell_out_swizzle(lfx_draft *draft, uint32_t at) {
         return;
     const uint32_t first = operand_before(draft, at - 1);
     const char *operand = lfx_draft_words(draft, first, at), *all = "";
-    if (strstr(operand, "++") || strstr(operand, "--") || strstr(operand, " = "))
+    if (!is_repeatable(draft, first, at))
         return;
     for (size_t i = 0; i < count; i++)
         all = lfx_format(draft->arena, "%s%s%s%.*s", all, i ? ", " : "", operand, (int)each,
@@ -81,14 +107,15 @@ static bool is_integer(const lfx_draft *draft, uint32_t name) {
     return false;
 }
 
-/* glslang converts the right side of `count *= 0.5` first, to 0. So it is `count = count * (0.5)`. */
+/* glslang converts the right side of `count *= 0.5` first, to 0. So it is `count = count * (0.5)`.
+ */
 static void spell_out_assignment(lfx_draft *draft, uint32_t sign) {
     const uint32_t first = operand_before(draft, sign);
     const char *left = lfx_draft_words(draft, first, sign);
     bool has_integer = false;
     for (uint32_t at = first; at < sign; at = lfx_draft_skip_sizes(draft, at + 1))
         has_integer |= lfx_draft_token(draft, at)->kind == LFX_NAME && is_integer(draft, at);
-    if (!has_integer || strchr(left, '(') || strstr(left, "++") || strstr(left, "--"))
+    if (!has_integer || !is_repeatable(draft, first, sign))
         return;
     uint32_t end = sign;
     while (!strchr(",;)]}", *lfx_draft_spelling(draft, ++end)))
@@ -203,4 +230,7 @@ void lfx_reword_expressions(lfx_draft *draft) {
         if (strchr("+-*/", word[0]) && word[1] == '=')
             spell_out_assignment(draft, at);
     }
+    for (uint32_t at = count; at-- > 0;)
+        if (lfx_text_at(draft, at + 1) == '(' && strcmp(lfx_draft_spelling(draft, at), "sign") == 0)
+            spell_out_sign(draft, at);
 }

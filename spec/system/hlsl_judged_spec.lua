@@ -40,7 +40,7 @@ describe("HLSL before DXC #heavy #slow", function()
   it("keeps them with DXC as the front end", function()
     local some = { computation = random_hlsl.computation(1), layout = random_hlsl.layout(1) }
     for name in
-      ("matrices_in_structs packing_of_structs registers stage_structs stage_parameters"):gmatch(
+      ("mul matrices_in_structs packing_of_structs registers stage_structs stage_parameters"):gmatch(
         "%S+"
       )
     do

@@ -10,7 +10,7 @@ end
 -- stylua: ignore
 local PAGES_WITH_EXAMPLES = {
   "first-effect", "shaders", "variants", "warnings", "usage-lists", "explain", "report",
-  "commands", "lua-api", "export",
+  "commands", "lua-api", "export", "hlsl",
 }
 
 describe("the manual", function()

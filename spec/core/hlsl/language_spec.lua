@@ -187,8 +187,11 @@ describe("HLSL's resources", function()
   end)
 
   it("are uniforms unless they are static, and start by columns as any matrix does", function()
-    local outcome = built([[const float2x2 m = { 1, 2, 3, 4 }; static const float k = 2;
-    float4 PS() : SV_Target { return m[0].y * k; }]])
+    local outcome = built(
+      [[const float2x2 m = { 1, 2, 3, 4 }; static const float k = 2;
+    int2 t[2][1] = { 1, -2, 3, 4 }; float4 PS() : SV_Target { return m[0].y * k * t[1][0].x; }]]
+    )
+    assert.same({ 1, -2, 3, 4 }, outcome:member("fragment", "Globals", "t").default)
     assert.same({ 1, 3, 2, 4 }, outcome:member("fragment", "Globals", "m").default)
     assert.is_nil(outcome:member("fragment", "Globals", "k"))
   end)
