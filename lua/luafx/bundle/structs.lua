@@ -1,4 +1,6 @@
 --- A uniform block as the body of a C struct with the same offsets.
+local tables = require("luafx.util.tables")
+
 local structs = {}
 
 local RESERVED = {}
@@ -59,52 +61,100 @@ end
 ---@field lines string[]
 ---@field offsets { path: string, offset: integer }[]
 
---- Adds the members, and pads them to `size`.
+--- Where a struct's members go. HLSL may start what follows in the padding at a struct's end, and
+--- `room` is how far off that is.
+---@alias lfx.StructPlace { path: string, offset: integer, indent: string, size: integer, room: number }
+
+local add_members
+
+--- A member as C declares it, at a place in the block.
+---@class lfx.StructMember
+---@field element lfx.Field
+---@field name string
+---@field arrays { length: integer, stride: integer }[]
+---@field offset integer
+---@field room number bytes until the next member
+
+---@param out lfx.StructText
+---@param member lfx.StructMember
+---@param within lfx.StructPlace
+---@return integer bytes
+local function add_whole(out, member, within)
+  local element, arrays, indent, lengths, firsts =
+    member.element, member.arrays, within.indent, "", ""
+  for _, array in ipairs(arrays) do
+    lengths, firsts = ("%s[%d]"):format(lengths, array.length), firsts .. "[0]"
+  end
+  local path, stride = within.path .. member.name, arrays[1] and arrays[#arrays].stride
+  local bytes = arrays[1] and arrays[1].length * arrays[1].stride
+  table.insert(out.offsets, { path = path, offset = member.offset })
+  if element.members then
+    table.insert(out.lines, indent .. "struct {")
+    local inner =
+      { path = path .. firsts .. ".", offset = member.offset, indent = indent .. "    " }
+    inner.size, inner.room = stride or 0, stride or member.room
+    local filled = add_members(out, element, inner)
+    table.insert(out.lines, ("%s} %s%s;"):format(indent, member.name, lengths))
+    return bytes or filled
+  end
+  local own, each = numbers_of(element, stride)
+  local is_by_rows = element.row_major and element.columns > 1
+  local note, dimensions =
+    element.type .. lengths .. (is_by_rows and ", by rows" or ""), lengths .. own
+  bytes = bytes or each
+  if bytes > member.room then -- C has no array whose last element is shorter
+    local width, step = element.bits // 8, element.columns > 1 and element.matrix_stride or stride
+    bytes = math.tointeger(member.room) --[[@as integer]]
+    dimensions = ("[%d]"):format(bytes // width)
+    note = ("%s, a vector every %d"):format(note, step // width)
+  end
+  local line = "%s%s %s%s; /* %s */"
+  table.insert(out.lines, line:format(indent, scalar_type(element), member.name, dimensions, note))
+  return bytes
+end
+
+--- If the next member starts in an array's last struct, that one becomes the member NAME_last.
+---@param out lfx.StructText
+---@param member lfx.StructMember
+---@param within lfx.StructPlace
+---@return integer bytes
+local function add_member(out, member, within)
+  local outer = member.element.members and member.arrays[1]
+  if not outer or outer.length * outer.stride <= member.room then
+    return add_whole(out, member, within)
+  end
+  local inner = { table.unpack(member.arrays, 2) }
+  local rest = tables.joined({ { length = outer.length - 1, stride = outer.stride } }, inner)
+  local bytes = outer.length > 1
+      and add_whole(out, tables.merged(member, { arrays = rest }), within)
+    or 0
+  local last = { element = member.element, name = member.name .. "_last", arrays = inner }
+  last.offset, last.room = member.offset + bytes, member.room - bytes
+  return bytes + add_member(out, last, within)
+end
+
+--- Adds the members, and pads them to the place's size.
 ---@param out lfx.StructText
 ---@param parent lfx.Field
----@param within { path: string, offset: integer, indent: string, size: integer }
+---@param within lfx.StructPlace
 ---@return integer bytes
-local function add_members(out, parent, within)
-  local members, indent, filled =
-    table.move(parent.members, 1, #parent.members, 1, {}), within.indent, 0
+function add_members(out, parent, within)
+  local members, filled = tables.joined(parent.members), 0
   table.sort(members, function(a, b)
     return a.offset < b.offset
   end)
   local function pad_to(offset)
     if offset <= filled then return end
-    table.insert(
-      out.lines,
-      ("%suint8_t lfx_padding_%d[%d];"):format(indent, filled, offset - filled)
-    )
+    local line = "%suint8_t lfx_padding_%d[%d];"
+    table.insert(out.lines, line:format(within.indent, filled, offset - filled))
     filled = offset
   end
-  for _, member in ipairs(members) do
-    pad_to(member.offset)
-    local element, arrays = unwrap(member)
-    local name, lengths, firsts = c_name(member.name), "", ""
-    for _, array in ipairs(arrays) do
-      lengths, firsts = ("%s[%d]"):format(lengths, array.length), firsts .. "[0]"
-    end
-    local path, offset = within.path .. name, within.offset + member.offset
-    local stride = arrays[1] and arrays[#arrays].stride
-    local bytes
-    table.insert(out.offsets, { path = path, offset = offset })
-    if element.members then
-      table.insert(out.lines, indent .. "struct {")
-      local inner = { path = path .. firsts .. ".", offset = offset, indent = indent .. "    " }
-      inner.size = stride or 0
-      bytes = add_members(out, element, inner)
-      table.insert(out.lines, ("%s} %s%s;"):format(indent, name, lengths))
-    else
-      local own
-      own, bytes = numbers_of(element, stride)
-      local note = element.type
-        .. lengths
-        .. (element.row_major and element.columns > 1 and ", by rows" or "")
-      local line = "%s%s %s%s%s; /* %s */"
-      table.insert(out.lines, line:format(indent, scalar_type(element), name, lengths, own, note))
-    end
-    filled = member.offset + (arrays[1] and arrays[1].length * arrays[1].stride or bytes)
+  for index, field in ipairs(members) do
+    pad_to(field.offset)
+    local member = { name = c_name(field.name), offset = within.offset + field.offset }
+    member.element, member.arrays = unwrap(field)
+    member.room = (members[index + 1] and members[index + 1].offset or within.room) - field.offset
+    filled = field.offset + add_member(out, member, within)
   end
   pad_to(within.size)
   return filled
@@ -116,8 +166,8 @@ end
 ---@return string
 function structs.definition(block, assertion)
   local out = { lines = { "typedef struct @ {" }, offsets = {} }
-  local size =
-    add_members(out, block, { path = "", offset = 0, indent = "    ", size = block.size })
+  local whole = { path = "", offset = 0, indent = "    ", size = block.size, room = math.huge }
+  local size = add_members(out, block, whole)
   table.insert(out.lines, "} @;")
   for index, member in ipairs(out.offsets) do
     local line = "%s(@_%d, offsetof(@, %s) == %d);"

@@ -5,6 +5,8 @@ local files = require("luafx.core.files")
 local paths = require("luafx.util.paths")
 local plain = require("luafx.core.plain")
 local readable = require("luafx.files.readable")
+local shaders = require("luafx.effect.shaders")
+local space = require("luafx.search.space")
 local tables = require("luafx.util.tables")
 
 local declared = {}
@@ -13,6 +15,16 @@ local declared = {}
 ---@field includes string[] names in quotes or brackets, or of compositions
 ---@field uniforms string[]
 ---@field used table<string, true> the names outside declarations of uniforms
+---@field globals table<string, boolean> what only HLSL takes for uniforms, and whether it uses each
+
+local NOT_UNIFORM = {}
+for word in
+  ("static groupshared typedef struct class cbuffer tbuffer in out attribute varying precision"):gmatch(
+    "%S+"
+  )
+do
+  NOT_UNIFORM[word] = true
+end
 
 ---@param text string
 ---@return string
@@ -27,22 +39,49 @@ local function without_comments(text)
   end
 end
 
+---@param declaration string up to its semicolon
+---@param names string[] gains those that it declares
+local function add_declared(declaration, names)
+  for part in declaration:gsub("%b()", ""):gsub("%b[]", ""):gmatch("[^,]+") do
+    names[#names + 1] = part:match("^[^=:]*"):match("([%a_][%w_]*)%s*$")
+  end
+end
+
+--- The variables outside all braces that no qualifier keeps from being uniforms in HLSL.
+---@param text string
+---@return string[] names once for each declaration
+local function globals_in(text)
+  local names = {}
+  text = text:gsub("\\\n", ""):gsub("#[^\n]*", ""):gsub("%b{}", ";")
+  for declaration in text:gmatch("[^;]+") do
+    local head = declaration:gsub("%b[]", ""):match("^[^=:]*")
+    local is_uniform = head:find("[%w_>]%s+[%a_]") and not head:find("(", 1, true)
+    for word in head:gmatch("[%w_]+") do
+      is_uniform = is_uniform and not NOT_UNIFORM[word]
+    end
+    if is_uniform then add_declared((declaration:gsub("<[%w_,%s]*>", " ")), names) end
+  end
+  return names
+end
+
 ---@param text string
 ---@return lfx.Mentions
 local function scan(text)
-  local found = { includes = {}, uniforms = {}, used = {} }
-  text = without_comments(text)
+  local found, counts = { includes = {}, uniforms = {}, used = {}, globals = {} }, {}
+  text = without_comments(text):gsub("<%s*[%w_]+%s+[%w_]+%s*=[^<>]*;%s*>", "") -- .fx annotations
   for name in text:gmatch('#%s*include%s*["<]?([^">\r\n]*[^">%s])') do
     table.insert(found.includes, name)
   end
   text = text:gsub("%f[%w_]uniform%s([^;{]*);", function(declaration)
-    for part in declaration:gsub("%b()", ""):gsub("%b[]", ""):gmatch("[^,]+") do
-      found.uniforms[#found.uniforms + 1] = part:match("^[^=]*"):match("([%a_][%w_]*)%s*$")
-    end
-    return ""
+    add_declared(declaration, found.uniforms)
+    return ";"
   end)
   for name in text:gmatch("[%a_][%w_]*") do
-    found.used[name] = true
+    found.used[name], counts[name] = true, (counts[name] or 0) + 1
+  end
+  for _, name in ipairs(globals_in(text)) do
+    counts[name] = (counts[name] or 1) - 1
+    found.globals[name] = counts[name] > 0
   end
   return found
 end
@@ -53,6 +92,19 @@ end
 local function text_of(file, target)
   local text = files.read_text(file)
   return text and target.source_filter and target.source_filter(text, file) or text or ""
+end
+
+--- A technique that the platform does not build shows its language only by its files' endings.
+---@param target lfx.Target
+---@return boolean
+local function has_hlsl(target)
+  for _, file in ipairs(target.shader_files) do
+    if shaders.language_of(file) == "hlsl" then return true end
+  end
+  for _, placed in ipairs(space.stages_of(target)) do
+    if placed.stage.language == "hlsl" then return true end
+  end
+  return false
 end
 
 --- What a lister has read, and the names that anyone has looked for there.
@@ -69,7 +121,7 @@ function declared.digest(file, asked)
   for name in pairs(found.used) do
     used[name] = asked[name]
   end
-  return plain.hash({ found.includes, found.uniforms, used })
+  return plain.hash({ found.includes, found.uniforms, found.globals, used })
 end
 
 --- A function that gives an effect's uniforms, sorted, and for each of its files the names that it
@@ -105,13 +157,20 @@ function declared.lister()
         end
       end
     end
-    local mentioned = {}
+    local mentioned, is_hlsl = {}, has_hlsl(target)
     for position, declaring in ipairs(all) do
       mentioned[position] = heard(declaring.used)
       for _, name in ipairs(declaring.uniforms) do
         asked[name] = true
         for _, using in ipairs(all) do
           names[name] = names[name] or using.used[name]
+        end
+      end
+      for name in pairs(is_hlsl and declaring.globals or {}) do
+        asked[name] = true
+        for _, using in ipairs(all) do
+          local is_used = using.used[name] and using.globals[name] ~= false
+          names[name] = names[name] or is_used or nil
         end
       end
     end

@@ -38,7 +38,7 @@ local function check_variables(target, built, log)
   end
   for _, placed in ipairs((layout.resources(built))) do
     local resource = placed.resource
-    if resource.kind == "sampler" then meet(resource.field) end
+    if resource.field.scalar == "opaque" then meet(resource.field) end
     for _, member in ipairs(resource.kind == "uniform_block" and resource.field.members or {}) do
       meet(member)
     end
