@@ -46,13 +46,14 @@ end
 
 ---@param effect lfx.Built
 ---@param stage lfx.BuiltStage
+---@param spelled string its path
 ---@param written table<string, { effect: string, text: string }> by file
 ---@param info lfx.WriteInfo
-local function write_shader(effect, stage, written, info)
-  local file, text = file_for(stage.spelled), code.join(stage.variants[1], stage.pieces)
+local function write_shader(effect, stage, spelled, written, info)
+  local file, text = file_for(spelled), code.join(stage.variants[1], stage.pieces)
   local earlier = written[file]
   if not file then
-    local message = ("the path '%s' leads out of the descriptor's folder"):format(stage.spelled)
+    local message = ("the path '%s' leads out of the descriptor's folder"):format(spelled)
     info.fault(effect, message, "spell it from the project's root or from include_dirs")
   elseif not earlier then
     written[file] = { effect = effect.name, text = text }
@@ -96,8 +97,10 @@ local function write_effect(effect, written, info)
   local out = require("luafx").writer()
   out:u8(state_byte(states))
   for _, stage in ipairs({ vertex, fragment }) do
-    out:string(PATH_PREFIX .. stage.spelled)
-    write_shader(effect, stage, written, info)
+    local is_shared = file_for(vertex.spelled) == file_for(fragment.spelled)
+    local spelled = stage.spelled .. (is_shared and (stage == vertex and ".vert" or ".frag") or "")
+    out:string(PATH_PREFIX .. spelled)
+    write_shader(effect, stage, spelled, written, info)
   end
   info.save(FOLDER .. effect.name .. ".fxd", out:result())
 end

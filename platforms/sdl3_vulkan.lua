@@ -1,5 +1,5 @@
 --- SDL 3's GPU API on Vulkan: SPIR-V in the sets and the order that SDL_CreateGPUShader demands.
-local READ = { "sampler", "texture", "readonly_storage_block" }
+local READ = { "sampler", "texture", "paired_sampler_state", "readonly_storage_block" }
 
 return {
   extends = "vulkan",

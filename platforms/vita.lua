@@ -21,5 +21,10 @@ return {
   },
   rewrites = { "vertex_id" },
   limits = { attributes = 14, varyings = 8, outputs = 1, samplers = 16 },
-  binding_spaces = { uniform_block = "block", sampler = "texture" },
+  binding_spaces = {
+    uniform_block = "block",
+    sampler = "texture",
+    texture = "texture",
+    sampler_state = "sampler",
+  },
 }

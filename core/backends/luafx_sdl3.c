@@ -12,6 +12,7 @@
 /* SDL counts each of these from 0. The bundle has the API's slots, where one follows another. */
 typedef enum series {
     SAMPLERS,
+    STATES, /* SDL has none: each is bound with the separate texture in its slot */
     READ_TEXTURES,
     READ_BUFFERS,
     WRITTEN_TEXTURES,
@@ -32,12 +33,14 @@ typedef struct pipeline_object {
     uint8_t stencil_reference;
 } pipeline_object;
 
-static series series_of(const lfx_resource *resource) {
+static series series_of(const lfx_resource *resource, const stage_slots *slots) {
     switch (resource->kind) {
     case LFX_SAMPLER:
         return SAMPLERS;
+    case LFX_SAMPLER_STATE:
+        return STATES;
     case LFX_TEXTURE:
-        return READ_TEXTURES;
+        return slots->count[STATES] ? SAMPLERS : READ_TEXTURES;
     case LFX_IMAGE:
         return WRITTEN_TEXTURES;
     case LFX_STORAGE_BLOCK:
@@ -49,11 +52,22 @@ static series series_of(const lfx_resource *resource) {
     }
 }
 
+/* How many of SDL's texture-sampler bindings a stage has. */
+static uint32_t pair_count(const stage_slots *slots) {
+    uint32_t past_states = slots->first[STATES] + slots->count[STATES];
+    return past_states > slots->count[SAMPLERS] ? past_states : slots->count[SAMPLERS];
+}
+
 /* Where SDL wants each series to start: see SDL_CreateGPUShader. */
 static void place_series(stage_slots *slots, bool is_metal) {
     uint32_t *first = slots->first;
     const uint32_t *count = slots->count;
-    uint32_t past_textures = count[SAMPLERS] + count[READ_TEXTURES];
+    first[STATES] = count[SAMPLERS];
+    if (count[STATES]) {
+        slots->count[SAMPLERS] += count[READ_TEXTURES];
+        slots->count[READ_TEXTURES] = 0;
+    }
+    uint32_t past_textures = pair_count(slots) + count[READ_TEXTURES];
     first[READ_TEXTURES] = count[SAMPLERS];
     first[READ_BUFFERS] = is_metal ? count[UNIFORMS] : past_textures;
     first[WRITTEN_TEXTURES] = is_metal ? past_textures : 0;
@@ -70,12 +84,13 @@ static uint32_t set_of(int stage, series kind) {
 static bool count_slots(lfx_sdl *sdl, const lfx_variant *variant, int stage, stage_slots *slots) {
     bool is_metal = strcmp(lfx_bundle_language(variant->bundle), "msl") == 0;
     lfx_resource resource;
+    ZEROED(stage_slots, uncounted);
     for (uint32_t i = 0; lfx_resource_at(variant, i, &resource); i++)
-        if (series_of(&resource) != SERIES_COUNT)
-            slots->count[series_of(&resource)] += resource.slot_count;
+        if (series_of(&resource, &uncounted) != SERIES_COUNT)
+            slots->count[series_of(&resource, &uncounted)] += resource.slot_count;
     place_series(slots, is_metal);
     for (uint32_t i = 0; lfx_resource_at(variant, i, &resource); i++) {
-        series kind = series_of(&resource);
+        series kind = series_of(&resource, slots);
         if (resource.kind == LFX_INPUT || resource.kind == LFX_OUTPUT)
             continue;
         if (kind == SERIES_COUNT || slots->count[kind] > LONGEST_SERIES ||
@@ -147,7 +162,7 @@ static SDL_GPUShader *create_shader(lfx_sdl *sdl, const lfx_program *program, in
     info.entrypoint = c.entry;
     info.format = c.format;
     info.stage = stage == LFX_VERTEX ? SDL_GPU_SHADERSTAGE_VERTEX : SDL_GPU_SHADERSTAGE_FRAGMENT;
-    info.num_samplers = slots->count[SAMPLERS];
+    info.num_samplers = pair_count(slots);
     info.num_storage_textures = slots->count[READ_TEXTURES];
     info.num_storage_buffers = slots->count[READ_BUFFERS];
     info.num_uniform_buffers = slots->count[UNIFORMS];
@@ -166,7 +181,7 @@ static bool create_compute(lfx_sdl *sdl, const lfx_program *program, pipeline_ob
                                              c.bytes,
                                              c.entry,
                                              c.format,
-                                             count[SAMPLERS],
+                                             pair_count(&object->stages[LFX_COMPUTE]),
                                              count[READ_TEXTURES],
                                              count[READ_BUFFERS],
                                              count[WRITTEN_TEXTURES],
@@ -358,7 +373,7 @@ static bool bind(lfx_renderer *renderer, lfx_stage stage, const lfx_resource *re
                  uint32_t element, void *handle) {
     lfx_sdl *sdl = (lfx_sdl *)renderer;
     const stage_slots *slots = &((const pipeline_object *)sdl->object)->stages[stage];
-    series kind = series_of(resource);
+    series kind = series_of(resource, slots);
     if (!handle)
         return lfx_refuse_unset(renderer, resource);
     if (kind >= UNIFORMS || resource->slot + element - slots->first[kind] >= slots->count[kind])
@@ -391,10 +406,24 @@ static void begin_compute_pass(lfx_sdl *sdl, const pipeline_object *object) {
      : stage == LFX_FRAGMENT ? SDL_BindGPUFragment##what(sdl->pass, slot, list, 1)                 \
                              : SDL_BindGPUCompute##what(sdl->compute_pass, slot, list, 1))
 
-static void bind_stage(const lfx_sdl *sdl, int stage, const uint32_t *count) {
+static SDL_GPUSampler *sampler_of(const void *handle) {
+    return ((const SDL_GPUTextureSamplerBinding *)handle)->sampler;
+}
+
+static void bind_stage(const lfx_sdl *sdl, int stage, const stage_slots *slots) {
     void *const(*handles)[LONGEST_SERIES] = sdl->handles[stage];
-    for (uint32_t slot = 0; slot < count[SAMPLERS]; slot++)
-        BIND(Samplers, (const SDL_GPUTextureSamplerBinding *)handles[SAMPLERS][slot]);
+    const uint32_t *count = slots->count, first_state = slots->first[STATES];
+    /* Where textures or states run out, the last one fills the half that the code does not read. */
+    SDL_GPUTextureSamplerBinding pair = {NULL, NULL};
+    for (uint32_t slot = 0; slot < pair_count(slots); slot++) {
+        if (slot < count[SAMPLERS])
+            pair.texture = texture_of(handles[SAMPLERS][slot]);
+        if (slot < first_state)
+            pair.sampler = sampler_of(handles[SAMPLERS][slot]);
+        else if (slot - first_state < count[STATES])
+            pair.sampler = sampler_of(handles[STATES][slot - first_state]);
+        BIND(Samplers, &pair);
+    }
     for (uint32_t slot = 0; slot < count[READ_TEXTURES]; slot++) {
         SDL_GPUTexture *texture = texture_of(handles[READ_TEXTURES][slot]);
         BIND(StorageTextures, &texture);
@@ -416,7 +445,7 @@ static bool end(lfx_renderer *renderer) {
     if (object->handles.compute)
         begin_compute_pass(sdl, object);
     for (int stage = 0; stage < LFX_SDL_STAGES; stage++)
-        bind_stage(sdl, stage, object->stages[stage].count);
+        bind_stage(sdl, stage, &object->stages[stage]);
     return true;
 }
 

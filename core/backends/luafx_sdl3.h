@@ -14,9 +14,9 @@
 extern "C" {
 #endif
 
-/* The handle for lfx_put_texture points to an SDL_GPUTextureSamplerBinding, whose sampler only a
- * `sampler2D` or the like needs. For a storage block it is the SDL_GPUBuffer. An lfx_pipeline's
- * `object` points to this. */
+/* The handle for lfx_put_texture points to an SDL_GPUTextureSamplerBinding, of which a separate
+ * texture or sampler state needs only its own half. For a storage block it is the SDL_GPUBuffer. An
+ * lfx_pipeline's `object` points to this. */
 typedef struct lfx_sdl_pipeline {
     SDL_GPUGraphicsPipeline *graphics;
     SDL_GPUComputePipeline *compute;
@@ -44,7 +44,7 @@ typedef struct lfx_sdl {
     SDL_GPURenderPass *pass;
     lfx_sdl_target target;
     const void *object;
-    void *handles[LFX_SDL_STAGES][5][16];
+    void *handles[LFX_SDL_STAGES][6][16];
 } lfx_sdl;
 
 bool lfx_sdl_open(lfx_sdl *sdl, SDL_GPUDevice *device, const lfx_renderer_desc *desc);

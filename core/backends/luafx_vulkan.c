@@ -105,8 +105,13 @@ static bool add_binding(lfx_vk *vk, pipeline_object *object, const lfx_linked_re
     uint32_t at = find_binding(object, resource); /* two names may share one */
     binding *own = (binding *)(void *)(object + 1) + at;
     own->layout.stageFlags |= stage_flags(linked->stages);
-    if (at < object->binding_count)
+    if (at < object->binding_count) {
+        /* A texture and a sampler state in one slot, as SDL has them, read one pair. */
+        if (own->layout.descriptorType != (VkDescriptorType)linked->descriptor &&
+            (resource->kind == LFX_TEXTURE || resource->kind == LFX_SAMPLER_STATE))
+            own->layout.descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
         return true;
+    }
     own->set = resource->set;
     own->first = object->descriptor_count;
     own->layout.binding = resource->slot;
@@ -425,7 +430,16 @@ static bool bind(lfx_renderer *renderer, lfx_stage stage, const lfx_resource *re
         size = sizeof(uint64_t);
     at = bindings_of(object)[at].first + element;
     vk->descriptors[at].writer = (uint32_t)stage + 1;
-    memcpy(&vk->descriptors[at].as, handle, size);
+    VkDescriptorImageInfo *pair = &vk->descriptors[at].as.image;
+    const bool is_pair = type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    if (is_pair && resource->kind == LFX_SAMPLER_STATE) {
+        pair->sampler = ((const VkDescriptorImageInfo *)handle)->sampler;
+    } else if (is_pair && resource->kind == LFX_TEXTURE) {
+        pair->imageView = ((const VkDescriptorImageInfo *)handle)->imageView;
+        pair->imageLayout = ((const VkDescriptorImageInfo *)handle)->imageLayout;
+    } else {
+        memcpy(&vk->descriptors[at].as, handle, size);
+    }
     return true;
 }
 

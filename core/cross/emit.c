@@ -44,7 +44,7 @@ static void set_options(spvc_compiler_options options, const lfx_crossing *cross
 #undef SET
 }
 
-/* GLSL has no separate samplers, so a texture and its sampler go by the texture's name. */
+/* GLSL and Cg have no separate samplers, so a texture and its sampler go by the texture's name. */
 static bool combine_samplers(emission *job) {
     const lfx_ir *ir = &job->crossing->ir;
     bool has_textures = false;
@@ -109,8 +109,9 @@ static bool compile(emission *job, const char **text) {
         spvc_compiler_create_compiler_options(job->compiler, &options))
         return false;
     set_options(options, job->crossing);
+    const bool joins_samplers = backend == SPVC_BACKEND_GLSL || dialect->language == LFX_CG;
     return spvc_compiler_install_compiler_options(job->compiler, options) == SPVC_SUCCESS &&
-           (backend != SPVC_BACKEND_GLSL || combine_samplers(job)) &&
+           (!joins_samplers || combine_samplers(job)) &&
            (backend != SPVC_BACKEND_HLSL || name_attributes(job)) &&
            spvc_compiler_compile(job->compiler, text) == SPVC_SUCCESS;
 }

@@ -106,7 +106,6 @@ static void check_type(checking *job, uint32_t id) {
         check_image(job, type);
         break;
     case SpvOpTypeSampler:
-        need(job, "Type.sampler_state");
         break;
     default:
         need_if(job, type->code != SpvOpTypeVoid && type->code != SpvOpTypeBool, LFX_UNKNOWN);

@@ -46,6 +46,23 @@ describe("the descriptor platform", function()
     end
   end)
 
+  it("gives each stage of one HLSL file a path, and code that links", function()
+    local project <close> = build({
+      ["a.hlsl"] = [[float4 Tint = { 1, 0.5, 0, 1 };
+        float4 VS(float4 p : POSITION, out float2 uv : TEXCOORD3) : SV_Position { uv = p.xy; return p; }
+        float4 PS(float2 at : TEXCOORD3) : SV_Target { return Tint * at.x; }]],
+      ["a.effect"] = [[{ VertexShader = { File = "a.hlsl", Entry = "VS" },
+        FragmentShader = { File = "a.hlsl", Entry = "PS" } }]],
+    })
+    assert.equal("\6data/a.hlsl.vert\0data/a.hlsl.frag\0", project:read("out/descriptor/a.fxd"))
+    local linked = project:shell("glslangValidator -l out/descriptor/data/a.hlsl.*")
+    assert.equal(0, linked.status, linked.out)
+    local written = project:read("out/descriptor/data/a.hlsl.vert"):match("\nout (vec%d %S+;)")
+    local fragment = project:read("out/descriptor/data/a.hlsl.frag")
+    assert.matches("\nin " .. written, fragment)
+    assert.matches("uniform vec4 Tint = vec4(1.0, 0.5, 0.0, 1.0);", fragment, 1, true)
+  end)
+
   it("builds the default keys, and lets effects share a shader file", function()
     local project <close>, summary = build({
       ["a.effect"] = effect(

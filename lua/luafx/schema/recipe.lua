@@ -57,7 +57,7 @@ local LIMITS = types.record("lfx.LimitFields", {
 -- stylua: ignore
 local KIND = types.enum({
   "uniform_block", "storage_block", "readonly_storage_block", "sampler", "texture", "sampler_state",
-  "image", "readonly_image", "subpass_input", "acceleration_structure",
+  "image", "readonly_image", "subpass_input", "acceleration_structure", "paired_sampler_state",
 })
 
 local SET_ROW = types.record("lfx.SetRowFields", {

@@ -19,6 +19,10 @@ sets.GROUPS = {
   acceleration_structure = "images",
 }
 
+--- Among a row's kinds: sampler states that share the slots of the row's textures, since the API
+--- binds only pairs. Any texture can still be read with any of them.
+local PAIRED = "paired_sampler_state"
+
 --- The first row that takes the resource, and the place of its kind there.
 ---@param recipe lfx.Recipe
 ---@param stage lfx.StageName
@@ -26,7 +30,8 @@ sets.GROUPS = {
 ---@return lfx.SetRow?
 ---@return integer? rank
 function sets.row_of(recipe, stage, resource)
-  local narrow = resource.access == "read" and "readonly_" .. resource.kind
+  local narrow = resource.kind == "sampler_state" and PAIRED
+    or resource.access == "read" and "readonly_" .. resource.kind
   for _, row in ipairs(recipe.sets or {}) do
     for rank, kind in ipairs((row.stage or stage) == stage and row.kinds or {}) do
       if kind == narrow or kind == resource.kind then return row, rank end
@@ -57,6 +62,13 @@ local function objection(recipe, stage, resource)
   end
 end
 
+--- In the order of HLSL's registers, t1 meets s1, which is most likely its own sampler.
+---@param resource lfx.SourceResource
+---@return number
+local function register_of(resource)
+  return resource.is_hlsl and resource.slot or math.huge
+end
+
 --- The slots of one variant's descriptors.
 ---@param stage lfx.CompiledStage
 ---@param interface integer[]
@@ -72,12 +84,21 @@ local function number_densely(stage, interface, recipe)
   end
   table.sort(placed, function(a, b)
     if a.rank ~= b.rank then return a.rank < b.rank end
+    if register_of(a.resource) ~= register_of(b.resource) then
+      return register_of(a.resource) < register_of(b.resource)
+    end
     return a.resource.name < b.resource.name
   end)
+  local next_paired = {}
   for _, it in ipairs(placed) do
-    local group, size = sets.GROUPS[it.resource.kind], it.resource.slot_count
-    layout[it.number] = { set = it.row.set, slot = next_slot[it.row] or 0 }
-    next_slot[it.row], used[group] = layout[it.number].slot + size, (used[group] or 0) + size
+    local group, row, free = sets.GROUPS[it.resource.kind], it.row, next_slot[it.row] or 0
+    local is_paired = row.kinds[it.rank] == PAIRED
+    local slot = is_paired and next_paired[row] or free
+    local past = slot + it.resource.slot_count
+    if it.resource.kind == "texture" then next_paired[row] = next_paired[row] or slot end
+    if is_paired then next_paired[row] = past end
+    layout[it.number], next_slot[row] = { set = row.set, slot = slot }, math.max(free, past)
+    used[group] = (used[group] or 0) + next_slot[row] - free
     if used[group] > (recipe.limits[group] or math.huge) then unplaced = unplaced or it.number end
   end
   return layout, unplaced
