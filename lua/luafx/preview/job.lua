@@ -1,6 +1,7 @@
 --- Makes the viewer's job: builds a bundle of what is to be drawn, and says what to draw from it.
 local build = require("luafx.pipeline")
 local files = require("luafx.core.files")
+local habits = require("luafx.preview.guess.habits")
 local keys = require("luafx.preview.keys")
 local mesh_files = require("luafx.preview.mesh")
 local paths = require("luafx.util.paths")
@@ -162,6 +163,7 @@ function job.make(subject, options, folder, log)
     version = subject.recipe.options.version,
     flips_y = subject.recipe.flip_y,
     has_top_row_first = subject.recipe.clip_space == "direct3d",
+    habits = habits.of(target),
     validate = options.validate,
     no_hardware = options.no_gpu,
     full_depth = subject.recipe.depth_range == "zero_to_one"

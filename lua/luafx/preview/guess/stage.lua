@@ -32,12 +32,14 @@ stage.LEANING_JOINT = { 0.94, -0.34, 0, 0, 0.34, 0.94, 0, 0, 0, 0, 1, 0, 0, 0, 0
 ---@field projection number[]
 ---@field width integer
 ---@field height integer
+---@field has_row_vectors boolean? the shader multiplies as `mul(v, M)`
 
 ---@param mesh string
 ---@param width integer
 ---@param height integer
+---@param has_row_vectors boolean?
 ---@return viewer.Stage
-function stage.new(mesh, width, height)
+function stage.new(mesh, width, height, has_row_vectors)
   local pose = stage.POSES[mesh]
   return {
     eye = pose.eye,
@@ -46,6 +48,7 @@ function stage.new(mesh, width, height)
     projection = space.perspective(stage.ANGLE, width / height, stage.NEAR, stage.FAR),
     width = width,
     height = height,
+    has_row_vectors = has_row_vectors,
   }
 end
 
@@ -73,6 +76,15 @@ function stage.value(self, of)
   return of.transposed and space.transposed(result) or result
 end
 
+--- A matrix for column vectors, as the shader needs it.
+---@param self viewer.Stage
+---@param of lfx.OfView?
+---@return lfx.OfView?
+function stage.oriented(self, of)
+  if not (of and self.has_row_vectors) then return of end
+  return { product = of.product, inverse = of.inverse, transposed = not of.transposed }
+end
+
 ---@type table<string, lfx.OfView>
 stage.VARIABLES = {
   object_to_world = { product = { "model" } },
@@ -86,7 +98,7 @@ stage.VARIABLES = {
 function stage.variables(self)
   local variables = {}
   for name, of in pairs(stage.VARIABLES) do
-    variables[name] = stage.value(self, of)
+    variables[name] = stage.value(self, stage.oriented(self, of) --[[@as lfx.OfView]])
   end
   return variables
 end

@@ -165,6 +165,37 @@ function textures.shape_of(resource)
   return SHAPES[shape]
 end
 
+--- A separate texture or sampler state that compares depths gets a type that ends in "Shadow".
+---@param resource viewer.Resource
+---@param habits lfx.Habits?
+---@return viewer.Resource
+function textures.as_used(resource, habits)
+  local is_compared = habits and habits.compared[resource.name] and resource.kind ~= "sampler"
+  if not is_compared or resource.type:find("Shadow$") then return resource end
+  return setmetatable({ type = resource.type .. "Shadow" }, { __index = resource })
+end
+
+--- OpenGL filters and wraps as a texture says. So that Vulkan agrees, a sampler state stands in as
+--- the texture that has the most words of its name.
+---@param state viewer.Resource
+---@param resources viewer.Resource[]
+---@param habits lfx.Habits?
+---@return viewer.Resource
+function textures.partner_of(state, resources, habits)
+  local best, most = state, -1
+  for _, resource in ipairs(resources) do
+    local shared, words = 0, names.words(resource.name)
+    for word in names.words(state.name):gmatch("%S+") do
+      shared = shared + (words:find(" " .. word .. " ", 1, true) and 1 or 0)
+    end
+    local is_plain = resource.kind == "texture" and textures.as_used(resource, habits) == resource
+    if is_plain and textures.shape_of(resource) and shared > most then
+      best, most = resource, shared
+    end
+  end
+  return best
+end
+
 --- The same `what` and shape always give the same picture.
 ---@param resource viewer.Resource
 ---@param wanted string? the name in the effect's `{ Texture = name }`

@@ -83,7 +83,9 @@ local function matrix(words, field, context)
     return { product = product, inverse = true, transposed = true }, "the matrix for normals"
   end
   local wanted = { spaces_named(words) }
-  if field.rows == 4 then wanted = { spaces_needed(words, context.matrices) } end
+  if field.rows == 4 and field.columns == 4 then
+    wanted = { spaces_needed(words, context.matrices) }
+  end
   local parts = {}
   for i, part in ipairs({ "model", "view", "projection" }) do
     parts[#parts + 1] = wanted[i] and part or nil
@@ -183,7 +185,7 @@ end
 
 ---@class viewer.GuessContext
 ---@field stage viewer.Stage
----@field matrices string[] the words of the names of the vertex stage's 4x4 matrices
+---@field matrices string[] the words of the names of the vertex stage's matrices that can move a point
 ---@field light_room integer the length of the program's shortest array of lights
 ---@field name string?
 ---@field element integer? from 0
@@ -212,11 +214,7 @@ function uniforms.context(program, stage)
   local context = { stage = stage, matrices = {}, light_room = #stages.LIGHTS }
   uniforms.each(program.placing, function(name, field)
     local words = names.words(name)
-    if
-      field.rows == 4
-      and field.columns == 4
-      and not has(words, NOT_OF_THE_CAMERA .. "|normal")
-    then
+    if field.rows * field.columns >= 12 and not has(words, NOT_OF_THE_CAMERA .. "|normal") then
       table.insert(context.matrices, words)
     end
   end)
@@ -242,6 +240,9 @@ function uniforms.guess(name, field, context)
     local value
     context.element = element
     value, what = (field.columns > 1 and matrix or vector)(words, field, context)
+    if field.columns > 1 and context.stage.has_row_vectors then
+      value = value[1] and space.transposed(value) or stages.oriented(context.stage, value) --[[@as table]]
+    end
     of_view = not value[1] and value --[[@as lfx.OfView]] or nil
     if of_view and of_view.name == "light_count" then
       value = { math.min(#stages.LIGHTS, context.light_room) }

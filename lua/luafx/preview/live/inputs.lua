@@ -3,6 +3,7 @@ local attributes = require("luafx.preview.guess.attributes")
 local geometry = require("luafx.preview.guess.geometry")
 local guessed_textures = require("luafx.preview.guess.textures")
 local guessed_uniforms = require("luafx.preview.guess.uniforms")
+local habits = require("luafx.preview.guess.habits")
 local json = require("luafx.util.json")
 local packing = require("luafx.preview.live.packing")
 local stages = require("luafx.preview.guess.stage")
@@ -17,6 +18,7 @@ local inputs = {}
 ---@field resources table[]
 ---@field stand_ins table<string, table> by what they are
 ---@field is_flat boolean? whether the first pass wants a quad
+---@field habits lfx.Habits
 ---@field numbers table<any, integer|false> of this pass's resources
 ---@field scope lfx.LiveScope
 ---@field files table<string, string> the names in --texture, by their folded forms
@@ -76,10 +78,9 @@ function inputs.new(target, options, log)
   for _, variable in ipairs(target.variables or {}) do
     scope.own[variables.fold(variable.name)] = variable
   end
-  return setmetatable(
-    { resources = {}, stand_ins = json.object(), scope = scope, files = files },
-    Inputs
-  )
+  local self = { resources = {}, stand_ins = json.object(), scope = scope, files = files }
+  self.habits = habits.of(target)
+  return setmetatable(self, Inputs)
 end
 
 ---@param resource lfx.Resource
@@ -88,6 +89,7 @@ end
 function Inputs:texture(resource, element)
   local index = resource.field.array_length > 0 and ("[%d]"):format(element) or ""
   local flat, aliases = flattened(resource), uniforms.aliases(self.scope, resource.name .. index)
+  flat = guessed_textures.as_used(flat, self.habits)
   local texture = { name = aliases[1], api_name = resource.api_name .. index, type = flat.type }
   texture.slot, texture.shape = resource.slot + element, guessed_textures.shape_of(flat)
   self.scope.names[resource.name], self.scope.names[aliases[1]] = flat.type, flat.type
@@ -178,7 +180,8 @@ end
 --- The guesses look at the other uniforms of the pass, here those of all its variants.
 ---@param pass lfx.BuiltPass
 function Inputs:enter(pass)
-  local vertex, stage = resources_of(pass.stages.vertex), stages.new("sphere", 1, 1)
+  local vertex = resources_of(pass.stages.vertex)
+  local stage = stages.new("sphere", 1, 1, self.habits.has_row_vectors)
   local program = { vertex = vertex, placing = vertex } --[[@as any]]
   program.resources = tables.joined(vertex, resources_of(pass.stages.fragment))
   local context, matrices = guessed_uniforms.context(program, stage), {}

@@ -80,7 +80,8 @@ local function feed_of(scope, aliases, field, initial)
   local numbers = from_command_line(scope, aliases, field) or from_lights(scope, variable, field)
   local is_of_the_draw = variable == "light_count" or variable == "base_pass"
   ---@type lfx.OfView?
-  local view = is_of_the_draw and { name = variable } or stages.VARIABLES[variable]
+  local view = is_of_the_draw and { name = variable }
+    or stages.oriented(scope.context.stage, stages.VARIABLES[variable])
   if view and not numbers then return { view = view } end
   numbers = numbers or (scope.own[variable] or {}).numbers or initial
   if numbers then return { numbers = numbers } end

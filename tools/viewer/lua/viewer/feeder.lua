@@ -2,6 +2,7 @@
 local attributes = require("luafx.preview.guess.attributes")
 local core = require("viewer.core")
 local geometry = require("luafx.preview.guess.geometry")
+local guessed_textures = require("luafx.preview.guess.textures")
 local meshes = require("luafx.preview.guess.meshes")
 local names = require("luafx.preview.guess.names")
 local stages = require("luafx.preview.guess.stage")
@@ -35,7 +36,11 @@ local made = {}
 ---@return viewer.Guesser
 function feeder.new(job, program, notes, met)
   local mesh = job.mesh or geometry.is_flat(program) and "quad" or "sphere"
-  local stage = stages.new(mesh, job.width * job.samples, job.height * job.samples)
+  local width, height = job.width * job.samples, job.height * job.samples
+  local stage = stages.new(mesh, width, height, job.habits and job.habits.has_row_vectors)
+  if stage.has_row_vectors then
+    notes["the matrices"] = { what = "transposed, for mul(v, M)", is_known = true }
+  end
   return setmetatable(
     { job = job, mesh = mesh, stage = stage, notes = notes, names = met },
     Guesser
@@ -135,8 +140,12 @@ end
 ---@return viewer.Texture
 function Guesser:texture(resource, wanted)
   if resource.kind == "image" then return self:new_image(resource) end
-  local texture, what = textures.stand_in(resource, wanted)
-  self:note(resource.name, what, true)
+  local used = guessed_textures.as_used(resource, self.job.habits)
+  if used.type == "sampler" then
+    used = guessed_textures.partner_of(used, self.program.resources, self.job.habits)
+  end
+  local texture, what = textures.stand_in(used, wanted)
+  if resource.kind ~= "sampler_state" then self:note(resource.name, what, true) end
   return texture
 end
 

@@ -15,6 +15,7 @@ local preview = {}
 ---@field width integer
 ---@field height integer
 ---@field samples integer along each side of a pixel
+---@field habits lfx.Habits?
 ---@field mesh string?
 ---@field packed_mesh string? the mesh "file", as luafx-mesh writes it
 ---@field vertices integer?
