@@ -261,7 +261,7 @@ static void copy_parts(lfx_wgsl *w, place to, place from) {
 }
 
 static void write_outer_product(lfx_wgsl *w, const lfx_op *op) {
-    const char *columns[4];
+    const char *columns[4] = {0};
     lfx_wgsl_bind(w, op->args[0]);
     lfx_wgsl_bind(w, op->args[1]);
     const char *column = variable_term(w, op->args[0]), *row = lfx_wgsl_term(w, op->args[1]);

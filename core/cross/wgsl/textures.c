@@ -101,8 +101,12 @@ static void expand(lfx_wgsl *w, expansion *all, const lfx_op *type, const char *
 }
 
 static const char *path_name(lfx_wgsl *w, const lfx_op *op) {
-    if (!lfx_wgsl_is_path(w, op))
+    if (!lfx_wgsl_is_path(w, op)) {
+        if (op->code != SpvOpFunctionParameter &&
+            (op->code != SpvOpVariable || op->args[0] != SpvStorageClassUniformConstant))
+            lfx_wgsl_refuse(w, "Texture.variable", NULL);
         return lfx_wgsl_name(w, op->id);
+    }
     const char *name = path_name(w, lfx_ir_op(w->ir, op->args[0]));
     for (uint32_t i = 1; lfx_ir_is_chain(op) && i < op->count; i++) {
         if (lfx_ir_op(w->ir, op->args[i])->code != SpvOpConstant)
@@ -116,13 +120,10 @@ lfx_wgsl_handles lfx_wgsl_handles_of(lfx_wgsl *w, uint32_t id) {
     const lfx_op *op = lfx_ir_op(w->ir, id), *root = lfx_wgsl_root(w, id);
     if (op->code == SpvOpSampledImage) {
         lfx_wgsl_handles both = lfx_wgsl_handles_of(w, op->args[0]);
-        const lfx_wgsl_handle sampler = lfx_wgsl_handles_of(w, op->args[1]).items[0];
+        const lfx_wgsl_handle sampler = {path_name(w, lfx_ir_op(w->ir, op->args[1])), "sampler", 0};
         LFX_PUSH(w->arena, both, sampler);
         return both;
     }
-    if (root->code != SpvOpFunctionParameter &&
-        (root->code != SpvOpVariable || root->args[0] != SpvStorageClassUniformConstant))
-        lfx_wgsl_refuse(w, "Texture.variable", NULL);
     expansion all = {.source_name = lfx_wgsl_name(w, root->id), .uses = uses_of(w, id)};
     expand(w, &all, held_type(w, id), path_name(w, op));
     return all.handles;
@@ -269,7 +270,7 @@ static void write_sample(call *it) {
 static void write_texel_access(call *it) {
     lfx_wgsl *w = it->w;
     const lfx_op *op = it->op;
-    add(it, lfx_wgsl_handles_of(w, op->args[0]).items[0].name);
+    add(it, path_name(w, lfx_ir_op(w->ir, op->args[0])));
     const char *coordinate = take_coordinate(it, it->image->args[IS_ARRAY]);
     const char *position = components(it, coordinate, 0, it->width);
     if (it->operands[OFFSET])
@@ -300,7 +301,7 @@ static void write_texel_access(call *it) {
 static void write_query(call *it) {
     lfx_wgsl *w = it->w;
     const lfx_op *op = it->op;
-    const char *name = lfx_wgsl_handles_of(w, op->args[0]).items[0].name;
+    const char *name = path_name(w, lfx_ir_op(w->ir, op->args[0]));
     const bool is_size = op->code <= SpvOpImageQuerySize;
     add(it, name);
     add_operand(it, op->count > 1 ? op->args[1] : 0);

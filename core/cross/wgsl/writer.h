@@ -71,7 +71,7 @@ const char *lfx_wgsl_member_name(lfx_wgsl *w, uint32_t type, uint32_t member);
 const char *lfx_wgsl_vector(lfx_wgsl *w, char scalar, uint32_t width);
 /* Declares the structs that it names. */
 const char *lfx_wgsl_type(lfx_wgsl *w, uint32_t type);
-const char *lfx_wgsl_stored_type(lfx_wgsl *w, uint32_t type, lfx_wgsl_stored stored);
+const char *lfx_wgsl_stored_type(lfx_wgsl *w, uint32_t id, lfx_wgsl_stored stored);
 /* With LFX_WHOLE, of a variable. */
 lfx_wgsl_stored lfx_wgsl_stored_as(const lfx_wgsl *w, uint32_t id, uint32_t member);
 /* Whether WGSL's own type would lay the type out otherwise, or would not be atomic. */

@@ -124,8 +124,8 @@ end
 ---@param recipe lfx.Recipe
 ---@return table<string, true>
 local function dropped(recipe)
-  local first_with_precise = ({ glsl = 400, essl = 320, cg = math.huge, wgsl = math.huge })[recipe.language]
-    or 0
+  local with_precise = { glsl = 400, essl = 320, cg = math.huge, wgsl = math.huge }
+  local first_with_precise = with_precise[recipe.language] or 0
   local first_with_depth = ({ glsl = 420, msl = 0 })[recipe.language] or math.huge
   return {
     ["Mode.DepthGreater"] = dialect.version(recipe) < first_with_depth or nil,
