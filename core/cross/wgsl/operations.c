@@ -271,7 +271,8 @@ static const char *fill(lfx_wgsl *w, const char *form, const operand *operands, 
         lfx_append(w->arena, &out, (lfx_span){at, plain});
         if (!*(at += plain))
             break;
-        const bool starts_item = at == form || strchr("([", at[-1]) || at[-2] == ',';
+        const bool starts_item =
+            at == form || strchr("([", at[-1]) || (at[-1] == ' ' && at[-2] == ',');
         at += at[1] == 'u' ? 3 : 2;
         if (at[-1] == 'T' || at[-1] == 'U') {
             lfx_append_string(w->arena, &out,
