@@ -1,4 +1,5 @@
 --- Draws each effect at its defaults, if the viewer is installed.
+local base64 = require("luafx.util.base64")
 local files = require("luafx.core.files")
 local logs = require("luafx.log")
 local preview = require("luafx.preview")
@@ -7,21 +8,6 @@ local viewer = require("luafx.preview.viewer")
 local previews = {}
 
 local SIDE = 192
-local DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-
----@param bytes string
----@return string
-local function base64(bytes)
-  local text = bytes:gsub("..?.?", function(group)
-    local bits, digits = (">I3"):unpack(group .. "\0\0"), ""
-    for position = 0, #group do
-      local digit = (bits >> 18 - 6 * position & 63) + 1
-      digits = digits .. DIGITS:sub(digit, digit)
-    end
-    return digits .. ("="):rep(3 - #group)
-  end)
-  return text
-end
 
 --- An effect that cannot be drawn has no picture; `luafx preview` says why.
 ---@param effects lfx.ReportedEffect[]

@@ -3,6 +3,7 @@ local build = require("luafx.pipeline")
 local effects = require("luafx.pipeline.effects")
 local engine = require("luafx.engine")
 local files = require("luafx.core.files")
+local fold = require("luafx.effect.variables").fold
 local keys = require("luafx.preview.keys")
 local paths = require("luafx.util.paths")
 local stages = require("luafx.preview.guess.stage")
@@ -69,19 +70,32 @@ local function orders_in(plan, file, log)
   return shown, drawn
 end
 
---- Where the runtime would set a key, the page starts as it would for the stage's lights.
----@param key lfx.Key
----@param tie string?
----@return string
-local function tied_value(key, tie)
-  local best
-  for position = 1, key.built do
-    local value = key.values[position]
-    local fits = tie == "light count" and type(value) == "number" and value >= LIGHTS
-    if fits and (not best or value < best) then best = value end
-    if value == true and (tie == "base pass" or tie == "light count") then best = value end
+--- What the command line makes of a variable: its first number, or 1 for a texture.
+---@param name string
+---@param options lfx.PreviewOptions
+---@return number?
+local function given_number(name, options)
+  for given, value in pairs(tables.merged(options.variables, options.textures)) do
+    if fold(given) == fold(name) then return type(value) == "table" and value[1] or 1 end
   end
-  return value_text(best or key.values[key.default])
+end
+
+--- A tied key starts as the runtime would set it for a picture.
+---@param key lfx.Key
+---@param tie string
+---@param options lfx.PreviewOptions
+---@return string
+local function tied_value(key, tie, options)
+  local is_count, best = fold(tie) == "light_count", nil
+  local number = is_count and LIGHTS or fold(tie) == "base_pass" and 1 or given_number(tie, options)
+  for position = 1, number and key.built or 0 do
+    local value = key.values[position]
+    local holds = is_count and type(value) == "number" and value >= number
+    if holds and not (best and best < value) or value == number or value == (number ~= 0) then
+      best = value
+    end
+  end
+  return value_text(best == nil and key.values[key.default] or best or false)
 end
 
 --- Every key keeps its values, unless --vary names others. A value that is given is built too.
@@ -96,7 +110,7 @@ local function choose_keys(target, options, log)
   local narrows = options.fixes_keys or options.vary[1] ~= nil
   for _, key in ipairs(target.keys) do
     local name, is_fixed = key.name, narrows and not varying[key.name]
-    start[name] = start[name] or tied_value(key, (target.ties or {})[name])
+    start[name] = start[name] or tied_value(key, target.ties[name], options)
     if narrows or options.keys[name] then set[name] = {} end
     for position = 1, set[name] and not is_fixed and key.built or 0 do
       set[name][position] = value_text(key.values[position])

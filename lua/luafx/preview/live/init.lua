@@ -1,4 +1,5 @@
 --- What `luafx preview -o FILE.html` does: writes the live page.
+local CONTROLS_STYLE = require("luafx.preview.live.page.controls.css")
 local PAGE = require("luafx.preview.live.page.page.html")
 local STYLE = require("luafx.preview.live.page.page.css")
 local data = require("luafx.preview.live.data")
@@ -32,7 +33,8 @@ function live.page(effect, news)
   for i, name in ipairs(SCRIPTS) do
     scripts[i] = require("luafx.preview.live.page." .. name .. ".js")
   end
-  local parts = { effect = effect, news = live.embedded(news or json.null), style = STYLE }
+  local parts = { effect = effect, news = live.embedded(news or json.null) }
+  parts.style = CONTROLS_STYLE .. STYLE
   parts.script = table.concat(scripts, "\n")
   return (PAGE:gsub("/%*@(%l+)@%*/", parts))
 end

@@ -54,6 +54,15 @@ describe("luafx preview -o a.html", function()
     )
   end)
 
+  it("starts a tied key where its variable puts it", function()
+    local at <close> = live.project()
+    local ties = "Ties = { MAPPED = 'u map', SHARES = 'shares' }, Keys"
+    at:write("a.effect", (at:read("a.effect"):gsub("Keys", ties)))
+    at:write("a.png", "\137PNG")
+    local keys = written(at, "--texture", "u_map=a.png", "--variable", "shares=2").keys
+    assert.same({ "false", "true", "2" }, { keys[1].start, keys[2].start, keys[3].start })
+  end)
+
   it("draws with gles3 when none of the named platforms is WebGL's", function()
     local at <close> = live.project()
     local effect = written(at, "-p", "metal")

@@ -277,6 +277,14 @@ browser.describe("the live page", function(view)
     page:run("await page.focus('[name=\"u_tint.b slider\"]')")
     page:press("End")
     await_color(page, { 0, 51, 51 })
+    local copied = page:evaluate([[new Promise((done) => {
+      navigator.clipboard.writeText = async (text) => done(text);
+      document.querySelector("[name='Copy changes']").click();
+    })]])
+    assert.same(
+      { u_gain = 0.2, u_tint = { 0, 1, 1 } },
+      load("return {" .. copied .. "}")().Variables
+    )
     press(page, "reset u_tint")
     await_color(page, { 51, 0, 0 })
   end)
