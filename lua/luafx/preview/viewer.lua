@@ -70,7 +70,7 @@ function viewer.run(executable, script, folder, log)
   if not ran.failure then return ran.out end
   local errors = "\n" .. ran.errors
   local before, reason = errors:match("^(.*)\nerror: (.*)$")
-  reason = reason or "the viewer ended with " .. ran.failure
+  reason = reason or ("the viewer ended with " .. ran.failure)
   return log:error(nil, (reason:gsub("%s+$", "") .. (before or errors)):gsub("%s+$", "") .. "")
 end
 
