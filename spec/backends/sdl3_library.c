@@ -58,7 +58,8 @@ static void draw(const context *c, const scene *s, const lfx_mesh *mesh, int fra
     begin_frame(s->background);
     lfx_sdl_use(&sdl, c->commands, c->pass, &target);
     for (lfx_start_mesh(&sdl.renderer, mesh); lfx_next_draw(&sdl.renderer);)
-        if (lfx_resource_find(&program->stages[LFX_VERTEX], LFX_INPUT, "a_position", &position))
+        if (lfx_resource_find(&program->stages[LFX_VERTEX], LFX_INPUT, "a_position", &position) ||
+            lfx_resource_find(&program->stages[LFX_VERTEX], LFX_INPUT, "POSITION0", &position))
             SDL_DrawGPUIndexedPrimitives(c->pass, INDEX_COUNT, 1, 0, 0, 0);
         else
             SDL_DrawGPUPrimitives(c->pass, 6, 1, 0, 0);
@@ -71,10 +72,11 @@ static void draw(const context *c, const scene *s, const lfx_mesh *mesh, int fra
 int main(int argc, char **argv) {
     static char memory[4 << 20];
     static const char *const capabilities[] = {"pixel lighting", NULL};
-    static const lfx_attribute attributes[5] = {{"a_position", {LFX_FLOAT32, 3}, 0, 0},
-                                                {"a_normal", {LFX_FLOAT32, 3}, 12, 0},
-                                                {"a_software_light", {LFX_FLOAT32, 3}, 12, 0},
-                                                {"a_texcoord", {LFX_FLOAT32, 2}, 24, 0}};
+    static const lfx_attribute attributes[8] = {
+        {"a_position", {LFX_FLOAT32, 3}, 0, 0}, {"POSITION0", {LFX_FLOAT32, 3}, 0, 0},
+        {"NORMAL0", {LFX_FLOAT32, 3}, 12, 0},   {"TEXCOORD0", {LFX_FLOAT32, 2}, 24, 0},
+        {"a_normal", {LFX_FLOAT32, 3}, 12, 0},  {"a_software_light", {LFX_FLOAT32, 3}, 12, 0},
+        {"a_texcoord", {LFX_FLOAT32, 2}, 24, 0}};
     const lfx_vertex_layout layout = {attributes, .strides = {sizeof(vertex)}};
     const scene *s = make_scene();
     const context *c = open_context(s);
@@ -102,7 +104,9 @@ int main(int argc, char **argv) {
     for (uint32_t i = 0; lfx_effect_at(&sdl.renderer.bundle, i, &effect) == LFX_OK; i++) {
         lfx_mesh mesh = {.stack = {{&globals}}, &layout, lamps, LAMP_COUNT};
         lfx_program program;
-        lfx_parse_keys(&sdl.renderer.bundle, effect.name, &mesh.keys);
+        /* With its decal, it has a separate texture and sampler. */
+        const char *keys = strcmp(effect.name, "car_paint") ? effect.name : "car_paint DECAL=true";
+        lfx_parse_keys(&sdl.renderer.bundle, keys, &mesh.keys);
         lfx_plan_program(&sdl.renderer.planner, &mesh.keys, 0, 0, &program);
         printf("%u %s", (unsigned)i, effect.name);
         if (program.stages[LFX_COMPUTE].index != LFX_NONE)

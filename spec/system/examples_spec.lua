@@ -184,6 +184,11 @@ print(luafx.lfx_bundle_open(bundle, data, ctypes.c_size_t(len(data))),
         if name == "lit" or name == "marble" or name == "water" then
           local wanted = pictures.preview(at, "edited/" .. name .. ".effect", "--size", "256")
           assert.is_true(picture:part_differing(wanted, 2) < 0.002, name)
+        elseif name == "car_paint" then
+          succeed("ppmmake rgb:b3/b3/b3 1 1 | pnmtopng >grey.png")
+          local words = { "DECAL=true", "--texture", "u_color_map=grey.png", "--size", "256" }
+          local wanted = pictures.preview(at, "edited/car_paint.effect", table.unpack(words))
+          assert.is_true(picture:part_differing(wanted, 2) < 0.002, name)
         elseif name ~= "setups/shadow_volume" then -- that one writes no colour
           assert.is_true(picture:count_colors() > 1 or picture:at(0, 0)[1] ~= 41, name)
         end

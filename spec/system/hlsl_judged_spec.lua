@@ -1,6 +1,10 @@
 --- HLSL as a source, with DXC as the reference for its pixels, offsets and registers.
 local cases = require("spec.fixtures.hlsl_judged.cases")
+local dxc = require("spec.support.dxc")
+local files = require("luafx.core.files")
+local folder = require("spec.support.folder")
 local hlsl_judge = require("spec.support.hlsl_judge")
+local pictures = require("spec.support.pictures")
 local random_hlsl = require("spec.support.random_hlsl")
 
 local function seeded(make, count)
@@ -47,6 +51,27 @@ describe("HLSL before DXC #heavy #slow", function()
       some[name] = assert(cases[name])
     end
     assert.same({}, hlsl_judge.complaints(some, { uses_front_end = true }))
+  end)
+
+  it("draws the starter library's effect as DXC's SPIR-V does", function()
+    local recipe = 'return { extends = "vulkan", front_end = require("luafx.vendor").hlsl(%q) }'
+    local at <close> = folder.new({ ["dxc.lua"] = recipe:format(dxc.PATH) })
+    local effect = files.real_path("effects/car_paint.effect")
+    for _, keys in ipairs({ {}, { "DECAL=true", "DUST=true", "STRIPES=false", "LIGHT_COUNT=16" } }) do
+      local own = pictures.preview(at, effect, "--size", "128", table.unpack(keys))
+      local theirs =
+        pictures.preview(at, effect, "--size", "128", "-p", "dxc.lua", table.unpack(keys))
+      assert.is_true(own:count_colors() > 1000)
+      assert.equal(0, own:part_differing(theirs, 1))
+    end
+    local code = {}
+    for _, platform in ipairs({ "vulkan", at:path("dxc.lua") }) do
+      local call = { stage = "vertex", entry = "VS", platform = platform }
+      call.file, call.defines =
+        "effects/shaders/car_paint/car_paint.hlsl", { LIGHT_COUNT = 4, PI = 3 }
+      table.insert(code, assert(require("luafx").compile(call)).code)
+    end
+    assert.is_false(code[1] == code[2], "the recipe does not use DXC")
   end)
 
   it("computes what random shaders do", function()

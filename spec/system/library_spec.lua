@@ -4,7 +4,8 @@ local luafx = require("luafx")
 local runtime = require("luafx.core.runtime")
 
 local LIBRARY = files.real_path("effects")
-local DRAWN = { "lit", "marble", "post", "sprites/batched", "sprites/single", "unlit", "water" }
+local DRAWN =
+  { "car_paint", "lit", "marble", "post", "sprites/batched", "sprites/single", "unlit", "water" }
 local HAS_COMPUTE = { vulkan = true, d3d11 = true, metal = true }
 local BUNDLED = { "vulkan", "gl330", "gles3", "gles2", "d3d11", "metal", "vita" }
 

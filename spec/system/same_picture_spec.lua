@@ -30,6 +30,8 @@ describe("every backend gives the same picture of #slow", function()
     { NEWER, "lit", "SKINNING=true", "COLOR_MAP=true", "NORMAL_MAP=true", "LIGHT_COUNT=16" },
     { NEWER, "marble" },
     { ALL, "water" },
+    { ALL, "car_paint" },
+    { ALL, "car_paint", "DECAL=true", "DUST=true", "PEARL=false" },
     { { "gl410" }, "rock" },
     { { "gl330", "gl410" }, "wireframe", "--mesh", "cube" },
     { ALL, "post" },

@@ -82,6 +82,14 @@ local function draws_as_the_viewer(view)
     )
   end
 
+  it("draws HLSL with row vectors and a shadow map as the viewer does", function()
+    local previewed = require("spec.fixtures.previewed_hlsl")
+    for _, way in ipairs({ "mul(v, M) and an affine matrix", "mul(v, M) and luafx's variables" }) do
+      local at <close> = folder.new(previewed.hlsl(previewed.WAYS[way]))
+      assert_same_picture(at, "a.effect", "gles3", "--mesh", "cube")
+    end
+  end)
+
   it("draws the starter library as the viewer does", function()
     local at <close> = folder.new()
     for _, row in ipairs({
@@ -107,6 +115,7 @@ local function draws_as_the_viewer(view)
       { "lit", "gles2", "BAKED_LIGHT=true", "COLOR_MAP=true" },
       { "unlit", "gles3", "ALPHA_MODE=BLEND", "--background", "0,0,1" },
       { "water", "gles3" },
+      { "car_paint", "gles2", "FLAKES=false", "DECAL=true" },
       { "post", "gles2" },
       { "sprites/single", "gles3" },
       { "sprites/batched", "gles2" },
