@@ -63,7 +63,12 @@ end
 
 --- Where a struct's members go. HLSL may start what follows in the padding at a struct's end, and
 --- `room` is how far off that is.
----@alias lfx.StructPlace { path: string, offset: integer, indent: string, size: integer, room: number }
+---@class lfx.StructPlace
+---@field path string
+---@field offset integer
+---@field indent string
+---@field size integer
+---@field room number
 
 local add_members
 

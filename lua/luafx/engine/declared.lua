@@ -17,14 +17,11 @@ local declared = {}
 ---@field used table<string, true> the names outside declarations of uniforms
 ---@field globals table<string, boolean> what only HLSL takes for uniforms, and whether it uses each
 
-local NOT_UNIFORM = {}
-for word in
-  ("static groupshared typedef struct class cbuffer tbuffer in out attribute varying precision"):gmatch(
-    "%S+"
-  )
-do
-  NOT_UNIFORM[word] = true
-end
+-- stylua: ignore
+local NOT_UNIFORM = {
+  static = true, groupshared = true, typedef = true, struct = true, class = true, cbuffer = true,
+  tbuffer = true, ["in"] = true, out = true, attribute = true, varying = true, precision = true,
+}
 
 ---@param text string
 ---@return string

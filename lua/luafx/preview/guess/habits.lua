@@ -45,7 +45,7 @@ local function matrices_passed(words, at, is_matrix)
   return found
 end
 
---- Most products decide. One with a camera's matrix outweighs any others, such as a tangent frame's.
+--- Most products decide. One with a camera's matrix outweighs others, such as a tangent frame's.
 ---@param words string[]
 ---@return boolean
 local function has_row_vectors(words)
@@ -57,7 +57,7 @@ local function has_row_vectors(words)
   end
   for at, word in ipairs(words) do
     local passed = word == "mul" and matrices_passed(words, at + 1, is_matrix) or {}
-    if not passed[1] ~= not passed[2] then
+    if (passed[1] or passed[2]) and not (passed[1] and passed[2]) then
       local name = passed[1] or passed[2] --[[@as string]]
       local weight = names.has(names.words(name), OF_THE_CAMERA) and #words or 1
       votes = votes + (passed[2] and weight or -weight)

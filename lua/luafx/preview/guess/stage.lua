@@ -78,10 +78,10 @@ end
 
 --- A matrix for column vectors, as the shader needs it.
 ---@param self viewer.Stage
----@param of lfx.OfView?
----@return lfx.OfView?
+---@param of lfx.OfView
+---@return lfx.OfView
 function stage.oriented(self, of)
-  if not (of and self.has_row_vectors) then return of end
+  if not self.has_row_vectors then return of end
   return { product = of.product, inverse = of.inverse, transposed = not of.transposed }
 end
 
@@ -98,7 +98,7 @@ stage.VARIABLES = {
 function stage.variables(self)
   local variables = {}
   for name, of in pairs(stage.VARIABLES) do
-    variables[name] = stage.value(self, stage.oriented(self, of) --[[@as lfx.OfView]])
+    variables[name] = stage.value(self, stage.oriented(self, of))
   end
   return variables
 end

@@ -185,7 +185,7 @@ end
 
 ---@class viewer.GuessContext
 ---@field stage viewer.Stage
----@field matrices string[] the words of the names of the vertex stage's matrices that can move a point
+---@field matrices string[] the words in the names of the vertex stage's matrices of 3x4 or more
 ---@field light_room integer the length of the program's shortest array of lights
 ---@field name string?
 ---@field element integer? from 0
@@ -241,7 +241,7 @@ function uniforms.guess(name, field, context)
     context.element = element
     value, what = (field.columns > 1 and matrix or vector)(words, field, context)
     if field.columns > 1 and context.stage.has_row_vectors then
-      value = value[1] and space.transposed(value) or stages.oriented(context.stage, value) --[[@as table]]
+      value = value[1] and space.transposed(value) or stages.oriented(context.stage, value)
     end
     of_view = not value[1] and value --[[@as lfx.OfView]] or nil
     if of_view and of_view.name == "light_count" then

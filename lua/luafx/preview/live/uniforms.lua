@@ -81,7 +81,8 @@ local function feed_of(scope, aliases, field, initial)
   local is_of_the_draw = variable == "light_count" or variable == "base_pass"
   ---@type lfx.OfView?
   local view = is_of_the_draw and { name = variable }
-    or stages.oriented(scope.context.stage, stages.VARIABLES[variable])
+    or stages.VARIABLES[variable]
+      and stages.oriented(scope.context.stage, stages.VARIABLES[variable])
   if view and not numbers then return { view = view } end
   numbers = numbers or (scope.own[variable] or {}).numbers or initial
   if numbers then return { numbers = numbers } end
