@@ -105,7 +105,8 @@ function dxc.against_root_signature(stage, text, ranges)
   return { stage = stage, text = defined .. text, arguments = "-rootsig-define SIGNATURE" }
 end
 
-local REGISTERS = { uniform_block = { "b" }, sampler = { "t", "s" } }
+local REGISTERS =
+  { uniform_block = { "b" }, sampler = { "t", "s" }, texture = { "t" }, sampler_state = { "s" } }
 
 --- Binds each register that Direct3D's reflection names to where Vulkan's has that resource.
 local function as_vulkan(stage, direct3d, vulkan)
@@ -119,7 +120,16 @@ local function as_vulkan(stage, direct3d, vulkan)
     end
   end
   -- Direct3D joins attributes and varyings by semantic, and Vulkan by location.
-  local text = direct3d.code:gsub("\n +([^\n]* : TEXCOORD(%d+);)", "\n[[vk::location(%2)]] %1")
+  local text = direct3d.code:gsub("struct SPIRV_Cross_Input\n%b{}", function(inputs)
+    for _, it in ipairs(stage == "vertex" and vulkan.reflection.resources or {}) do
+      local located = ("\n[[vk::location(%d)]] %%1"):format(it.slot)
+      if it.kind == "input" then
+        inputs = inputs:gsub("\n +([^\n]* : " .. it.name .. ";)", located)
+      end
+    end
+    return inputs
+  end)
+  text = text:gsub("\n +([^\n]* : TEXCOORD(%d+);)", "\n[[vk::location(%2)]] %1")
   return { stage = stage, text = text, arguments = table.concat(arguments, " ") }
 end
 

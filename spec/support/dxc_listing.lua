@@ -113,7 +113,9 @@ local function binding_difference(listing, binding, resources)
       if block and (block.size + 15) // 16 ~= (resource.field.size + 15) // 16 then
         return ("%s has %d bytes, not %d"):format(name, block.size, resource.field.size)
       end
-      return block and members_difference(resource.field, block, 0, name) or nil
+      -- A block with HLSL's own packing is an array of words, so only its size can be checked.
+      local is_words = block and (next(block.members) or ""):find("lfx_words_")
+      return block and not is_words and members_difference(resource.field, block, 0, name) or nil
     end
   end
   return ("it lacks %s, in %s%d"):format(binding.name, binding.letter, binding.slot)

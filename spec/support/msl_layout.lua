@@ -35,7 +35,9 @@ function msl_layout.assertions(text, resources)
   for _, resource in ipairs(resources) do
     local struct, field = BLOCKS[resource.kind] and struct_at[resource.slot], resource.field
     if struct then
-      add_members(expect, struct, field, "", 0)
+      -- A block with HLSL's own packing is an array of words, so only its size can be checked.
+      local is_words = text:find("struct " .. struct .. "\n{\n%s*uint4 lfx_words_")
+      if not is_words then add_members(expect, struct, field, "", 0) end
       local is_open_ended = field.members[#field.members].array_length < 0
       -- A struct of packed vectors has less padding at its end than reflection allows for.
       local spare = ("(%d - sizeof(%s)) / 16"):format(field.size, struct)
