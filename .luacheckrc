@@ -15,6 +15,9 @@ local premake = {
   "links", "location", "objdir", "optimize", "os.matchfiles", "os.mkdir", "path",
   "prebuildcommands", "project", "removefiles", "rtti", "solution", "symbols", "targetdir",
   "targetname", "targetprefix", "workspace",
+  -- For Windows and macOS.
+  "_ACTION", "architecture", "externalincludedirs", "fastuptodate", "io.writefile", "libdirs",
+  "os.getcwd", "os.isfile", "staticruntime", "system", "targetextension",
 }
 files["premake5.lua"] = { read_globals = premake }
 files["tools/lib/premake4.lua"] = { globals = premake }

@@ -211,7 +211,6 @@ function ports.xcode()
   local prefix = assert(os.getenv("HOMEBREW_PREFIX"), 'first run: eval "$(brew shellenv)"')
   local lua = prefix .. "/opt/lua@5.4"
   system("macosx")
-  buildoptions(WARNINGS)
   externalincludedirs({
     lua .. "/include/lua",
     prefix .. "/include",

@@ -56,13 +56,9 @@ describe("on Windows, a console", function()
   local function on_console(at, arguments)
     wine.compile(at, "console")
     local command = ('"%s" %s'):format(wine.spelled(wine.PREFIX .. "/bin/luafx.exe"), arguments)
-    succeeds(
-      at:shell(
-        ("TERM= NO_COLOR= COMMAND=%s script -qec 'stty cols 200 rows 50; timeout --foreground 100 wine .console.exe' /dev/null </dev/null"):format(
-          folder.quote(command)
-        )
-      )
-    )
+    local run = "stty cols 200 rows 50; timeout --foreground 100 wine .console.exe"
+    local line = "TERM= NO_COLOR= COMMAND=%s script -qec '%s' /dev/null </dev/null"
+    succeeds(at:shell(line:format(folder.quote(command), run)))
     return at:read(".screen")
   end
 

@@ -27,7 +27,7 @@ local function measure(row, setting)
     ("unzip -qj %s '*/bin/luafx.exe' -d %s"):format(shell.quote(zip), shell.quote(folder))
   )
   if sources_of(folder .. "/luafx.exe") ~= sources_of(setting.luafx) then
-    return { row = row, luafx = {}, skipped = "the zip is out of date; run tools/package --windows" }
+    return { row = row, luafx = {}, skipped = "the zip is stale; run tools/package --windows" }
   end
   shell.write(folder .. "/empty.c", "int main(void) { return 0; }\n")
   shell.output(

@@ -105,17 +105,19 @@ cross_assimp() {
 }
 
 cross_cmocka() {
-    with_cmake cmocka -D{BUILD_SHARED_LIBS,WITH_EXAMPLES}=OFF
+    with_cmake cmocka-static -DWITH_STATIC_LIB=ON -DWITH_EXAMPLES=OFF
     cp source/include/cmocka.h "$WINDOWS_PREFIX/include"
 }
 
-# cross_compile PACKAGE VERSION: one source package.
-cross_compile() (
-    set -e
-    cd "$WINDOWS_HOME/work"
-    fetch_source "$1" "$2"
-    "cross_$1"
-)
+# cross_compile PACKAGE VERSION: one source package. In a shell of its own, since a subshell does
+# not stop at an error while any caller is testing its status.
+cross_compile() {
+    root=$PWD bash -euo pipefail -c 'source tools/lib/common.sh
+        source tools/lib/windows_libraries.sh
+        cd "$WINDOWS_HOME/work"
+        fetch_source "$1" "$2"
+        "cross_$1"' "$0" "$@"
+}
 
 windows_libraries_unlocked() {
     need_packages g++-mingw-w64-x86-64-posix clang cmake ninja-build python3 dpkg-dev libvulkan-dev \
@@ -131,9 +133,8 @@ windows_libraries_unlocked() {
         changed "$WINDOWS_PREFIX/built/$package" "$version" || continue
         say "building $package $version for Windows"
         rm -rf "$WINDOWS_HOME/work" && mkdir "$WINDOWS_HOME/work"
-        # A job of its own, since a subshell that is tested would not stop at an error.
-        cross_compile "$package" "$version" &>"$WINDOWS_HOME/$package.log" </dev/null &
-        wait $! || die "could not build $package:"$'\n'"$(tail -n 30 "$WINDOWS_HOME/$package.log")"
+        cross_compile "$package" "$version" &>"$WINDOWS_HOME/$package.log" </dev/null ||
+            die "could not build $package:"$'\n'"$(tail -n 30 "$WINDOWS_HOME/$package.log")"
         echo "$version" >"$WINDOWS_PREFIX/built/$package"
         rm -f build/mingw/release/*.{exe,dll} # make does not know that they are made from it
     done

@@ -93,8 +93,8 @@ local function files_in_use(own, own_path, wanted, answers)
   return used
 end
 
---- Where letter case does not count, a file or folder that is written again keeps its old name, which
---- a game on another system would not find.
+--- Where letter case does not count, a file or folder that is written again keeps its old name,
+--- which a game on another system would not find.
 ---@param folder string
 ---@param old table<string, string> by the path from the folder
 ---@param wanted { path: string }[]

@@ -1,8 +1,8 @@
 --- Tells Make, Ninja, CMake and MSBuild what a build read.
 ---
---- One file serves the first three, but they agree on few escapes: Make takes "=" for an assignment and
---- "[" for a pattern, Ninja ends a name at "'" or "&", and CMake writes "#" and "$" out again bare.
---- All of them follow links, so any other input is named by a link to it, beside the depfile.
+--- One file serves the first three, but they agree on few escapes: Make takes "=" for an assignment
+--- and "[" for a pattern, Ninja ends a name at "'" or "&", and CMake writes "#" and "$" out again
+--- bare. All of them follow links, so any other input is named by a link to it, beside the depfile.
 local files = require("luafx.core.files")
 local journal = require("luafx.files.journal")
 local paths = require("luafx.util.paths")

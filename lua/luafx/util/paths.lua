@@ -21,8 +21,8 @@ function paths.own(path)
   return (path:gsub("^%l:", string.upper))
 end
 
---- Parts a path into where it starts and the rest. The start is "" or "/", and on Windows also "C:/",
---- "//host/share/", or "C:" for that drive's working folder.
+--- Parts a path into where it starts and the rest. The start is "" or "/", and on Windows also
+--- "C:/", "//host/share/", or "C:" for that drive's working folder.
 ---@param path string
 ---@return string root
 ---@return string rest
