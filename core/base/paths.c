@@ -30,8 +30,9 @@ size_t lfx_folder_length(const char *path) {
 
 char *lfx_own_path(lfx_arena *arena, const char *given) {
     char *path = lfx_string(arena, lfx_span_of(given));
-    for (char *at = path; LFX_IS_WINDOWS && (at = strchr(at, '\\'));)
-        *at = '/';
+    for (char *at = path; *at; at++)
+        if (separates(*at))
+            *at = '/';
     if (has_drive(path))
         path[0] = (char)toupper((unsigned char)path[0]);
     return path;

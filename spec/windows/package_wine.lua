@@ -103,6 +103,34 @@ describe("Windows and Linux", function()
     end)
   end
 
+  it("give the same live page, with a mesh from a file, and the same report", function()
+    local at <close> = folder.new({ ["é 世/a.obj"] = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n" })
+    succeeds(at:luafx("init"))
+    for _, command in ipairs({ "preview simple.effect --mesh 'é 世/a.obj'", "report" }) do
+      succeeds(at:shell(('cp %s .alone && "$LUAFX" %s -o .a.html'):format(wine.LINUX, command)))
+      -- A copy has no viewer beside it, which would add pictures to the report.
+      local linux = command == "report" and "./.alone" or wine.LINUX
+      succeeds(at:shell(("%s %s -o .b.html && cmp .a.html .b.html"):format(linux, command)))
+    end
+    assert.matches("pass %-o preview.html", at:luafx("preview", "simple.effect", "-o", "a.png").err)
+  end)
+
+  it("give the same bytes from HLSL", function()
+    local at <close> = folder.new({
+      ["a.effect"] = '{ VertexShader = "a.hlsl", FragmentShader = "b.hlsl", Keys = { FOG = false } }',
+      ["a.hlsl"] = "float4 main(float4 p : POSITION) : SV_Position { return p * sin(2.5); }",
+      ["b.hlsl"] = [[cbuffer C { float a; float3 b; };
+        float4 main() : SV_Target {
+        #ifdef FOG
+          return a;
+        #endif
+          return float4(b, 1e-7);
+        }]],
+      ["luafx.lua"] = 'return { clip_space = "native" }',
+    })
+    assert_same(at, ". -p vulkan -p gles3 -p d3d12 -p webgpu")
+  end)
+
   it("give the same numbers, and write them alike", function()
     local at <close> = folder.new({
       ["a.lua"] = [[for i = 1, 2000 do
