@@ -34,6 +34,7 @@ end
 ---@param is_matrix table<string, true>
 ---@return (string|false)[]
 local function matrices_passed(words, at, is_matrix)
+  ---@type (string|false)[]
   local found, depth = { false }, 1
   while depth > 0 and words[at + 1] do
     at = at + 1
