@@ -223,7 +223,8 @@ function ports.xcode()
   embed_with(lua .. "/bin/lua")
   links({ "luafx_core", "glslang", "glslang-default-resource-limits", "SPIRV-Tools" })
   links({ "spirv-cross-c", "spirv-cross-cpp", "spirv-cross-reflect", "spirv-cross-hlsl" })
-  links({ "spirv-cross-msl", "spirv-cross-glsl", "spirv-cross-core", "lua", "lz4", "uv" })
+  links({ "spirv-cross-msl", "spirv-cross-glsl", "spirv-cross-core", "lua", "uv" })
+  linkoptions({ prefix .. "/lib/liblz4.a" }) -- the shared one lacks calls that the packer makes
   links({ "c++" }) -- Xcode adds it only for a project's own C++ files
 
   mesh_project()
