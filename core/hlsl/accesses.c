@@ -47,16 +47,20 @@ static uint32_t pointer_to(access a) {
 static uint32_t emit_read(access a, lfx_op *result) {
     lfx_ir *ir = a.ir;
     lfx_words args = {0};
-    SpvOp code = goes_by_parts(a) ? SpvOpCompositeConstruct : SpvOpLoad;
-    for (uint32_t i = 0; code != SpvOpLoad && i < lfx_ir_length(ir, a.type); i++) {
-        const uint32_t part = emit_read(further(a, lfx_ir_int(ir, i)), NULL);
-        LFX_PUSH(ir->arena, args, part);
-    }
-    if (code == SpvOpLoad)
-        LFX_PUSH(ir->arena, args, pointer_to(a));
-    if (is_matrix(a)) {
-        args.items[0] = lfx_ir_emit(ir, a.before, SpvOpLoad, stored_type(a), 1, args.items);
-        code = SpvOpTranspose;
+    SpvOp code = SpvOpLoad;
+    if (goes_by_parts(a)) {
+        code = SpvOpCompositeConstruct;
+        for (uint32_t i = 0; i < lfx_ir_length(ir, a.type); i++) {
+            const uint32_t part = emit_read(further(a, lfx_ir_int(ir, i)), NULL);
+            LFX_PUSH(ir->arena, args, part);
+        }
+    } else {
+        uint32_t operand = pointer_to(a);
+        if (is_matrix(a)) {
+            code = SpvOpTranspose;
+            operand = lfx_ir_emit(ir, a.before, SpvOpLoad, stored_type(a), LFX_ARGS(operand));
+        }
+        LFX_PUSH(ir->arena, args, operand);
     }
     if (!result)
         return lfx_ir_emit(ir, a.before, code, a.type, args.count, args.items);

@@ -67,12 +67,12 @@ static lfx_symbol read_storage(cursor *c) {
     for (;; c->at++) {
         const lfx_symbol text = peek(c, 0)->text;
         has_attributes |= text == '[';
+        const bool is_specialisable =
+            text == LFX_SYM_CONST && has_attributes && storage == LFX_SYM_UNIFORM;
         if (text == LFX_SYM_STATIC)
             storage = 0;
-        else if (text == LFX_SYM_GROUPSHARED || text == LFX_SYM_TYPEDEF)
+        else if (text == LFX_SYM_GROUPSHARED || text == LFX_SYM_TYPEDEF || is_specialisable)
             storage = text;
-        else if (text == LFX_SYM_CONST && has_attributes && storage == LFX_SYM_UNIFORM)
-            storage = text; /* a specialisation constant */
         else if (text != '[' && !(lfx_is_hlsl_qualifier(text) && peek(c, 1)->kind == LFX_NAME))
             return storage;
     }

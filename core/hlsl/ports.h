@@ -11,9 +11,9 @@ typedef struct lfx_system_value {
     bool is_output;
     const char *variable, *type;
     SpvBuiltIn built_in;
-    const char *value; /* with @ for the variable; NULL is the variable itself */
     SpvCapability capability;
     const char *extension;
+    const char *value;    /* with @ for the variable; NULL is the variable itself */
     SpvExecutionMode mode; /* besides DepthReplacing */
 } lfx_system_value;
 

@@ -222,6 +222,8 @@
 ---@field name string
 ---@field api_name string
 ---@field is_loose boolean? the block of loose uniforms; a bundle does not keep this
+---@field is_hlsl boolean? this and the next are as in lfx.SourceResource; not in a bundle
+---@field code_name string?
 ---@field set integer
 ---@field slot integer? nil for push constants
 ---@field given integer? the slot that the source or the project gave; not in a bundle

@@ -93,11 +93,12 @@ describe("a recipe's front end", function()
     )
   end)
 
+  local COMPUTE = 'printf "#version 450\\nvoid main() {}" | glslc -fshader-stage=compute - -o "$4"'
   local FAILURES = {
     ["exit 0"] = "wrote no output",
     ["kill -SEGV $$"] = "crashed with signal 11",
     ['echo words >"$4"'] = "front_end wrote no usable SPIR%-V",
-    ['printf "#version 450\\nvoid main() {}" | glslc -fshader-stage=compute - -o "$4"'] = "front_end wrote no usable SPIR%-V: it is for another stage",
+    [COMPUTE] = "front_end wrote no usable SPIR%-V: it is for another stage",
   }
   for script, message in pairs(FAILURES) do
     it(("is an error that keeps the last bundle, after %q"):format(script), function()
