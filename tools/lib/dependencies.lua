@@ -74,7 +74,8 @@ end
 ---@param line string
 ---@return string? module
 local function used_by(path, line)
-  local include, name = line:match('^#include "(.-)"'), line:match('require%("(luafx[%w_.]*)"%)')
+  local include = line:match('^#include "(.-)"')
+  local name = line:gsub("'.-'", ""):match('require%("(luafx[%w_.]*)"%)') -- not in a message
   local stem = name and not line:find("^%s*%-%-") and "lua/" .. name:gsub("%.", "/")
   local candidates = stem and { stem, stem .. "/init" }
     or include and { path:match("^.*/") .. include, "core/" .. include }
