@@ -121,7 +121,7 @@ end)
 
 describe("the manual's recipe for an engine's own format", function()
   it("writes a file from which the engine's lookup gets the bundle's code", function()
-    local manual = assert(require("luafx.core.files").read_text("docs/platforms.md"))
+    local manual = assert(require("luafx.core.files").read_text("docs/recipes.md"))
     local fragment =
       "out vec4 color; void main() { color = vec4(LEVEL);\n#ifdef DIM\ncolor *= 0.5;\n#endif\n}"
     local contents = platforms.files({
