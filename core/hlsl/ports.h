@@ -13,7 +13,7 @@ typedef struct lfx_system_value {
     SpvBuiltIn built_in;
     SpvCapability capability;
     const char *extension;
-    const char *value;    /* with @ for the variable; NULL is the variable itself */
+    const char *value;     /* with @ for the variable; NULL is the variable itself */
     SpvExecutionMode mode; /* besides DepthReplacing */
 } lfx_system_value;
 
