@@ -38,6 +38,10 @@ use_wine() {
     WINEPREFIX=$(readlink -f "$root")/build/wine
     export WINEPREFIX
     unset DISPLAY WAYLAND_DISPLAY
+    # About once in 1,500 starts, Debian's wine finds its heap at an address that Windows reserves,
+    # and ends without a word. Commands that start with this have no random addresses.
+    UNRANDOMISED=(setarch -R)
+    "${UNRANDOMISED[@]}" true 2>/dev/null || UNRANDOMISED=(env)
     locked wine prepare_wine </dev/null || die "wine could not be set up"
     (cd / && if wineserver --persistent=60; then wine cmd /c exit; fi) </dev/null &>/dev/null
 }
