@@ -1,32 +1,7 @@
 /* classify.c: whatever is in doubt stays unclassified, and so is kept for the compiler to judge. */
 #include "glsl/classify.h"
 
-typedef struct cursor {
-    lfx_arena *arena;
-    const lfx_token *tokens;
-    lfx_declaration *declaration;
-    uint32_t at;
-} cursor;
-
-static const lfx_token *peek(const cursor *c, uint32_t ahead) {
-    static const lfx_token end = {0};
-    const lfx_words outline = c->declaration->outline;
-    return c->at + ahead < outline.count ? &c->tokens[outline.items[c->at + ahead]] : &end;
-}
-
-static bool accept(cursor *c, lfx_symbol text) {
-    bool found = peek(c, 0)->text == text;
-    c->at += found;
-    return found;
-}
-
-static bool accept_name(cursor *c) {
-    if (peek(c, 0)->kind != LFX_NAME)
-        return false;
-    LFX_PUSH(c->arena, c->declaration->names, c->declaration->outline.items[c->at]);
-    c->at++;
-    return true;
-}
+#include "variants/outline_cursor.h"
 
 static void skip_sizes(cursor *c) {
     while (accept(c, '[')) {

@@ -2,6 +2,7 @@
 #include "hlsl/classify.h"
 
 #include "hlsl/syntax.h"
+#include "variants/outline_cursor.h"
 
 static bool starts_type(lfx_symbol text) {
     return text == LFX_SYM_STRUCT || (text >= LFX_SYM_CLASS && text <= LFX_SYM_INTERFACE);
@@ -14,33 +15,6 @@ bool lfx_hlsl_ends_at_brace(const lfx_token *tokens, lfx_words outline) {
         is_type = text != '(' && (is_type || (starts_type(text) && before != '<' && before != ','));
     }
     return !is_type;
-}
-
-typedef struct cursor {
-    lfx_arena *arena;
-    const lfx_token *tokens;
-    lfx_declaration *declaration;
-    uint32_t at;
-} cursor;
-
-static const lfx_token *peek(const cursor *c, uint32_t ahead) {
-    static const lfx_token end = {0};
-    const lfx_words outline = c->declaration->outline;
-    return c->at + ahead < outline.count ? &c->tokens[outline.items[c->at + ahead]] : &end;
-}
-
-static bool accept(cursor *c, lfx_symbol text) {
-    bool found = peek(c, 0)->text == text;
-    c->at += found;
-    return found;
-}
-
-static bool accept_name(cursor *c) {
-    if (peek(c, 0)->kind != LFX_NAME)
-        return false;
-    LFX_PUSH(c->arena, c->declaration->names, c->declaration->outline.items[c->at]);
-    c->at++;
-    return true;
 }
 
 static void skip_arguments(cursor *c) {
