@@ -76,8 +76,8 @@ typedef enum lfx_register_kind {
 } lfx_register_kind;
 
 typedef struct lfx_register_range {
-    lfx_register_kind kind;
     const char *name; /* the resource's; a LFX_SAMPLER has two ranges, t and s */
+    lfx_register_kind kind;
     uint32_t number, space;
     uint32_t count;      /* of registers, LFX_NONE for no end; of root constants, 32-bit values */
     uint32_t stages;     /* 1 << LFX_VERTEX and so on, for each stage that uses it */

@@ -5,10 +5,16 @@
 #include "luafx_programs.h"
 
 /* D3D12_SHADER_VISIBILITY. Compute shaders and the ray stages have only 0, which is all. */
-static const uint32_t visibilities[LFX_STAGE_COUNT] = {
-    [LFX_VERTEX] = 1,   [LFX_TESS_CONTROL] = 2, [LFX_TESS_EVALUATION] = 3,
-    [LFX_GEOMETRY] = 4, [LFX_FRAGMENT] = 5,     [LFX_TASK] = 6,
-    [LFX_MESH] = 7};
+static uint32_t visibility_of(int stage) {
+    static const int from_one[] = {LFX_VERTEX,   LFX_TESS_CONTROL, LFX_TESS_EVALUATION,
+                                   LFX_GEOMETRY, LFX_FRAGMENT,     LFX_TASK,
+                                   LFX_MESH};
+    for (uint32_t i = 0; i < sizeof from_one / sizeof *from_one; i++) {
+        if (from_one[i] == stage)
+            return i + 1;
+    }
+    return 0;
+}
 
 /* A bit for each lfx_register_kind that the resource takes. */
 static uint32_t kinds_of(const lfx_resource *resource) {
@@ -39,8 +45,8 @@ static lfx_register_range range_of(const lfx_resource *resource, lfx_register_ki
     uint32_t count = resource->field.array_length == LFX_NONE ? LFX_NONE : resource->slot_count;
     if (kind == LFX_ROOT_CONSTANTS)
         count = (resource->field.size + 3) / 4;
-    lfx_register_range range = {kind,  resource->name, resource->slot,     resource->set,
-                                count, 1u << stage,    visibilities[stage]};
+    lfx_register_range range = {resource->name, kind,        resource->slot,      resource->set,
+                                count,          1u << stage, visibility_of(stage)};
     return range;
 }
 
