@@ -41,10 +41,18 @@ function Page:evaluate(expression, ...)
   return self:run(("return page.evaluate(async (args) => (%s), args)"):format(expression), ...)
 end
 
+-- Puppeteer's own wait uses eval, which Firefox 140 holds to the page's Content Security Policy.
+local WAIT = [[
+  for (const end = Date.now() + page.getDefaultTimeout(); ; ) {
+    const answer = await page.evaluate(async (args) => !!(%s), args).catch(String);
+    if (answer === true) return;
+    if (Date.now() > end) throw new Error(`waited in vain, and the last answer was: ${answer}`);
+    await new Promise((resume) => setTimeout(resume, 20));
+  }]]
+
 --- Until the expression is true in the page.
 function Page:wait(expression, ...)
-  local wait = "await page.waitForFunction((args) => !!(%s), { polling: 20 }, args)"
-  self:run(wait:format(expression), ...)
+  self:run(WAIT:format(expression), ...)
 end
 
 function Page:click(selector)

@@ -51,7 +51,10 @@ const requests = {
       tab.errors.push(`a dialog opened: ${dialog.message()}`);
       dialog.dismiss();
     });
-    await tab.page.setViewport(viewport);
+    // Firefox 140, in Debian 12 without its security updates, takes the size but no orientation.
+    await tab.page.setViewport(viewport).catch((error) => {
+      if (!error.message.includes("setScreenOrientationOverride")) throw error;
+    });
     await tab.page.goto(url);
     return tabs.push(tab) - 1;
   },
