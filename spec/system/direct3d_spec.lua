@@ -16,10 +16,6 @@ local STARTER = assert(files.real_path("effects"))
 local WORKLOADS =
   tables.joined({ "gltf_medium", "minetest_nodes", "all_in_main" }, workloads.ENGINES)
 
-local function path_of(workload)
-  return ("%s/%s.effect"):format(os.getenv("LUAFX_WORKLOADS"), workload)
-end
-
 local function build(at, path, platform, ...)
   local result = at:luafx("build", path, "-p", platform, "-o", "out", "--no-cache", ...)
   assert(result.status == 0, result.err)
@@ -90,7 +86,7 @@ describe("DXC #heavy #slow", function()
 
   for _, workload in ipairs(WORKLOADS) do
     it(("accepts a sample of %s and its reflection #workloads"):format(workload), function()
-      expect_accepted(programs_of(path_of(workload), 12))
+      expect_accepted(programs_of(workloads.get(os.getenv("LUAFX_WORKLOADS"), workload).path, 12))
     end)
   end
 end)
@@ -153,7 +149,8 @@ describe("Direct3D's code, compiled by DXC to SPIR-V, #heavy #slow", function()
 
   for _, workload in ipairs({ "gltf_medium", "all_in_main" }) do
     it(("draws %s as Vulkan's does #workloads"):format(workload), function()
-      expect_same_pictures(path_of(workload), requests_of(path_of(workload), 6), 6)
+      local path = workloads.get(os.getenv("LUAFX_WORKLOADS"), workload).path
+      expect_same_pictures(path, requests_of(path, 6), 6)
     end)
   end
 end)

@@ -33,10 +33,6 @@ local HLSL_EFFECT = [[return { RenderStates = { DrawBothTriangleSides = true },
   VertexShader = { File = "@.hlsl", Entry = "VS" },
   FragmentShader = { File = "@.hlsl", Entry = "PS" } }]]
 
-local function path_of(workload)
-  return ("%s/%s.effect"):format(os.getenv("LUAFX_WORKLOADS"), workload)
-end
-
 local function build(at, path, platform, ...)
   local result = at:luafx("build", path, "-p", platform, "-o", "out", "--no-cache", ...)
   assert(result.status == 0, result.err)
@@ -154,7 +150,7 @@ describe("Chromium's WebGPU #heavy #slow", function()
 
   for _, workload in ipairs(WORKLOADS) do
     it(("makes pipelines of a sample of %s #workloads"):format(workload), function()
-      expect_pipelines(path_of(workload), 4)
+      expect_pipelines(workloads.get(os.getenv("LUAFX_WORKLOADS"), workload).path, 4)
     end)
   end
 
@@ -246,7 +242,7 @@ describe("Chromium's WebGPU #heavy #slow", function()
 
   for _, workload in ipairs({ "gltf_medium", "all_in_main" }) do
     it(("draws %s as Vulkan does #workloads"):format(workload), function()
-      expect_same_pictures(path_of(workload), 4, CLOSE)
+      expect_same_pictures(workloads.get(os.getenv("LUAFX_WORKLOADS"), workload).path, 4, CLOSE)
     end)
   end
 end)
